@@ -22,29 +22,22 @@ linters:
           files: ["!$test", "!**/test/**", "!**/e2e/**", "!**/hack/**"]
           deny:
           - {pkg: github.com/capz-sluice/sluice/test, desc: only tests import test/}
-        values:
+        model:
           list-mode: strict
-          files: ["**/internal/version/*.go", "**/internal/window/*.go", "!$test"]
-          allow: [$gostd, k8s.io/apimachinery, k8s.io/utils, github.com/capz-sluice/sluice/exp/api]
-          deny: &io
-          - {pkg: net/http, desc: the core does no I/O}
-          - {pkg: os, desc: the core does no I/O}
-        fleet:
-          list-mode: strict
-          files: ["**/internal/fleet/*.go", "**/internal/nodepool/*.go", "!**/internal/cli/**", "!$test"]
+          files: ["**/internal/model/**", "!$test"]
           allow:
           - $gostd
           - k8s.io/api
           - k8s.io/apimachinery
           - k8s.io/utils
           - github.com/capz-sluice/sluice/exp/api
-          - github.com/capz-sluice/sluice/internal/fleet
-          - github.com/capz-sluice/sluice/internal/version
-          - github.com/capz-sluice/sluice/internal/window
-          deny: *io
+          - github.com/capz-sluice/sluice/internal/model
+          deny: &io
+          - {pkg: net/http, desc: the core does no I/O}
+          - {pkg: os, desc: the core does no I/O}
         decisions:
           list-mode: strict
-          files: ["**/internal/plan/*.go", "**/internal/step/*.go", "**/internal/migrate/*.go", "**/internal/channel/*.go", "!$test"]
+          files: ["**/internal/decide/**", "!$test"]
           allow:
           - $gostd
           - k8s.io/api
@@ -53,18 +46,13 @@ linters:
           - k8s.io/klog/v2
           - k8s.io/utils
           - github.com/capz-sluice/sluice/exp/api
-          - github.com/capz-sluice/sluice/internal/version
-          - github.com/capz-sluice/sluice/internal/window
-          - github.com/capz-sluice/sluice/internal/fleet
-          - github.com/capz-sluice/sluice/internal/nodepool
+          - github.com/capz-sluice/sluice/internal/model
+          - github.com/capz-sluice/sluice/internal/decide
           deny: *io
         adapters:
-          files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/decide/**", "!$test"]
           deny:
-          - {pkg: github.com/capz-sluice/sluice/internal/plan, desc: adapters do not import decisions}
-          - {pkg: github.com/capz-sluice/sluice/internal/step, desc: adapters do not import decisions}
-          - {pkg: github.com/capz-sluice/sluice/internal/migrate, desc: adapters do not import decisions}
-          - {pkg: github.com/capz-sluice/sluice/internal/channel, desc: adapters do not import decisions}
+          - {pkg: github.com/capz-sluice/sluice/internal/decide, desc: adapters do not import decisions}
           - {pkg: github.com/capz-sluice/sluice/internal/cli, desc: a package imports lower layers only}
           - {pkg: github.com/capz-sluice/sluice/controllers, desc: a package imports lower layers only}
           - {pkg: github.com/capz-sluice/sluice/webhooks, desc: a package imports lower layers only}
@@ -90,7 +78,7 @@ linters:
     presets: [std-error-handling]
     rules:
     - linters: [forbidigo]
-      path-except: ^internal/(version|window|fleet|nodepool|plan|step|migrate|channel)/
+      path-except: ^internal/(model|decide)/
     - linters: [forbidigo]
       path: _test\.go$
 

@@ -65,8 +65,8 @@ generate: $(GENERATORS) ## Write the generated code, manifests and docs
 .PHONY: generate-api
 generate-api:
 	$(CONTROLLER_GEN) object crd paths=./exp/api/... output:crd:dir=config/crd/bases
-	$(CONTROLLER_GEN) object paths=./internal/capz
-	$(CONTROLLER_GEN) rbac:roleName=manager-role webhook paths=./controllers/... paths=./webhooks/... paths=./internal/capz
+	$(CONTROLLER_GEN) object paths=./internal/driver/capz
+	$(CONTROLLER_GEN) rbac:roleName=manager-role webhook paths=./controllers/... paths=./webhooks/... paths=./internal/driver/capz
 
 .PHONY: verify
 verify: generate ## Fail if a generated file or go.mod is out of date

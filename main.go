@@ -24,10 +24,10 @@ import (
 	"github.com/capz-sluice/sluice/controllers"
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	extension "github.com/capz-sluice/sluice/exp/runtime"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/inspect"
-	"github.com/capz-sluice/sluice/internal/metrics"
-	"github.com/capz-sluice/sluice/internal/records"
+	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/observe/inspect"
+	"github.com/capz-sluice/sluice/internal/report/metrics"
 	"github.com/capz-sluice/sluice/webhooks"
 )
 

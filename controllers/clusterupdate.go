@@ -19,12 +19,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/inspect"
-	"github.com/capz-sluice/sluice/internal/records"
-	"github.com/capz-sluice/sluice/internal/step"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/observe/inspect"
 )
 
 // +kubebuilder:rbac:groups=sluice.dev,resources=clusterupdates/status,verbs=update
@@ -70,7 +70,7 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 	}
 	// Only now: dropping a check forgets its measurements, and the status is the only record that it failed.
 	r.Observer.want(request.NamespacedName, decision.Requests)
-	r.errands.start(ctx, permit, situation.Member.Cluster, decision.Errands)
+	r.errands.start(ctx, permit, situation.Member.Cluster, decision.Writes)
 	if !permit.Unfinished() && !meta.IsStatusConditionTrue(permit.Status.Conditions, api.RebootsHeldCondition) {
 		r.errands.forget(request.NamespacedName)
 	}

@@ -13,11 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/azure"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/inspect"
-	"github.com/capz-sluice/sluice/internal/step"
-	"github.com/capz-sluice/sluice/internal/workload"
+	"github.com/capz-sluice/sluice/internal/client/azure"
+	"github.com/capz-sluice/sluice/internal/client/workload"
+	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/observe/inspect"
 )
 
 // errandTimeout leaves time to queue for the subscription's request limit.
@@ -60,7 +60,7 @@ func (e *errands) forget(permit client.ObjectKey) {
 }
 
 // start runs errands until they end or the context does, which must outlive the reconcile.
-func (e *errands) start(ctx context.Context, permit *api.ClusterUpdate, cluster *fleet.Cluster, wanted []step.Errand) {
+func (e *errands) start(ctx context.Context, permit *api.ClusterUpdate, cluster *fleet.Cluster, wanted []step.Write) {
 	key, name := client.ObjectKeyFromObject(permit), permit.Name
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -91,7 +91,7 @@ func (e *errands) start(ctx context.Context, permit *api.ClusterUpdate, cluster 
 	}
 }
 
-func (e *errands) do(ctx context.Context, permit string, cluster *fleet.Cluster, errand step.Errand) (step.Outcome, error) {
+func (e *errands) do(ctx context.Context, permit string, cluster *fleet.Cluster, errand step.Write) (step.Outcome, error) {
 	switch {
 	case errand.Task == step.HoldReboots || errand.Task == step.ReleaseReboots:
 		return workload.Use(ctx, e.inspector.Workloads, cluster, func(ctx context.Context, inside kubernetes.Interface) (outcome step.Outcome, err error) {

@@ -8,7 +8,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-sluice/sluice/internal/capz"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 )
 
 // ExtensionRepairer keeps the ExtensionConfig pointing at the namespace that clusterctl installed Sluice in.

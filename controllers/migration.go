@@ -17,13 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/inspect"
-	"github.com/capz-sluice/sluice/internal/migrate"
-	"github.com/capz-sluice/sluice/internal/nodepool"
-	"github.com/capz-sluice/sluice/internal/probe"
-	"github.com/capz-sluice/sluice/internal/records"
+	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/decide/migrate"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/nodepool"
+	"github.com/capz-sluice/sluice/internal/observe/inspect"
+	"github.com/capz-sluice/sluice/internal/observe/probe"
 )
 
 const (

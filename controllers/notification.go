@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/notify"
+	"github.com/capz-sluice/sluice/internal/report/notify"
 )
 
 // notificationWorkers keeps one run's slow endpoint from delaying the other runs' messages.

@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/probe"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/observe/probe"
 )
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
@@ -119,13 +119,13 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 	var health []probe.Job[fleet.Key, healthResult]
 	var preflight []probe.Job[fleet.Key, *fleet.Preflight]
 	var images []probe.Job[fleet.Key, *fleet.Images]
-	for _, request := range mergeLooks(requests.Looks) {
-		switch request.Look {
-		case fleet.LookHealth:
+	for _, request := range mergeLooks(requests.Observations) {
+		switch request.Kind {
+		case fleet.ObserveHealth:
 			health = append(health, lookJob(request, o.every(request, 1), o.readHealth))
-		case fleet.LookPreflight:
+		case fleet.ObservePreflight:
 			preflight = append(preflight, lookJob(request, o.every(request, deepLookEvery), o.readPreflight))
-		case fleet.LookImages:
+		case fleet.ObserveImages:
 			images = append(images, lookJob(request, o.every(request, deepLookEvery), o.readImages))
 		}
 	}
@@ -139,7 +139,7 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 	o.checks.Want(who, checks)
 }
 
-func (o *Observer) every(request fleet.LookRequest, intervals time.Duration) time.Duration {
+func (o *Observer) every(request fleet.ObservationRequest, intervals time.Duration) time.Duration {
 	if request.Seldom {
 		intervals = seldomEvery
 	}
@@ -147,16 +147,16 @@ func (o *Observer) every(request fleet.LookRequest, intervals time.Duration) tim
 }
 
 // mergeLooks serves several runs that want the same look: as often as any wants it, and first for the one that waits soonest.
-func mergeLooks(requests []fleet.LookRequest) []fleet.LookRequest {
+func mergeLooks(requests []fleet.ObservationRequest) []fleet.ObservationRequest {
 	type id struct {
-		look    fleet.Look
+		look    fleet.ObservationKind
 		cluster *fleet.Cluster
 	}
-	merged, index, now := make([]fleet.LookRequest, 0, len(requests)), make(map[id]int, len(requests)), time.Now()
+	merged, index, now := make([]fleet.ObservationRequest, 0, len(requests)), make(map[id]int, len(requests)), time.Now()
 	for _, request := range requests {
-		i, seen := index[id{request.Look, request.Cluster}]
+		i, seen := index[id{request.Kind, request.Cluster}]
 		if !seen {
-			index[id{request.Look, request.Cluster}] = len(merged)
+			index[id{request.Kind, request.Cluster}] = len(merged)
 			merged = append(merged, request)
 			continue
 		}

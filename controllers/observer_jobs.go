@@ -7,11 +7,11 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/probe"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/observe/probe"
 )
 
-func lookJob[Result any](request fleet.LookRequest, every time.Duration, read func(context.Context, fleet.LookRequest, Result, bool) (Result, bool)) probe.Job[fleet.Key, Result] {
+func lookJob[Result any](request fleet.ObservationRequest, every time.Duration, read func(context.Context, fleet.ObservationRequest, Result, bool) (Result, bool)) probe.Job[fleet.Key, Result] {
 	return probe.Job[fleet.Key, Result]{
 		Key: request.Cluster.Key, Every: every, After: request.After, Hurry: true,
 		Read: func(ctx context.Context, last Result, continued bool) (Result, bool) {
@@ -20,7 +20,7 @@ func lookJob[Result any](request fleet.LookRequest, every time.Duration, read fu
 	}
 }
 
-func (o *Observer) readHealth(ctx context.Context, request fleet.LookRequest, last healthResult, continued bool) (healthResult, bool) {
+func (o *Observer) readHealth(ctx context.Context, request fleet.ObservationRequest, last healthResult, continued bool) (healthResult, bool) {
 	health := o.inspector.Health(ctx, request.Cluster)
 	result := healthResult{health: health}
 	// A permit hands the watch to its stage's soak with a moment's gap, which must not restart the soak.
@@ -35,7 +35,7 @@ func (o *Observer) readHealth(ctx context.Context, request fleet.LookRequest, la
 	return result, result.verdict != last.verdict || outcome == fleet.Bad
 }
 
-func (o *Observer) readPreflight(ctx context.Context, request fleet.LookRequest, last *fleet.Preflight, _ bool) (*fleet.Preflight, bool) {
+func (o *Observer) readPreflight(ctx context.Context, request fleet.ObservationRequest, last *fleet.Preflight, _ bool) (*fleet.Preflight, bool) {
 	result := o.inspector.Preflight(ctx, request.Cluster)
 	if last == nil {
 		return result, true
@@ -45,7 +45,7 @@ func (o *Observer) readPreflight(ctx context.Context, request fleet.LookRequest,
 	return result, !reflect.DeepEqual(&before, result)
 }
 
-func (o *Observer) readImages(ctx context.Context, request fleet.LookRequest, last *fleet.Images, _ bool) (*fleet.Images, bool) {
+func (o *Observer) readImages(ctx context.Context, request fleet.ObservationRequest, last *fleet.Images, _ bool) (*fleet.Images, bool) {
 	result := o.inspector.Images(ctx, request.Cluster)
 	if last == nil {
 		return result, true

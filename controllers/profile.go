@@ -15,12 +15,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/channel"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/inspect"
-	"github.com/capz-sluice/sluice/internal/probe"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/decide/channel"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/observe/inspect"
+	"github.com/capz-sluice/sluice/internal/observe/probe"
 )
 
 // imageRetry is how soon a failed look at node images is repeated.
@@ -66,7 +66,7 @@ func (r *ProfileReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	r.wantLooks(profile, decision.Looks)
+	r.wantLooks(profile, decision.Observations)
 	if err := r.createRun(ctx, profile, decision.NewRun); err != nil {
 		return ctrl.Result{}, err
 	}
@@ -123,7 +123,7 @@ func (r *ProfileReconciler) members(ctx context.Context, placer *fleet.Placer, s
 	return members, nil
 }
 
-func (r *ProfileReconciler) wantLooks(profile *api.AutoUpgradeProfile, looks []fleet.LookRequest) {
+func (r *ProfileReconciler) wantLooks(profile *api.AutoUpgradeProfile, looks []fleet.ObservationRequest) {
 	refreshed := r.refreshes[profile.Name]
 	if !maps.Equal(refreshed.annotations, profile.Annotations) {
 		refreshed = refresh{maps.Clone(profile.Annotations), time.Now()}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/records"
+	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // roster keeps each strategy's members between plans, and rereads only those that have changed.

@@ -9,11 +9,11 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-sluice/sluice/internal/azure"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/check"
-	"github.com/capz-sluice/sluice/internal/inspect"
-	"github.com/capz-sluice/sluice/internal/records"
+	"github.com/capz-sluice/sluice/internal/client/azure"
+	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/observe/check"
+	"github.com/capz-sluice/sluice/internal/observe/inspect"
 )
 
 // Options are the controllers' flags.

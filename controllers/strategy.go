@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/plan"
-	"github.com/capz-sluice/sluice/internal/records"
+	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // +kubebuilder:rbac:groups=sluice.dev,resources=updatestrategies;versioncatalogs;autoupgradeprofiles;nodepoolmigrations,verbs=get;list;watch
@@ -117,7 +117,7 @@ func clusterOf(permit *api.ClusterUpdate) fleet.Key {
 
 func (r *StrategyReconciler) snapshot(ctx context.Context, name string) (plan.Snapshot, error) {
 	maps.DeleteFunc(r.refusals, func(_ fleet.Key, refusal plan.Refusal) bool { return time.Now().After(refusal.Until) })
-	snapshot := plan.Snapshot{StrategyName: name, Refusals: r.refusals, Series: r.Observer.series, MaxLookAge: r.Observer.maxLookAge()}
+	snapshot := plan.Snapshot{StrategyName: name, Refusals: r.refusals, Series: r.Observer.series, MaxObservationAge: r.Observer.maxLookAge()}
 	if err := r.readStrategyAndMembers(ctx, &snapshot); err != nil {
 		return snapshot, err
 	}

@@ -393,7 +393,7 @@ spec:
   patches:
   # A schema sees one variable, and neither a pool's name nor its class. These rules see more, and stop the topology before anything
   # reaches Azure. Each has a template of its own, since CAPI quotes the whole template in its message. Later patches replace the [].
-  # NodePoolMigration checks the rules for pools before it adds one: keep internal/migrate/class.go in step.
+  # NodePoolMigration checks the rules for pools before it adds one: keep internal/decide/migrate/class.go in step.
   - name: rules
     definitions:
     - selector:

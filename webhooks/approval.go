@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/plan"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // +kubebuilder:webhook:name=stamp.updateapproval.sluice.dev,path=/mutate-sluice-dev-v1alpha1-updateapproval,mutating=true,failurePolicy=fail,sideEffects=None,groups=sluice.dev,resources=updateapprovals,verbs=create,versions=v1alpha1,admissionReviewVersions=v1

@@ -11,10 +11,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/capz"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/step"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // +kubebuilder:webhook:name=stamp.clusterupdate.sluice.dev,path=/mutate-sluice-dev-v1alpha1-clusterupdate,mutating=true,failurePolicy=fail,sideEffects=None,groups=sluice.dev,resources=clusterupdates,verbs=create,versions=v1alpha1,admissionReviewVersions=v1

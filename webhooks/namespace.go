@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-sluice/sluice/internal/fleet"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // Namespaces must never depend on Sluice being up, so this is the one webhook whose failure is ignored.

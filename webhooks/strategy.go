@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/check"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/plan"
+	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/observe/check"
 )
 
 // +kubebuilder:webhook:name=updatestrategy.sluice.dev,path=/validate-sluice-dev-v1alpha1-updatestrategy,mutating=false,failurePolicy=fail,sideEffects=None,groups=sluice.dev,resources=updatestrategies,verbs=create;update;delete,versions=v1alpha1,admissionReviewVersions=v1

@@ -11,6 +11,7 @@ resources:
 - bases/sluice.dev_clusterupdates.yaml
 - bases/sluice.dev_nodepoolmigrations.yaml
 - bases/sluice.dev_updateapprovals.yaml
+- bases/sluice.dev_updatemembers.yaml
 - bases/sluice.dev_updateruns.yaml
 - bases/sluice.dev_updatestrategies.yaml
 - bases/sluice.dev_versioncatalogs.yaml

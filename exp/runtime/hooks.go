@@ -6,8 +6,8 @@ import (
 
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"github.com/capz-sluice/sluice/internal/step"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // BeforeClusterUpgrade holds a bumped cluster until a permit covers its first step.

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/cluster-api/exp/runtime/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"github.com/capz-sluice/sluice/internal/capz"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 )
 
 // maxRequestBytes is above what the API server stores for an object, twice over for admission's old and new.

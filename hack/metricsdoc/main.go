@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/capz-sluice/sluice/internal/metrics"
+	"github.com/capz-sluice/sluice/internal/report/metrics"
 )
 
-const heading = `<!-- Written by make generate from internal/metrics. -->
+const heading = `<!-- Written by make generate from internal/report/metrics. -->
 
 # Metrics
 

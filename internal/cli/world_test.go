@@ -33,8 +33,8 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/view"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/plan"
+	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 var update = flag.Bool("update", false, "write the golden files instead of comparing with them")

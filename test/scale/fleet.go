@@ -20,7 +20,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-sluice/sluice/internal/capz"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/test/aks"
 	"github.com/capz-sluice/sluice/test/manifest"
 	"github.com/capz-sluice/sluice/test/sandbox"

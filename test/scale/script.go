@@ -13,7 +13,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-sluice/sluice/internal/capz"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 )
 
 // batch is clusters that are bumped together.

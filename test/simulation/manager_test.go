@@ -7,10 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/plan"
-	"github.com/capz-sluice/sluice/internal/step"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // manager is what Sluice has in memory, and loses in a crash. It stands in for the controllers around the pure core.
@@ -19,7 +19,7 @@ type manager struct {
 	observations map[fleet.Key]fleet.Observations
 	records      map[fleet.Key]fleet.HealthRecord
 	// wanted are the looks that the planner ("") and each permit ask for.
-	wanted map[string][]fleet.LookRequest
+	wanted map[string][]fleet.ObservationRequest
 	// unseen say whether the cache has each of the planner's writes.
 	unseen []func() bool
 	placer *fleet.Placer
@@ -28,7 +28,7 @@ type manager struct {
 func (m *manager) isUp(w *world) bool { return !w.now.Before(m.downUntil) }
 
 func (m *manager) restart(w *world) {
-	*m = manager{observations: map[fleet.Key]fleet.Observations{}, records: map[fleet.Key]fleet.HealthRecord{}, wanted: map[string][]fleet.LookRequest{}, placer: fleet.NewPlacer([]api.UpdateStrategy{*w.strategy.live})}
+	*m = manager{observations: map[fleet.Key]fleet.Observations{}, records: map[fleet.Key]fleet.HealthRecord{}, wanted: map[string][]fleet.ObservationRequest{}, placer: fleet.NewPlacer([]api.UpdateStrategy{*w.strategy.live})}
 }
 
 func (w *world) crash() {
@@ -87,16 +87,16 @@ func (w *world) look() {
 	for _, requests := range w.manager.wanted {
 		for _, request := range requests {
 			looks := wanted[request.Cluster.Key]
-			looks[request.Look] = true
+			looks[request.Kind] = true
 			wanted[request.Cluster.Key] = looks
 		}
 	}
 	for _, c := range w.clusters {
 		seen, looks := w.manager.observations[c.identity.Key], wanted[c.identity.Key]
-		if looks[fleet.LookPreflight] {
+		if looks[fleet.ObservePreflight] {
 			seen.Preflight = &fleet.Preflight{Time: w.now, NoAzure: true}
 		}
-		if looks[fleet.LookHealth] {
+		if looks[fleet.ObserveHealth] {
 			seen.Health = c.health(w.now)
 			if w.stormy && w.chance(25) {
 				seen.Health.Nodes, seen.Health.NodesError = nil, "unreachable"
@@ -128,7 +128,7 @@ func (w *world) plan() {
 		}
 	}
 	result := plan.Plan(snapshot, w.now)
-	m.wanted[""] = result.Requests.Looks
+	m.wanted[""] = result.Requests.Observations
 	if !w.applyStatus(&result) {
 		return
 	}
@@ -211,7 +211,7 @@ func (w *world) followPermits() {
 func (w *world) followPermit(c *cluster, slot *stored[api.ClusterUpdate], permit *api.ClusterUpdate) {
 	situation := w.situation(c, false)
 	decision := step.Upgrade(permit, situation, "", w.now)
-	w.manager.wanted[permit.Name] = decision.Requests.Looks
+	w.manager.wanted[permit.Name] = decision.Requests.Observations
 	to := version.Of(permit.Spec.Upgrade.KubernetesVersion)
 	// CAPI's webhook refuses a version while an upgrade is open, and Sluice's one that no permit lists.
 	if decision.WriteVersion && c.desired == situation.Member.Desired && !c.upgradeOpen && step.Permits(w.member(c, true).Permits, to) && !w.lost() {

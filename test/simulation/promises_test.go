@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // These checks go by the world's own truth, and share no logic with Sluice.

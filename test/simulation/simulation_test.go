@@ -54,14 +54,14 @@ func TestItHasTeeth(t *testing.T) {
 		t.Skip("it compiles the core several times")
 	}
 	for _, mutant := range []struct{ rule, file, old, mutated, noticed string }{
-		{"a stage waits for all its clusters", "plan/stage.go", "finished && !g.busy() && g.cause.IsZero()", "finished && (!g.busy() || s.done > 0) && g.cause.IsZero()", "order:|truth:"},
-		{"a slot must be free", "plan/slots.go", " && g.stage.inFlight < g.stage.concurrency()", "", "limits:"},
-		{"a soak lasts its length", "plan/soak_timer.go", "c.ProvenUntil) >= t.length", "c.ProvenUntil) >= 0", "order:"},
-		{"the hook asks whether the run may go on", "step/hooks.go", "s.Restraint(permit, now); !restraint.IsZero()", "s.Restraint(permit, now); false", "limits:"},
-		{"a step ends with Ready nodes", "step/nodes.go", "if trouble.IsZero() {\n\t\treturn", "if true {\n\t\treturn", "truth:"},
-		{"every pool counts", "step/pools.go", "u.Strategy, u.to); !behind.IsZero() {\n\t\treturn", "u.Strategy, u.to); false {\n\t\treturn", "truth:"},
-		{"a hold keeps a step from starting", "step/start.go", "case !hold.IsZero() && !permit.IsNodeImageOnly():", "case false:", "cannot finish:"},
-		{"a repair halts no run", "fleet/nodes.go", "return max(count, 1)", "return min(count, 0)", "progress:"},
+		{"a stage waits for all its clusters", "decide/plan/stage.go", "finished && !g.busy() && g.cause.IsZero()", "finished && (!g.busy() || s.done > 0) && g.cause.IsZero()", "order:|truth:"},
+		{"a slot must be free", "decide/plan/slots.go", " && g.stage.inFlight < g.stage.concurrency()", "", "limits:"},
+		{"a soak lasts its length", "decide/plan/soak_timer.go", "c.ProvenUntil) >= t.length", "c.ProvenUntil) >= 0", "order:"},
+		{"the hook asks whether the run may go on", "decide/step/hooks.go", "s.Restraint(permit, now); !restraint.IsZero()", "s.Restraint(permit, now); false", "limits:"},
+		{"a step ends with Ready nodes", "decide/step/nodes.go", "if trouble.IsZero() {\n\t\treturn", "if true {\n\t\treturn", "truth:"},
+		{"every pool counts", "decide/step/pools.go", "u.Strategy, u.to); !behind.IsZero() {\n\t\treturn", "u.Strategy, u.to); false {\n\t\treturn", "truth:"},
+		{"a hold keeps a step from starting", "decide/step/start.go", "case !hold.IsZero() && !permit.IsNodeImageOnly():", "case false:", "cannot finish:"},
+		{"a repair halts no run", "model/fleet/nodes.go", "return max(count, 1)", "return min(count, 0)", "progress:"},
 	} {
 		t.Run(mutant.rule, func(t *testing.T) {
 			overlay := overlayWith(t, filepath.Join("..", "..", "internal", mutant.file), mutant.old, mutant.mutated)

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 func TestARunThatAReleaseStoredFinishes(t *testing.T) {

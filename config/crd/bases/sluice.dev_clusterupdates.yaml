@@ -341,6 +341,28 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              remedies:
+                description: Remedies are those of the Ready condition's cause.
+                items:
+                  description: Remedy is something that a person can do about a cause.
+                  properties:
+                    action:
+                      description: RemedyAction is a kind of thing that a person can
+                        do about a cause.
+                      maxLength: 32
+                      type: string
+                    command:
+                      description: Command does it. Three dots stand for the person's
+                        own words.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - action
+                  - command
+                  type: object
+                maxItems: 4
+                type: array
+                x-kubernetes-list-type: atomic
               startTime:
                 format: date-time
                 type: string

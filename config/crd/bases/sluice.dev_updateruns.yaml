@@ -323,6 +323,44 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              facts:
+                description: Facts and Remedies are those of the Ready condition's
+                  cause.
+                properties:
+                  clusterRef:
+                    description: ClusterRef is set where the cause lies with another
+                      cluster than the one that waits.
+                    properties:
+                      name:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  gateName:
+                    description: Name is the name of a stage, group, gate, check,
+                      freeze or notification.
+                    maxLength: 63
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  runName:
+                    maxLength: 63
+                    type: string
+                  stageName:
+                    description: Name is the name of a stage, group, gate, check,
+                      freeze or notification.
+                    maxLength: 63
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                type: object
               failedSteps:
                 description: FailedSteps counts the run's failed permits, over all
                   attempts.
@@ -1338,6 +1376,29 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              remedies:
+                description: Remedies are what a person can do about a cause, the
+                  most likely first.
+                items:
+                  description: Remedy is something that a person can do about a cause.
+                  properties:
+                    action:
+                      description: RemedyAction is a kind of thing that a person can
+                        do about a cause.
+                      maxLength: 32
+                      type: string
+                    command:
+                      description: Command does it. Three dots stand for the person's
+                        own words.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - action
+                  - command
+                  type: object
+                maxItems: 4
+                type: array
+                x-kubernetes-list-type: atomic
               retryTime:
                 description: RetryTime is when that attempt began, unless it is the
                   first.

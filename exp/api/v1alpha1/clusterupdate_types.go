@@ -115,6 +115,9 @@ type ClusterUpdateStatus struct {
 	StartTime *metav1.Time `json:"startTime,omitempty"`
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+	// Remedies are those of the Ready condition's cause.
+	// +optional
+	Remedies Remedies `json:"remedies,omitempty"`
 	// Failure is why the step failed.
 	// +optional
 	Failure *Failure `json:"failure,omitempty"`
@@ -185,6 +188,14 @@ func (u *ClusterUpdate) IsBreakGlass() bool { return u.Spec.RunRef == nil }
 
 // IsNodeImageOnly reports whether the step leaves the Kubernetes version alone.
 func (u *ClusterUpdate) IsNodeImageOnly() bool { return u.Spec.Upgrade.Type == UpgradeNodeImageOnly }
+
+// ChangesVersion reports whether the step moves the Kubernetes version, and so goes through CAPI.
+func (u *ClusterUpdate) ChangesVersion() bool { return u.Spec.Upgrade.KubernetesVersion != "" }
+
+// Cause returns what the step waits for, or how it ended.
+func (u *ClusterUpdate) Cause() Cause {
+	return Summary(u.Status.Conditions).WithRemedies(u.Status.Remedies...)
+}
 
 // IssuedBy reports whether the permit is this run's own.
 func (u *ClusterUpdate) IssuedBy(run *UpdateRun) bool {

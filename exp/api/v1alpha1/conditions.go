@@ -7,21 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Cause is a reason with its message.
-// +kubebuilder:object:generate=false
-type Cause struct {
-	Reason  Reason  `json:"reason,omitempty"`
-	Message Message `json:"message,omitempty"`
-}
-
-// Causef formats a Cause.
-func Causef(reason Reason, format string, args ...any) Cause {
-	return Cause{Reason: reason, Message: Messagef(format, args...)}
-}
-
-// IsZero reports whether there is no cause.
-func (c Cause) IsZero() bool { return c.Reason == "" }
-
 // Condition returns the cause as a condition.
 func (c Cause) Condition(conditionType string, status metav1.ConditionStatus, generation int64, now time.Time) metav1.Condition {
 	return metav1.Condition{

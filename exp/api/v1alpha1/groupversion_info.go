@@ -18,6 +18,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&UpdateStrategy{}, &UpdateStrategyList{},
 		&UpdateRun{}, &UpdateRunList{},
 		&ClusterUpdate{}, &ClusterUpdateList{},
+		&UpdateMember{}, &UpdateMemberList{},
 		&UpdateApproval{}, &UpdateApprovalList{},
 		&VersionCatalog{}, &VersionCatalogList{},
 		&AutoUpgradeProfile{}, &AutoUpgradeProfileList{},

@@ -34,6 +34,7 @@ const (
 	ReasonGateFailed              Reason = "GateFailed"
 	ReasonRejected                Reason = "Rejected"
 	ReasonRestored                Reason = "Restored"
+	ReasonRunDeleted              Reason = "RunDeleted"
 	ReasonCompleted               Reason = "Completed"
 	ReasonCompletedWithExceptions Reason = "CompletedWithExceptions"
 )

@@ -38,6 +38,11 @@ type UpdateRunStatus struct {
 	// +kubebuilder:validation:MaxItems=8
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Facts and Remedies are those of the Ready condition's cause.
+	// +optional
+	Facts Facts `json:"facts,omitzero"`
+	// +optional
+	Remedies Remedies `json:"remedies,omitempty"`
 	// +optional
 	StartTime *metav1.Time `json:"startTime,omitempty"`
 	// +optional
@@ -96,6 +101,11 @@ type UpdateRunStatus struct {
 	// +kubebuilder:validation:MaxItems=200
 	// +optional
 	History []HistoryEntry `json:"history,omitempty"`
+}
+
+// Cause returns what the run waits for, or how it ended.
+func (s *UpdateRunStatus) Cause() Cause {
+	return Summary(s.Conditions).About(s.Facts).WithRemedies(s.Remedies...)
 }
 
 // MayHaveExceptions reports whether a completed run names exceptions, or has lost the status that would.

@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
 
-	"github.com/capz-sluice/sluice/internal/capz"
 	"github.com/capz-sluice/sluice/internal/cli/text"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 )
 
 // renewalOverdue is well inside the last third of a certificate's life, when cert-manager renews it.

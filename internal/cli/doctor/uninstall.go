@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/fleet"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // uninstall says what removing Sluice now would set loose or leave stuck.

@@ -12,9 +12,9 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/view"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/version"
-	"github.com/capz-sluice/sluice/internal/window"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/model/window"
 )
 
 var monday = time.Date(2027, time.March, 1, 9, 0, 0, 0, time.UTC)

@@ -17,10 +17,10 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-sluice/sluice/internal/azure"
 	"github.com/capz-sluice/sluice/internal/cli/command"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/inspect"
+	"github.com/capz-sluice/sluice/internal/client/azure"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/observe/inspect"
 )
 
 const (

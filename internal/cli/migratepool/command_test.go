@@ -19,7 +19,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
-	"github.com/capz-sluice/sluice/internal/nodepool"
+	"github.com/capz-sluice/sluice/internal/model/nodepool"
 )
 
 func TestParseSettings(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/capz-sluice/sluice/internal/cli/command"
-	"github.com/capz-sluice/sluice/internal/nodepool"
+	"github.com/capz-sluice/sluice/internal/model/nodepool"
 )
 
 // parseSettings reads the values of --set. The class's schema says whether a 1 is a number, as in maxPods, or text, as in zones.

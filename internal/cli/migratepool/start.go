@@ -13,7 +13,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/text"
-	"github.com/capz-sluice/sluice/internal/nodepool"
+	"github.com/capz-sluice/sluice/internal/model/nodepool"
 )
 
 // start creates the migration, or follows the one that the same command created before.

@@ -9,7 +9,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
-	"github.com/capz-sluice/sluice/internal/fleet"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // sort is what clusters must have in common to share a row.

@@ -11,7 +11,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
-	"github.com/capz-sluice/sluice/internal/fleet"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // NewVersions returns kubectl sluice versions.

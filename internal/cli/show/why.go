@@ -12,7 +12,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/look"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
-	"github.com/capz-sluice/sluice/internal/fleet"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // lookTimeout keeps a cluster that this machine cannot reach from holding up the answer.

@@ -9,7 +9,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/text"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // Summarize reads a run's own status, and nothing else.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/fleet"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // location is a cluster's place in the current wave of a run.

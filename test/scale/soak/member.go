@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/workload"
+	"github.com/capz-sluice/sluice/internal/client/workload"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // The weather. A pool has one episode at a time. docs/performance.md gives these numbers in words.

@@ -11,9 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/fleet"
-	"github.com/capz-sluice/sluice/internal/plan"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // Length is that of the soak.
@@ -73,7 +73,7 @@ func Simulate(week Week) Result {
 			return Result{Length: now.Sub(reached), Opened: true}
 		}
 		wanted := map[fleet.Key]bool{}
-		for _, request := range result.Requests.Looks {
+		for _, request := range result.Requests.Observations {
 			wanted[request.Cluster.Key] = true
 		}
 		for _, listed := range snapshot.Members {

@@ -15,8 +15,8 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/importer"
-	"github.com/capz-sluice/sluice/internal/version"
-	"github.com/capz-sluice/sluice/internal/window"
+	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/model/window"
 )
 
 const (

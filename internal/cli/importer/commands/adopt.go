@@ -9,7 +9,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/importer"
 	"github.com/capz-sluice/sluice/internal/cli/importer/adopt"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // NewAdopt returns the adopt command.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/window"
+	"github.com/capz-sluice/sluice/internal/model/window"
 )
 
 const maxGates = 10

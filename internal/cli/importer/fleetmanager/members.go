@@ -12,7 +12,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/importer"
 	"github.com/capz-sluice/sluice/internal/cli/importer/eval"
 	"github.com/capz-sluice/sluice/internal/cli/importer/terraform"
-	"github.com/capz-sluice/sluice/internal/fleet"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // place finds each member's cluster, and the labels that put it where Fleet Manager has it.

@@ -11,7 +11,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/importer"
 	"github.com/capz-sluice/sluice/internal/cli/importer/eval"
 	"github.com/capz-sluice/sluice/internal/cli/importer/terraform"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // rollout converts a run or a profile. One that cannot keep its meaning is left out, with a note, and gives nil.

@@ -10,7 +10,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/importer"
 	"github.com/capz-sluice/sluice/internal/cli/importer/eval"
 	"github.com/capz-sluice/sluice/internal/cli/importer/stages"
-	"github.com/capz-sluice/sluice/internal/version"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 const (

@@ -1,0 +1,68 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/capz-sluice/sluice/internal/model/nodepool"
+)
+
+func listNodes(ctx context.Context, cluster kubernetes.Interface) ([]corev1.Node, error) {
+	nodes, err := listItems(ctx, "nodes", cluster.CoreV1().Nodes().List, fields.Everything(), func(node *corev1.Node) bool { return node.Labels[PoolLabel] != "" })
+	slices.SortFunc(nodes, func(a, b corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
+	return nodes, err
+}
+
+// surveyPods reads the pods that the task asks for, and what bears on moving them.
+func surveyPods(ctx context.Context, cluster kubernetes.Interface, task nodepool.Task, into *nodepool.Survey) (err error) {
+	selectors := []fields.Selector{
+		fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded)),
+		fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed)),
+	}
+	if task.Node != "" {
+		selectors = append(selectors, fields.OneTermEqualSelector("spec.nodeName", task.Node))
+	} else if task.Depth < nodepool.DepthAll {
+		return nil
+	}
+	places, destinations := sets.New(""), sets.New[string]()
+	for _, node := range into.NodesOf(task.Pool) {
+		places.Insert(node.Name)
+	}
+	for _, node := range into.NodesOf(task.NewPool) {
+		destinations.Insert(node.Name)
+	}
+	into.Pods, err = listItems(ctx, "pods", cluster.CoreV1().Pods("").List, fields.AndSelectors(selectors...), func(pod *corev1.Pod) bool {
+		return places.Has(pod.Spec.NodeName) || destinations.Has(pod.Spec.NodeName) && !nodepool.IsReady(pod)
+	})
+	if err != nil {
+		return err
+	}
+
+	namespaces, claims := sets.New[string](), sets.New[string]()
+	for i := range into.Pods {
+		pod := &into.Pods[i]
+		namespaces.Insert(pod.Namespace)
+		for _, volume := range pod.Spec.Volumes {
+			if claim := volume.PersistentVolumeClaim; claim != nil {
+				claims.Insert(pod.Namespace + "/" + claim.ClaimName)
+			}
+		}
+	}
+	into.Budgets, err = listItems(ctx, "PodDisruptionBudgets", cluster.PolicyV1().PodDisruptionBudgets("").List, fields.Everything(), func(budget *policyv1.PodDisruptionBudget) bool {
+		return namespaces.Has(budget.Namespace)
+	})
+	if err != nil || len(claims) == 0 {
+		return err
+	}
+	into.Volumes, err = listItems(ctx, "PersistentVolumes", cluster.CoreV1().PersistentVolumes().List, fields.Everything(), func(volume *corev1.PersistentVolume) bool {
+		return volume.Spec.ClaimRef != nil && claims.Has(volume.Spec.ClaimRef.Namespace+"/"+volume.Spec.ClaimRef.Name)
+	})
+	return err
+}

@@ -1,0 +1,161 @@
+package step
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// NodeImages follows a NodeImageOnly permit: system pools first, one pool at a time.
+func NodeImages(permit *api.ClusterUpdate, situation *Situation, now time.Time) Decision {
+	s := imageStep{newProgress(permit, situation, now)}
+	switch {
+	case s.isOver() || s.Status.Phase == api.PermitExpired:
+	case s.Status.Phase == api.PermitFailed:
+		s.watchHealth()
+	case s.Status.Phase == api.PermitUpdating || s.start():
+		s.follow()
+	}
+	s.releaseReboots()
+	return s.Decision
+}
+
+type imageStep struct{ *progress }
+
+// watchHealth notes when the cluster of a failed step is well. Nothing retries a node image by itself, so the failure stays the news.
+func (s imageStep) watchHealth() {
+	failure := api.Summary(s.Status.Conditions)
+	s.watchHealing()
+	if !failure.IsZero() {
+		s.summarize(api.StalledCondition, failure)
+	}
+}
+
+// start begins the step if nothing holds it.
+func (s imageStep) start() bool {
+	// At expiry, report what held the step until then.
+	cause := s.Restraint(s.permit, earlier(s.now, s.startBefore().Add(-time.Nanosecond)))
+	if cause.IsZero() {
+		cause = s.unready()
+	}
+	var pools []api.PoolImageUpdate
+	if cause.IsZero() {
+		pools, cause = s.listPools()
+	}
+	if cause.IsZero() && s.now.Before(s.startBefore()) {
+		cause = s.holdReboots(lookingAtCluster())
+	}
+	switch {
+	case cause.Reason == api.ReasonImageSuperseded:
+		s.end(api.PermitExpired, cause)
+	case !cause.IsZero() || !s.now.Before(s.startBefore()):
+		s.await(cause)
+		s.wakeAtThaw()
+	default:
+		s.Status.Pools = pools
+		s.begin()
+		return true
+	}
+	return false
+}
+
+func lookingAtCluster() api.Cause {
+	return api.Causef(api.ReasonInspecting, "Looking at the cluster and its node images")
+}
+
+// unready says what the looks since the permit was issued have against the step. A pool that has failed is no obstacle: the step is its cure.
+func (s imageStep) unready() api.Cause {
+	member, since := &s.Member, s.permit.CreationTimestamp.Time
+	if member.Paused {
+		return api.Causef(api.ReasonPaused, "The Cluster is paused")
+	}
+	s.Requests.Observations = append(s.Requests.Observations, fleet.ObservationRequest{Kind: fleet.ObserveImages, Cluster: member.Cluster, After: since})
+	switch {
+	case !s.lookAtHealth(since) || member.Images == nil || member.Images.Time.Before(since):
+		return lookingAtCluster()
+	case member.Images.Error != "":
+		return api.Causef(api.ReasonCouldNotCheck, "The newest node images could not be read: %s", member.Images.Error)
+	}
+	return cmp.Or(s.unseen(), member.Health.Busy())
+}
+
+// unseen says why the latest look shows nothing to go by.
+func (s imageStep) unseen() api.Cause {
+	switch health := s.Member.Health; {
+	case health.Azure == nil:
+		return api.Causef(api.ReasonCouldNotCheck, "Azure could not be read: %s", cmp.Or(health.AzureError, "Sluice has no access to it"))
+	case health.Stopped():
+		return api.Causef(api.ReasonClusterStopped, "The cluster is stopped in Azure. Start it to have it upgraded")
+	case health.Nodes == nil:
+		return api.Causef(api.ReasonCouldNotCheck, "The nodes could not be read: %s", health.NodesError)
+	}
+	return api.Cause{}
+}
+
+// listPools returns the pools that need the step, in their order.
+func (s imageStep) listPools() ([]api.PoolImageUpdate, api.Cause) {
+	health := s.Member.Health
+	system := slices.DeleteFunc(slices.Clone(health.Azure.Pools), func(pool fleet.AzurePool) bool { return !pool.System })
+	user := slices.DeleteFunc(slices.Clone(health.Azure.Pools), func(pool fleet.AzurePool) bool { return pool.System })
+	var updates []api.PoolImageUpdate
+	for _, pool := range append(system, user...) {
+		latest, known := s.Member.Images.Latest[pool.Name]
+		wanted := cmp.Or(s.pin(latest), latest)
+		switch {
+		case !known:
+			return nil, lookingAtCluster() // the pool is newer than the look
+		case pool.State == fleet.Succeeded && health.HasImage(pool.Name, wanted):
+		case wanted != latest:
+			return nil, s.offPin(latest, wanted)
+		default:
+			updates = append(updates, api.PoolImageUpdate{Name: pool.Name, From: api.NodeImage(pool.Image), To: api.NodeImage(wanted)})
+		}
+	}
+	return updates, api.Cause{}
+}
+
+// pin returns the image of that family which a Consistent run pinned, or "".
+func (s imageStep) pin(image version.Image) version.Image {
+	for _, pinned := range s.permit.Spec.Upgrade.NodeImages {
+		if _, sameFamily := image.Compare(version.Image(pinned)); sameFamily {
+			return version.Image(pinned)
+		}
+	}
+	return ""
+}
+
+func (s imageStep) offPin(offered, pin version.Image) api.Cause {
+	if offered.AtLeast(pin) {
+		return api.Causef(api.ReasonImageSuperseded, "%s has moved on from the pinned image %s to %s. A new run takes the cluster", s.Member.Azure.Region, pin, offered)
+	}
+	return api.Causef(api.ReasonImageNotOffered, "%s hands out %s, not the pinned %s", s.Member.Azure.Region, offered, pin)
+}
+
+// follow goes through a started step: each pool, the whole cluster's health, and its checks.
+func (s imageStep) follow() {
+	s.Requests = fleet.Requests{}
+	for i := range s.Status.Pools {
+		if update := &s.Status.Pools[i]; update.CompletionTime == nil && !(poolStep{s, update}).follow() {
+			return
+		}
+	}
+	if !s.is(api.WorkersUpgradedCondition) {
+		if !s.lookAtHealth(s.permit.CreationTimestamp.Time) {
+			s.carryOn(api.Causef(api.ReasonWaitingForNodes, "Looking at the nodes"))
+			return
+		}
+		if pending := s.nodesPending(s.Member.Version()); !pending.IsZero() {
+			s.carryOn(pending)
+			return
+		}
+		s.Requests = fleet.Requests{}
+		s.set(api.WorkersUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms every pool, and the nodes are Ready with their new image"))
+	}
+	if s.passChecks(api.AfterCluster) {
+		s.end(api.PermitSucceeded, api.Causef(api.ReasonSucceeded, "Every pool has its new node image"))
+	}
+}

@@ -1,0 +1,171 @@
+package step
+
+import (
+	"cmp"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// answerPatience is how long a request that got no answer may take to show in Azure. Only a look after that can justify another.
+const answerPatience = 20 * time.Second
+
+// poolStep is one pool's part in a NodeImageOnly step.
+// The request is recorded before it is made, and one whose fate is unknown is looked for in Azure, so a restart neither repeats nor loses it.
+type poolStep struct {
+	imageStep
+	update *api.PoolImageUpdate
+}
+
+// follow reports whether the pool is done. If not, it has said what the step waits for, or ended it.
+func (s poolStep) follow() bool {
+	var done bool
+	var waiting api.Cause
+	switch {
+	case s.update.RequestTime == nil:
+		done, waiting = s.request()
+	case s.update.AcceptTime == nil:
+		done, waiting = s.awaitAnswer()
+	default:
+		done, waiting = s.awaitNodes()
+	}
+	switch {
+	case done:
+		s.update.CompletionTime = s.stamp()
+	case s.Status.Phase == api.PermitUpdating:
+		s.carryOn(waiting)
+	}
+	return done
+}
+
+func (s poolStep) upgrading() api.Cause {
+	return api.Causef(api.ReasonUpgradingPools, "Azure is upgrading pool %q to %s", s.update.Name, s.update.To)
+}
+
+// look returns the pool as a look since the given time shows it. It is nil, with no cause, if the pool has been deleted.
+func (s poolStep) look(since time.Time) (*fleet.AzurePool, api.Cause) {
+	if !s.lookAtHealth(since) {
+		return nil, s.upgrading()
+	}
+	health := s.Member.Health
+	if health.Azure == nil {
+		return nil, s.unseen()
+	}
+	return health.Azure.Pool(s.update.Name), api.Cause{}
+}
+
+func (s poolStep) request() (done bool, waiting api.Cause) {
+	pool, cause := s.look(s.permit.CreationTimestamp.Time)
+	if pool == nil {
+		return cause.IsZero(), cause
+	}
+	if pool.State == fleet.Succeeded && s.Member.Health.HasImage(pool.Name, version.Image(s.update.To)) {
+		return true, api.Cause{} // AKS's own channel, or a person, came first
+	}
+	return false, s.ask()
+}
+
+func (s poolStep) ask() api.Cause {
+	if cause := cmp.Or(s.unseen(), s.Member.Health.Busy()); !cause.IsZero() {
+		return cause
+	}
+	if !s.now.Before(s.deadline()) {
+		return api.Causef(api.ReasonUpgradingPools, "Pool %q has not been started", s.update.Name)
+	}
+	s.update.RequestTime = s.stamp()
+	s.Writes = append(s.Writes, Write{Task: UpgradeImage, Pool: s.update.Name, Pin: s.pin(version.Image(s.update.To))})
+	return s.upgrading()
+}
+
+func (s poolStep) awaitAnswer() (done bool, waiting api.Cause) {
+	answer := s.Outcomes[OutcomeKey{UpgradeImage, s.update.Name}]
+	switch {
+	case answer.Running:
+		return false, s.upgrading()
+	case answer.Time.Before(s.update.RequestTime.Time):
+		return s.search(s.update.RequestTime.Time, s.upgrading())
+	case answer.Offered != "":
+		s.end(api.PermitExpired, s.offPin(answer.Offered, version.Image(s.update.To)))
+	case answer.Error == nil:
+		s.update.Operation = answer.Operation
+		return s.accept(answer.Time)
+	case answer.Error.Lasting:
+		s.fail(*failureOf(fleet.PoolName(s.update.Name), answer.Error))
+	default:
+		return s.search(answer.Time, api.Causef(api.ReasonUpgradingPools, "Azure has not taken the request for pool %q, and Sluice will ask again: %s", s.update.Name, answer.Error.Message))
+	}
+	return false, api.Cause{}
+}
+
+// search looks in Azure for a request whose fate is unknown, and asks again if it is not there.
+func (s poolStep) search(since time.Time, meanwhile api.Cause) (done bool, waiting api.Cause) {
+	pool, cause := s.look(nextSecond(since))
+	switch {
+	case pool == nil && cause == s.upgrading():
+		return false, meanwhile
+	case pool == nil:
+		return cause.IsZero(), cause
+	case pool.State == fleet.UpgradingImage, pool.State == fleet.Succeeded && s.Member.Health.HasImage(pool.Name, version.Image(s.update.To)),
+		pool.Image != version.Image(s.update.From), pool.State.Broken() && !s.permit.Spec.Resumes:
+		return s.accept(s.Member.Health.Time)
+	case !s.lookAtHealth(since.Add(answerPatience)):
+		return false, meanwhile
+	}
+	return false, s.ask()
+}
+
+func (s poolStep) accept(at time.Time) (done bool, waiting api.Cause) {
+	// Rounded up, so that no look from before the request passes for one after it.
+	s.update.AcceptTime = &metav1.Time{Time: nextSecond(at)}
+	return s.awaitNodes()
+}
+
+func nextSecond(t time.Time) time.Time { return t.Truncate(time.Second).Add(time.Second) }
+
+func (s poolStep) awaitNodes() (done bool, waiting api.Cause) {
+	pool, cause := s.look(s.update.AcceptTime.Time)
+	switch {
+	case pool == nil:
+		return cause.IsZero(), cause
+	case pool.State.Broken():
+		s.failWith(pool.State)
+		return false, s.upgrading()
+	case pool.State.Running():
+		return false, s.upgrading()
+	case !s.unseen().IsZero():
+		return false, s.unseen()
+	}
+	health := s.Member.Health
+	if !health.HasImage(pool.Name, version.Image(s.update.To)) {
+		return false, api.Causef(api.ReasonWaitingForNodes, "Azure has finished with pool %q, but not all of its nodes carry %s. Replace those that do not: %s",
+			pool.Name, s.update.To, health.Nodes.Pools[pool.Name].WithoutImage(version.Image(s.update.To)))
+	}
+	if trouble := health.PoolTrouble(pool.Name, &pool.Machines, s.Strategy, pool.Version); !trouble.IsZero() {
+		return false, api.Cause{Reason: api.ReasonWaitingForNodes, Message: trouble.Message}
+	}
+	// The image may have broken them, so the next pool does not get it yet.
+	if faulty := health.Nodes.Pools[pool.Name].Faulty(); len(faulty) > 0 {
+		return false, api.Causef(api.ReasonWaitingForNodes, "%s has nodes that are not Ready, and the step waits for AKS to repair them: %s", fleet.PoolName(pool.Name), fleet.Names(faulty))
+	}
+	return true, api.Cause{}
+}
+
+// failWith fails the step, once Azure has been asked for the operation's error.
+func (s poolStep) failWith(state fleet.ProvisioningState) {
+	name := fleet.PoolName(s.update.Name)
+	if s.update.Operation != "" {
+		outcome := s.run(Write{Task: ExplainFailure, Pool: s.update.Name, Operation: s.update.Operation}, func(Outcome) bool { return true })
+		if !outcome.ended() {
+			return
+		}
+		if outcome.Error != nil {
+			s.fail(*failureOf(name, outcome.Error))
+			return
+		}
+	}
+	s.fail(api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, state)})
+}

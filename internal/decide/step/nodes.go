@@ -1,0 +1,39 @@
+package step
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// nodesPending says why the latest look does not end a step whose operations Azure has finished.
+func (p *progress) nodesPending(v version.Version) api.Cause {
+	health := p.Member.Health
+	trouble := health.Trouble(p.Member.Cluster, p.Strategy, v)
+	if trouble.IsZero() {
+		trouble = cmp.Or(p.awaitRepairs(), health.Busy())
+	}
+	if trouble.IsZero() {
+		return api.Cause{}
+	}
+	return api.Cause{Reason: api.ReasonWaitingForNodes, Message: trouble.Message}
+}
+
+// awaitRepairs waits for the nodes that the step has left not Ready, however few: the step may have broken them.
+// It does not wait for those that go down later, or a large cluster would never finish. The condition's time tells the two apart.
+func (p *progress) awaitRepairs() api.Cause {
+	ended := p.Member.Health.Time
+	if waiting := meta.FindStatusCondition(p.Status.Conditions, api.WorkersUpgradedCondition); waiting != nil {
+		ended = waiting.LastTransitionTime.Time
+	}
+	awaited := p.Member.Health.AwaitedRepair(p.Member.Cluster, p.Strategy, ended)
+	if !awaited.IsZero() {
+		cause := api.Causef(api.ReasonWaitingForNodes, "Azure has finished, and some nodes are not Ready yet")
+		meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(api.WorkersUpgradedCondition, metav1.ConditionFalse, p.permit.Generation, p.now))
+	}
+	return awaited
+}

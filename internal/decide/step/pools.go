@@ -1,0 +1,156 @@
+package step
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+)
+
+// stallPatience is how long no node may change before a step names those that are behind. Naming them sooner would cost a write for each node.
+const stallPatience = 3 * time.Minute
+
+// workersPending says why the pools and their nodes are not done.
+func (u upgrade) workersPending() api.Cause {
+	member := &u.Member
+	if member.Incomplete != "" {
+		return api.Causef(api.ReasonUpgradingPools, "%s", member.Incomplete)
+	}
+	if pending := u.poolsPending(); !pending.IsZero() {
+		return pending
+	}
+	if !u.lookAtHealth(u.settledSince(u.Status.StartTime)) {
+		if last := api.Summary(u.Status.Conditions); last.Reason == api.ReasonUpgradingPools || last.Reason == api.ReasonWaitingForNodes {
+			return last
+		}
+		return api.Causef(api.ReasonWaitingForNodes, "Looking at the nodes")
+	}
+	if behind := member.Health.LeftBehind(member.Cluster, u.Strategy, u.to); !behind.IsZero() {
+		return behind
+	}
+	deallocated := u.unregisterDeallocated()
+	if pending := cmp.Or(u.nodesPending(u.to), deallocated); !pending.IsZero() {
+		return pending
+	}
+	if !member.Confirms(u.to) {
+		return api.Causef(api.ReasonWaitingForNodes, "The nodes are done. Waiting for ASO to finish a routine request to Azure")
+	}
+	return api.Cause{}
+}
+
+func (u upgrade) poolsPending() api.Cause {
+	var asked, waiting api.Cause
+	for name, part := range u.Member.Parts() {
+		switch {
+		case part.HasReached(u.to):
+		case part.Requested.AtLeast(u.to):
+			asked = u.upgrading(api.ReasonUpgradingPools, "the pools", name, part)
+		case waiting.IsZero():
+			waiting = u.awaitTurn(name, part)
+		}
+	}
+	if asked.IsZero() && waiting.IsZero() {
+		return api.Cause{}
+	}
+	u.lookAtHealth(time.Time{})
+	deallocated := u.unregisterDeallocated()
+	// A pool that waits for its turn explains less than the one that holds it up.
+	if !asked.IsZero() {
+		return u.withStalledNodes(asked)
+	}
+	return cmp.Or(u.finishedPoolHoldsCAPI(), deallocated, waiting)
+}
+
+// released is when the pools were allowed to begin.
+func (u upgrade) released() time.Time {
+	return meta.FindStatusCondition(u.Status.Conditions, api.ControlPlaneUpgradedCondition).LastTransitionTime.Time
+}
+
+// awaitTurn stops putting a wait down to Azure once nothing has moved for longer than CAPI needs to go on.
+func (u upgrade) awaitTurn(name string, part *fleet.Part) api.Cause {
+	if overdue := later(u.released(), u.Member.Changed).Add(hookPatience); u.now.Before(overdue) {
+		u.wakeAt(overdue)
+		return u.upgrading(api.ReasonUpgradingPools, "the pools", name, part)
+	}
+	return u.notAsked(fmt.Sprintf("%s is next, but CAPI has not asked for it to go to %s", name, u.to))
+}
+
+// withStalledNodes adds the nodes that Azure has yet to upgrade, once none has changed for a while or the step's time is up.
+func (u upgrade) withStalledNodes(upgrading api.Cause) api.Cause {
+	health := u.Member.Health
+	if health == nil || health.Nodes == nil {
+		return upgrading
+	}
+	changed := u.released()
+	for _, nodes := range health.Nodes.Pools {
+		changed = later(changed, nodes.Changed)
+	}
+	if stalled := earlier(changed.Add(stallPatience), u.deadline()); u.now.Before(stalled) {
+		u.wakeAt(stalled)
+		return upgrading
+	}
+	for i := range u.Member.Pools {
+		pool := &u.Member.Pools[i]
+		if kubelet, behind := health.Nodes.Pools[pool.Name].Behind(u.to); behind && pool.Requested.AtLeast(u.to) {
+			return api.Causef(upgrading.Reason, "%s. %s still has nodes at %s: %s", upgrading.Message, fleet.PoolName(pool.Name), kubelet, kubelet.Nodes)
+		}
+	}
+	return upgrading
+}
+
+// finishedPoolHoldsCAPI names a node of a pool that Azure has finished with, for which CAPI does not go on to the next pool.
+func (u upgrade) finishedPoolHoldsCAPI() api.Cause {
+	health := u.Member.Health
+	if health == nil || health.Nodes == nil {
+		return api.Cause{}
+	}
+	if finding, found := health.KubeletSuffix(u.Member.Cluster); found {
+		// Every pool may count as upgrading already, and CAPI starts one only while it is below the limit.
+		concurrency := len(u.Member.Pools) + 1
+		return api.Causef(api.ReasonBlockingFinding, "%s: %s. To let the other pools follow, annotate the Cluster with topology.cluster.x-k8s.io/upgrade-concurrency=%d", finding.Name, finding.Message, concurrency)
+	}
+	for i := range u.Member.Pools {
+		if pool := &u.Member.Pools[i]; pool.HasReached(u.to) && u.lookIsAfterUpgrade(pool.Name) {
+			if behind := health.Nodes.Pools[pool.Name].NodesBehind(pool.Name, u.to); !behind.IsZero() {
+				return api.Cause{Reason: api.ReasonWaitingForNodes, Message: behind.Message}
+			}
+		}
+	}
+	return api.Cause{}
+}
+
+func (u upgrade) lookIsAfterUpgrade(name string) bool {
+	health := u.Member.Health
+	if pool := health.Azure.Pool(name); pool != nil {
+		return pool.Version.AtLeast(u.to) && pool.State.Settled()
+	}
+	return !health.Time.Before(u.Member.Changed)
+}
+
+// unregisterDeallocated deletes the Nodes of switched-off machines that are not at their pool's version.
+// CAPI would wait for them for ever: it starts no other pool and no other step while any Node of a pool is behind.
+func (u upgrade) unregisterDeallocated() (waiting api.Cause) {
+	health := u.Member.Health
+	if u.Outcomes == nil || health == nil || health.Nodes == nil {
+		return api.Cause{}
+	}
+	done := func(o Outcome) bool { return o.Error == nil && o.Time.After(health.Time) }
+	for i := range u.Member.Pools {
+		pool := &u.Member.Pools[i]
+		kubelet, stale := health.Nodes.Pools[pool.Name].StaleDeallocated(pool.Requested)
+		if !stale || !pool.HasReached(pool.Requested) {
+			continue
+		}
+		switch outcome := u.run(Write{Task: UnregisterDeallocated, Pool: pool.Name, Version: pool.Requested}, done); {
+		case outcome.Error != nil:
+			waiting = api.Causef(api.ReasonWaitingForNodes, "CAPI waits for deallocated nodes at %s, and Sluice could not unregister them: %s. Delete these Nodes: %s", kubelet, outcome.Error.Message, kubelet.Nodes)
+		case !done(outcome):
+			waiting = cmp.Or(waiting, api.Causef(api.ReasonWaitingForNodes, "Unregistering the deallocated nodes of pool %q, which CAPI would wait for", pool.Name))
+		}
+	}
+	return waiting
+}

@@ -1,0 +1,210 @@
+package step
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+const (
+	// hookPatience is longer than any hold that CAPI may still have cached.
+	hookPatience = maxRetry + 30*time.Second
+	// errorPatience is how long a failure that Azure shows waits for ASO to report its code.
+	errorPatience = 2 * time.Minute
+)
+
+// Upgrade follows a permit for a Kubernetes version. WriteError is why its version could not be written, if it could not.
+func Upgrade(permit *api.ClusterUpdate, situation *Situation, writeError string, now time.Time) Decision {
+	u := upgrade{progress: newProgress(permit, situation, now), to: versionOf(permit)}
+	switch {
+	case u.isOver():
+	case u.Status.Phase == api.PermitFailed:
+		u.fillInError()
+		u.watchHealing()
+	case u.Member.ControlPlane.Requested.AtLeast(u.to):
+		// This revives an expired permit too: CAPI may have acted on a reply that it had.
+		u.begin()
+		u.follow()
+	case u.Status.Phase == api.PermitUpdating:
+		u.carryOn(api.Causef(api.ReasonBusy, "The control plane is no longer asked to be at %s", u.to))
+	default:
+		u.awaitStart(writeError)
+	}
+	u.releaseReboots()
+	return u.Decision
+}
+
+type upgrade struct {
+	*progress
+	to version.Version
+}
+
+func (u upgrade) awaitStart(writeError string) {
+	member := &u.Member
+	sluiceWrites := u.Strategy != nil && u.Strategy.Spec.VersionSource == api.VersionSourceUpdateRun
+	// At expiry, report what held the step until then.
+	restraint := u.Restraint(u.permit, earlier(u.now, u.startBefore().Add(-time.Nanosecond)))
+	overdue := u.permit.CreationTimestamp.Add(hookPatience)
+	if restraint.IsZero() && !member.Paused && u.now.Before(u.startBefore()) {
+		u.lookAtHealth(time.Time{})
+		u.unregisterDeallocated() // if that fails, CAPI's refusal is reported below
+	}
+	switch {
+	case !restraint.IsZero():
+		u.await(restraint)
+		u.wakeAtThaw()
+	case member.Paused:
+		u.await(api.Causef(api.ReasonPaused, "The Cluster is paused"))
+	case member.Desired.Less(u.to) && !sluiceWrites:
+		u.await(api.Causef(api.ReasonWaitingForBump, "Bump the Cluster's spec.topology.version to %s", u.to))
+	case member.Desired.Less(u.to) && writeError != "":
+		u.WriteVersion = u.await(api.Causef(api.ReasonVersionWriteRefused, "The version could not be written to the Cluster, and Sluice keeps trying: %s", writeError))
+	case member.Desired.Less(u.to):
+		u.WriteVersion = u.await(u.waitingForClusterAPI())
+	case u.now.Before(overdue):
+		u.await(u.waitingForClusterAPI())
+		u.wakeAt(overdue)
+	default:
+		u.await(u.notAsked(fmt.Sprintf("The step to %s is permitted, but CAPI has not asked to start it", u.to)))
+	}
+}
+
+func (u upgrade) notAsked(what string) api.Cause {
+	key := u.Member.Key
+	return api.Causef(api.ReasonHookNotCalled, "%s. The Cluster's TopologyReconciled condition says why: kubectl describe cluster -n %s %s", what, key.Namespace, key.Name)
+}
+
+func (u upgrade) waitingForClusterAPI() api.Cause {
+	return api.Causef(api.ReasonWaitingForClusterAPI, "Waiting for CAPI to start the step to %s", u.to)
+}
+
+func (p *progress) wakeAtThaw() {
+	if p.Strategy != nil && p.Status.Phase == api.PermitPending {
+		for _, freeze := range p.Strategy.Spec.Freezes {
+			p.wakeAt(freeze.EndTime.Time)
+		}
+	}
+}
+
+// follow goes through a started step: control plane, its checks, pools and nodes, and their checks.
+func (u upgrade) follow() {
+	if failure := u.azureFailure(); failure != nil {
+		u.fail(*failure)
+		return
+	}
+	if !u.is(api.ControlPlaneUpgradedCondition) {
+		part := &u.Member.ControlPlane
+		waiting := u.upgrading(api.ReasonUpgradingControlPlane, "the control plane", fleet.ControlPlaneName, part)
+		// Only the pools' upgrade drains nodes, and this condition releases it.
+		if reboots := u.holdReboots(waiting); part.Confirms(u.to) {
+			waiting = reboots
+		}
+		if !waiting.IsZero() {
+			u.carryOn(u.explained(waiting))
+			return
+		}
+		if !u.passChecks(api.AfterControlPlane) {
+			return
+		}
+		u.set(api.ControlPlaneUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms the control plane at %s", u.to))
+	}
+	if !u.is(api.WorkersUpgradedCondition) {
+		if cause := u.workersPending(); !cause.IsZero() {
+			u.carryOn(u.explained(cause))
+			return
+		}
+		u.set(api.WorkersUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms every pool at %s, and the nodes are Ready", u.to))
+	}
+	if u.passChecks(api.AfterCluster) {
+		u.end(api.PermitSucceeded, u.success())
+	}
+}
+
+// explained names a hold that was set after the step began. Azure is then not at work on the step, or soon will not be.
+func (u upgrade) explained(waiting api.Cause) api.Cause {
+	if u.Member.HasReached(u.to) {
+		return waiting
+	}
+	if u.Member.Paused {
+		return api.Causef(api.ReasonPaused, "The Cluster is paused in the middle of its step. Unset its spec.paused to let the step finish")
+	}
+	return cmp.Or(u.Member.Hold(u.Strategy, fleet.HoldsInStep()...), waiting)
+}
+
+// success names the pools that a person has accepted to leave behind.
+func (u upgrade) success() api.Cause {
+	if health := u.Member.Health; health != nil && u.Member.Accepts(fleet.UnmanagedPool, u.Strategy) {
+		if names := health.UnmanagedPools(u.Member.Cluster); len(names) > 0 {
+			return api.Causef(api.ReasonSucceeded, "The cluster is at %s. The finding %s is accepted, so what is outside its topology was left as it is: %s", u.to, fleet.UnmanagedPool, fleet.Names(names))
+		}
+	}
+	return api.Causef(api.ReasonSucceeded, "The cluster is at %s", u.to)
+}
+
+// upgrading quotes ASO only when it has trouble or time is up, since each new message is a write.
+func (u upgrade) upgrading(reason api.Reason, what, name string, part *fleet.Part) api.Cause {
+	if part.Error != nil && !part.Error.Queued || !u.now.Before(u.deadline()) {
+		return api.Causef(reason, "%s is not at %s yet. %s", name, u.to, part.Describe())
+	}
+	return api.Causef(reason, "Azure is upgrading %s to %s", what, u.to)
+}
+
+// azureFailure finds an error that waiting will not cure.
+func (u upgrade) azureFailure() *api.Failure {
+	for name, part := range u.Member.Parts() {
+		if part.Requested.Less(u.to) || part.Confirms(u.to) {
+			continue
+		}
+		lasting := part.Error != nil && part.Error.Lasting
+		switch {
+		case u.permit.Spec.Resumes && (!lasting || !part.Error.Time.After(u.Status.StartTime.Time)):
+			// ASO shows the old failure until its next try has ended.
+		case lasting:
+			return failureOf(name, part.Error)
+		case part.State.Broken():
+			if giveUp := u.Member.Changed.Add(errorPatience); u.now.Before(giveUp) {
+				u.wakeAt(giveUp)
+				continue
+			}
+			return &api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, part.State)}
+		}
+	}
+	return nil
+}
+
+func failureOf(name string, err *fleet.AzureError) *api.Failure {
+	const maxCodeLength = 256
+	code := err.Code[:min(len(err.Code), maxCodeLength)]
+	return &api.Failure{Reason: api.ReasonAzureError, Code: code, Message: api.Messagef("%s failed in Azure (%s): %s", name, code, err.Message)}
+}
+
+// fillInError adds Azure's code to a failure that was seen without it.
+func (u upgrade) fillInError() {
+	if failure := u.Status.Failure; failure == nil || failure.Reason != api.ReasonAzureError || failure.Code != "" {
+		return
+	}
+	for name, part := range u.Member.Parts() {
+		if part.Error != nil && part.Error.Lasting {
+			u.fail(*failureOf(name, part.Error))
+			return
+		}
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,174 @@
+package capz
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/model/window"
+)
+
+const credentialAnnotation = "serviceoperator.azure.com/credential-from"
+
+// objects are those of one cluster. All but the first two are nil where they do not exist.
+type objects struct {
+	cluster        *clusterv1.Cluster
+	namespace      *corev1.Namespace
+	class          *clusterv1.ClusterClass
+	controlPlane   *AzureASOManagedControlPlane
+	managedCluster *ManagedCluster
+	maintenance    []*MaintenanceConfiguration
+	pools          []poolObjects
+	// missing is the first object that should exist and does not.
+	missing string
+}
+
+type poolObjects struct {
+	machinePool *clusterv1.MachinePool
+	infra       *AzureASOManagedMachinePool
+	agentPool   *ManagedClustersAgentPool
+}
+
+func (o *objects) describe() *fleet.Cluster {
+	c := &fleet.Cluster{
+		Identity:    identity(o.cluster, o.namespace),
+		Paused:      Paused(o.cluster),
+		Deleting:    !o.cluster.DeletionTimestamp.IsZero(),
+		Desired:     version.Of(o.cluster.Spec.Topology.Version),
+		UpgradeOpen: upgradeOpen(o.cluster),
+		Holds:       o.holds(),
+		Accepted:    fleet.AcceptedBy(o.cluster.Annotations),
+	}
+	if o.missing != "" {
+		c.Incomplete = "The cluster has no " + o.missing + " yet"
+	}
+	if i := slices.IndexFunc(o.cluster.ManagedFields, gitOpsOwnsVersion); i >= 0 {
+		c.DesiredOwner = o.cluster.ManagedFields[i].Manager
+	}
+	if o.class != nil {
+		c.Class = describeClass(o.class)
+	}
+	if o.controlPlane != nil {
+		c.ControlPlane.Requested = version.Of(o.controlPlane.Spec.Version)
+	}
+	if o.managedCluster != nil {
+		describeManagedCluster(c, o.managedCluster)
+	}
+	for _, pool := range o.pools {
+		c.Pools = append(c.Pools, pool.describe())
+	}
+	slices.SortFunc(c.Pools, func(a, b fleet.Pool) int { return cmp.Compare(a.Name, b.Name) })
+	for _, configuration := range o.maintenance {
+		if err := describeWindow(&c.Windows, configuration); err != nil {
+			c.Incomplete = fmt.Sprintf("%s %q cannot be read: %v", maintenanceKind, configuration.Name, err)
+		}
+	}
+	return c
+}
+
+func describeManagedCluster(c *fleet.Cluster, managed *ManagedCluster) {
+	status := &managed.Status
+	c.ControlPlane = describePart(c.ControlPlane.Requested, managed.Generation, managed.Spec.KubernetesVersion, status.CurrentKubernetesVersion, &status.OperationStatus)
+	c.Azure = fleet.AzureCluster{
+		ResourceID:     status.ID,
+		Region:         strings.ToLower(strings.ReplaceAll(managed.Spec.Location, " ", "")),
+		CredentialFrom: managed.Annotations[credentialAnnotation],
+	}
+	if rest, ok := strings.CutPrefix(strings.ToLower(status.ID), "/subscriptions/"); ok {
+		subscription, _, _ := strings.Cut(rest, "/")
+		c.Azure.Subscription = strings.Clone(subscription)
+	}
+	c.Settings = fleet.Settings{
+		UpgradeChannel:   status.AutoUpgradeProfile.UpgradeChannel,
+		NodeOSChannel:    status.AutoUpgradeProfile.NodeOSUpgradeChannel,
+		OutboundType:     status.NetworkProfile.OutboundType,
+		LongTermSupport:  status.SupportPlan == "AKSLongTermSupport",
+		Stopped:          status.PowerState.Code == "Stopped",
+		Automatic:        status.SKU.Name == "Automatic",
+		EntraOnly:        status.AADProfile.Managed && status.DisableLocalAccounts,
+		Private:          status.APIServerAccessProfile.EnablePrivateCluster,
+		AuthorizedRanges: len(status.APIServerAccessProfile.AuthorizedIPRanges) > 0,
+		PodsInNodeSubnet: status.NetworkProfile.NetworkPlugin == "azure" && status.NetworkProfile.NetworkPluginMode == "",
+	}
+}
+
+func (o poolObjects) describe() fleet.Pool {
+	topologyName := o.machinePool.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel]
+	requested := version.Of(o.machinePool.Spec.Template.Spec.Version)
+	if o.agentPool == nil {
+		return fleet.Pool{Name: topologyName, TopologyName: topologyName, Part: fleet.Part{Requested: requested, Condition: "CAPZ has not created its " + agentPoolKind + " yet"}}
+	}
+	spec, status := &o.agentPool.Spec, &o.agentPool.Status
+	return fleet.Pool{
+		Name:         o.agentPool.azureName(),
+		TopologyName: topologyName,
+		Part:         describePart(requested, o.agentPool.Generation, spec.OrchestratorVersion, status.CurrentOrchestratorVersion, &status.OperationStatus),
+		System:       spec.Mode == "System",
+		Machines:     o.agentPool.machines(),
+		Image:        version.Image(status.NodeImageVersion),
+	}
+}
+
+func (p *ManagedClustersAgentPool) machines() fleet.Machines {
+	status := &p.Status
+	machines := fleet.Machines{
+		Spot: status.ScaleSetPriority == "Spot", MaxSurge: p.Spec.UpgradeSettings.MaxSurge, MaxPods: status.MaxPods,
+		Subnet: status.VnetSubnetID, PodSubnet: status.PodSubnetID,
+	}
+	if len(status.VirtualMachineNodesStatus) == 0 {
+		machines.AddSize(p.Spec.VMSize, status.Count)
+	}
+	for _, nodes := range status.VirtualMachineNodesStatus {
+		machines.AddSize(nodes.Size, nodes.Count)
+	}
+	return machines
+}
+
+func describePart(requested version.Version, generation int64, applied, reported string, status *OperationStatus) fleet.Part {
+	part := fleet.Part{Requested: requested, Reported: version.Of(reported), State: fleet.ProvisioningState(status.ProvisioningState)}
+	i := slices.IndexFunc(status.Conditions, func(c Condition) bool { return c.Type == "Ready" })
+	switch {
+	case version.Of(applied) != requested:
+		part.Condition = fmt.Sprintf("CAPZ has not handed %s to ASO yet", requested)
+	case i < 0 || status.Conditions[i].ObservedGeneration != generation:
+		// After a change, Ready is still about the old generation for a moment.
+		part.Condition = "ASO has not looked at the latest change yet"
+	case status.Conditions[i].Status == metav1.ConditionTrue:
+		part.Synced = true
+	default:
+		ready := &status.Conditions[i]
+		part.Condition = fmt.Sprintf("ASO reports %s: %s", ready.Reason, oneLine(ready.Message))
+		part.Error = azureError(ready, part.State)
+	}
+	return part
+}
+
+func describeWindow(windows *fleet.MaintenanceWindows, configuration *MaintenanceConfiguration) error {
+	var target *window.Schedule
+	switch strings.ToLower(cmp.Or(configuration.Spec.AzureName, configuration.Name)) {
+	case "aksmanagedautoupgradeschedule":
+		target = &windows.Version
+	case "aksmanagednodeosupgradeschedule":
+		target = &windows.NodeOS
+	default:
+		return nil // "default" only governs AKS's own releases
+	}
+	var spec window.MaintenanceSpec
+	err := json.Unmarshal(configuration.Spec.MaintenanceWindow.Raw, &spec)
+	if err == nil {
+		spec.StartDate = cmp.Or(spec.StartDate, configuration.Status.MaintenanceWindow.StartDate, configuration.CreationTimestamp.UTC().Format(time.DateOnly))
+		*target, err = window.Maintenance(spec)
+	}
+	return err
+}
+
+func (p *ManagedClustersAgentPool) azureName() string { return cmp.Or(p.Spec.AzureName, p.Name) }

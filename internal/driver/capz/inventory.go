@@ -1,0 +1,210 @@
+package capz
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	toolscache "k8s.io/client-go/tools/cache"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+)
+
+const clusterNameIndex = "spec.clusterName"
+
+// Subscriber is told that a cluster changed. Old is nil for a new one, and current for a deleted one. It must not block.
+type Subscriber func(key fleet.Key, old, current *fleet.Cluster)
+
+// Inventory keeps a description of every cluster current, on every replica.
+// It sees each watch event, so it catches Azure errors that are gone again before a reconcile would look.
+type Inventory struct {
+	cache  cache.Cache
+	synced chan struct{}
+
+	// updating serializes updates, so that subscribers see a cluster's changes in order.
+	updating    sync.Mutex
+	subscribers []Subscriber
+
+	mu       sync.RWMutex
+	clusters map[fleet.Key]*fleet.Cluster
+}
+
+// NewInventory returns an inventory to add to the manager. The cache should use CacheOptions.
+func NewInventory(objects cache.Cache) *Inventory {
+	return &Inventory{cache: objects, synced: make(chan struct{}), clusters: map[fleet.Key]*fleet.Cluster{}}
+}
+
+// NeedLeaderElection is false, since the hooks read the inventory on every replica.
+func (*Inventory) NeedLeaderElection() bool { return false }
+
+// Start fills the inventory, and keeps it current until the context ends.
+func (i *Inventory) Start(ctx context.Context) error {
+	err := i.cache.IndexField(ctx, &clusterv1.MachinePool{}, clusterNameIndex, func(object client.Object) []string {
+		return []string{object.(*clusterv1.MachinePool).Spec.ClusterName}
+	})
+	if err != nil {
+		return fmt.Errorf("indexing MachinePools: %w", err)
+	}
+	var informers []cache.Informer
+	for _, kind := range watchedKinds() {
+		informer, err := i.cache.GetInformer(ctx, kind)
+		if err != nil {
+			return fmt.Errorf("watching %T; are CAPI, CAPZ and ASO's containerservice CRDs installed? %w", kind, err)
+		}
+		informers = append(informers, informer)
+	}
+	var delivered []toolscache.InformerSynced
+	for _, informer := range informers {
+		registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+			AddFunc:    func(object any) { i.changed(ctx, object) },
+			UpdateFunc: func(_, object any) { i.changed(ctx, object) },
+			DeleteFunc: func(object any) { i.changed(ctx, object) },
+		})
+		if err != nil {
+			return err
+		}
+		delivered = append(delivered, registration.HasSynced)
+	}
+	if toolscache.WaitForCacheSync(ctx.Done(), delivered...) {
+		close(i.synced)
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// Synced reports whether the inventory has every cluster.
+func (i *Inventory) Synced() bool {
+	select {
+	case <-i.synced:
+		return true
+	default:
+		return false
+	}
+}
+
+// WaitForSync waits until the inventory has every cluster. It is false if the context ends first.
+func (i *Inventory) WaitForSync(ctx context.Context) bool {
+	select {
+	case <-i.synced:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Get returns one cluster, or nil.
+func (i *Inventory) Get(key fleet.Key) *fleet.Cluster {
+	i.mu.RLock()
+	defer i.mu.RUnlock()
+	return i.clusters[key]
+}
+
+// All returns every cluster, in no order.
+func (i *Inventory) All() []*fleet.Cluster {
+	i.mu.RLock()
+	defer i.mu.RUnlock()
+	return slices.Collect(maps.Values(i.clusters))
+}
+
+// Subscribe tells the subscriber of every cluster there is, and from then on of every change.
+func (i *Inventory) Subscribe(subscriber Subscriber) {
+	i.updating.Lock()
+	defer i.updating.Unlock()
+	i.subscribers = append(i.subscribers, subscriber)
+	for _, cluster := range i.All() {
+		subscriber(cluster.Key, nil, cluster)
+	}
+}
+
+func (i *Inventory) changed(ctx context.Context, event any) {
+	if tombstone, ok := event.(toolscache.DeletedFinalStateUnknown); ok {
+		event = tombstone.Obj
+	}
+	i.updating.Lock()
+	defer i.updating.Unlock()
+	object := event.(client.Object)
+	for _, key := range i.affectedBy(ctx, object) {
+		if err := i.update(ctx, key, object); err != nil && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Could not describe a cluster")
+		}
+	}
+}
+
+func (i *Inventory) affectedBy(ctx context.Context, changed client.Object) []fleet.Key {
+	switch object := changed.(type) {
+	case *clusterv1.Cluster:
+		return []fleet.Key{client.ObjectKeyFromObject(object)}
+	case *clusterv1.MachinePool:
+		return []fleet.Key{{Namespace: object.Namespace, Name: object.Spec.ClusterName}}
+	case *AzureASOManagedControlPlane, *AzureASOManagedMachinePool:
+		return []fleet.Key{{Namespace: object.GetNamespace(), Name: object.GetLabels()[clusterv1.ClusterNameLabel]}}
+	case *corev1.Namespace:
+		return i.keys(func(c *fleet.Cluster) bool { return c.Key.Namespace == object.Name })
+	case *clusterv1.ClusterClass:
+		return i.keys(func(c *fleet.Cluster) bool { return c.Class.Name == object.Name || c.Class.Name == "" })
+	}
+	// An ASO object. If its owner is not cached yet, the owner's own event follows.
+	reference := metav1.GetControllerOfNoCopy(changed)
+	if reference == nil {
+		return nil
+	}
+	var owner client.Object = &AzureASOManagedControlPlane{}
+	if reference.Kind == infraPoolKind {
+		owner = &AzureASOManagedMachinePool{}
+	}
+	if found, _ := i.source().get(ctx, client.ObjectKey{Namespace: changed.GetNamespace(), Name: reference.Name}, owner); !found {
+		return nil
+	}
+	return i.affectedBy(ctx, owner)
+}
+
+func (i *Inventory) keys(matches func(*fleet.Cluster) bool) (keys []fleet.Key) {
+	for _, cluster := range i.All() {
+		if matches(cluster) {
+			keys = append(keys, cluster.Key)
+		}
+	}
+	return keys
+}
+
+func (i *Inventory) source() readerSource { return readerSource{Reader: i.cache, cached: true} }
+
+func (i *Inventory) update(ctx context.Context, key fleet.Key, event client.Object) error {
+	current, err := read(ctx, i.source(), key)
+	if err != nil {
+		return err
+	}
+	old := i.Get(key)
+	if current != nil {
+		noteError(current, event)
+		rememberErrors(old, current)
+		if old != nil {
+			current.Changed = old.Changed
+		}
+	}
+	if reflect.DeepEqual(old, current) {
+		return nil
+	}
+	i.mu.Lock()
+	if current == nil {
+		delete(i.clusters, key)
+	} else {
+		current.Changed = time.Now()
+		i.clusters[key] = current
+	}
+	i.mu.Unlock()
+	for _, subscriber := range i.subscribers {
+		subscriber(key, old, current)
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package capz
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+)
+
+const skipVersionCheck = clusterv1.ClusterTopologyUnsafeUpdateVersionAnnotation
+
+// Keys names every Cluster, without reading more than its metadata.
+func Keys(ctx context.Context, reader client.Reader) ([]fleet.Key, error) {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind + "List"))
+	if err := reader.List(ctx, list); err != nil {
+		return nil, fmt.Errorf("listing the clusters: %w", err)
+	}
+	keys := make([]fleet.Key, len(list.Items))
+	for i := range list.Items {
+		keys[i] = client.ObjectKeyFromObject(&list.Items[i])
+	}
+	return keys, nil
+}
+
+// Unbump sets spec.topology.version back to the control plane's. CAPI allows that only while an annotation turns
+// its version checks off, so the annotation is set for this one write, unless it was there before.
+func Unbump(ctx context.Context, live client.Client, bumped *fleet.Cluster) error {
+	cluster, wasAnnotated := &clusterv1.Cluster{}, false
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		*cluster = clusterv1.Cluster{}
+		if err := live.Get(ctx, bumped.Key, cluster); err != nil {
+			return err
+		}
+		if cluster.UID != bumped.UID || cluster.Spec.Topology.Version != bumped.Desired.String() {
+			return fmt.Errorf("cluster %s has changed meanwhile. Look again: kubectl sluice why %s", bumped.Key, bumped.Key)
+		}
+		patch := client.MergeFromWithOptions(cluster.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		if wasAnnotated = metav1.HasAnnotation(cluster.ObjectMeta, skipVersionCheck); !wasAnnotated {
+			metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, skipVersionCheck, "")
+		}
+		cluster.Spec.Topology.Version = bumped.ControlPlane.Requested.String()
+		// Once the write is sent, an interrupt must not keep the annotation from being removed.
+		return live.Patch(context.WithoutCancel(ctx), cluster, patch)
+	})
+	if err != nil || wasAnnotated {
+		return err
+	}
+	return restoreVersionCheck(context.WithoutCancel(ctx), live, cluster)
+}
+
+func restoreVersionCheck(ctx context.Context, writer client.Writer, cluster *clusterv1.Cluster) error {
+	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null}}}`, skipVersionCheck))
+	backoff := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: 5}
+	err := retry.OnError(backoff, func(error) bool { return true }, func() error { return writer.Patch(ctx, cluster, patch) })
+	if err != nil {
+		return fmt.Errorf("the version is set back, but CAPI's version checks are still off for the cluster: %w. Run: kubectl annotate cluster -n %s %s %s-",
+			err, cluster.Namespace, cluster.Name, skipVersionCheck)
+	}
+	return nil
+}

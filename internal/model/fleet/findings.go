@@ -1,0 +1,216 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// Findings that block a permit, unless they are accepted.
+const (
+	BlockingDisruptionBudget     api.FindingName = "BlockingDisruptionBudget"
+	OverlappingDisruptionBudgets api.FindingName = "OverlappingDisruptionBudgets"
+	DeprecatedAPIUsage           api.FindingName = "DeprecatedAPIUsage"
+	InsufficientQuota            api.FindingName = "InsufficientQuota"
+	InsufficientAddresses        api.FindingName = "InsufficientAddresses"
+	AutoUpgradeChannel           api.FindingName = "AutoUpgradeChannel"
+	AutomaticCluster             api.FindingName = "AutomaticCluster"
+	GitOpsOwnsVersion            api.FindingName = "GitOpsOwnsVersion"
+	RebootInProgress             api.FindingName = "RebootInProgress"
+	LongTermSupportNeeded        api.FindingName = "LongTermSupportNeeded"
+	OSNotSupported               api.FindingName = "OSNotSupported"
+	UnmanagedPool                api.FindingName = "UnmanagedPool"
+	PoolTooFarBehind             api.FindingName = "PoolTooFarBehind"
+	QuarantinedNodes             api.FindingName = "QuarantinedNodes"
+	KubeletVersionSuffix         api.FindingName = "KubeletVersionSuffix"
+)
+
+// Findings that block because CAPI, CAPZ or ASO would leave a part of the cluster as it is. They are a Cluster's Holds.
+const (
+	BeforeUpgradeAnnotation api.FindingName = "BeforeUpgradeAnnotation"
+	PoolUpgradeDeferred     api.FindingName = "PoolUpgradeDeferred"
+	ObjectPaused            api.FindingName = "ObjectPaused"
+	ReconcileSkipped        api.FindingName = "ReconcileSkipped"
+	VersionPinned           api.FindingName = "VersionPinned"
+	NodeImagePinned         api.FindingName = "NodeImagePinned"
+	ResourceNotReady        api.FindingName = "ResourceNotReady"
+	TopologyNotReconciled   api.FindingName = "TopologyNotReconciled"
+)
+
+// Findings that only warn.
+const (
+	VersionOutOfSupport   api.FindingName = "VersionOutOfSupport"
+	VersionSupportEnding  api.FindingName = "VersionSupportEnding"
+	NodeOSNotPatched      api.FindingName = "NodeOSNotPatched"
+	UnmanagedWithoutKured api.FindingName = "UnmanagedWithoutKured"
+	NodeOSChannelCompetes api.FindingName = "NodeOSChannelCompetes"
+	StaleRebootLock       api.FindingName = "StaleRebootLock"
+	RestrictedOutbound    api.FindingName = "RestrictedOutbound"
+	OSChanges             api.FindingName = "OSChanges"
+	CordonedNodes         api.FindingName = "CordonedNodes"
+	ReducedSurge          api.FindingName = "ReducedSurge"
+	UnknownFinding        api.FindingName = "UnknownFinding"
+)
+
+// BlockingFindingNames are the names that accepting has an effect on.
+func BlockingFindingNames() []api.FindingName {
+	return []api.FindingName{
+		AutoUpgradeChannel, AutomaticCluster, BeforeUpgradeAnnotation, BlockingDisruptionBudget, DeprecatedAPIUsage, GitOpsOwnsVersion,
+		InsufficientAddresses, InsufficientQuota, KubeletVersionSuffix, LongTermSupportNeeded, NodeImagePinned, OSNotSupported, ObjectPaused,
+		OverlappingDisruptionBudgets, PoolTooFarBehind, PoolUpgradeDeferred, QuarantinedNodes, RebootInProgress, ReconcileSkipped, ResourceNotReady,
+		TopologyNotReconciled, UnmanagedPool, VersionPinned,
+	}
+}
+
+// FindingNames are all the names, those that block first.
+func FindingNames() []api.FindingName {
+	return append(BlockingFindingNames(),
+		CordonedNodes, NodeOSChannelCompetes, NodeOSNotPatched, OSChanges, ReducedSurge, RestrictedOutbound, StaleRebootLock,
+		UnknownFinding, UnmanagedWithoutKured, VersionOutOfSupport, VersionSupportEnding)
+}
+
+// Verdict is how a preflight check came out, where it did not pass.
+type Verdict string
+
+// The verdicts.
+const (
+	Refused       Verdict = "Refused"
+	CouldNotCheck Verdict = "CouldNotCheck"
+	Warning       Verdict = "Warning"
+)
+
+// Finding is something that would make an upgrade fail, or that a person should know of.
+type Finding struct {
+	Name    api.FindingName `json:"name"`
+	Verdict Verdict         `json:"verdict"`
+	// Ignored is true where the operator has chosen to go ahead regardless.
+	Ignored bool `json:"ignored,omitempty"`
+	// Object is what is at fault, such as "PodDisruptionBudget shop/cart".
+	Object string `json:"object"`
+	// Message and Cure are sentences without their full stop. The message names the object.
+	Message string `json:"message"`
+	Cure    string `json:"cure"`
+}
+
+// Blocks reports whether the cluster must wait.
+func (f Finding) Blocks() bool { return f.Verdict != Warning && !f.Ignored }
+
+// Cause says why a cluster waits for the finding.
+func (f Finding) Cause() api.Cause {
+	reason := api.ReasonBlockingFinding
+	if f.Verdict == CouldNotCheck {
+		reason = api.ReasonCouldNotCheck
+	}
+	return api.Causef(reason, "%s: %s. %s", f.Name, f.Message, f.Cure)
+}
+
+// rank puts what is known to block before what could not be checked, and both before the rest.
+func (f Finding) rank() int {
+	switch {
+	case !f.Blocks():
+		return 2
+	case f.Verdict == CouldNotCheck:
+		return 1
+	}
+	return 0
+}
+
+// FindingContext is the step that a member is judged for, and what goes on around it.
+type FindingContext struct {
+	Strategy *api.UpdateStrategy
+	// Target is zero for node images.
+	Target version.Version
+	// Catalog is that of the member's region, or nil.
+	Catalog *version.Catalog
+	// InFlight are the clusters with a step under way, in any subscription.
+	InFlight            []*Cluster
+	HasNodeImageProfile bool
+}
+
+// Findings judges a member, and puts those that block first. Without looks it goes by the Cluster's own facts alone.
+func Findings(member *Member, context FindingContext) []Finding {
+	j := &judge{Member: member, FindingContext: context, settings: member.Settings}
+	if member.Preflight != nil && member.Preflight.Azure.Value != nil {
+		j.settings = member.Preflight.Azure.Value.Settings
+	}
+	j.holds()
+	j.upgradeChannel()
+	j.versionOwner()
+	j.supportPlan()
+	if member.Health != nil {
+		j.unmanagedPools()
+		j.kubeletSuffix()
+		j.cordonedNodes()
+	}
+	if member.Preflight != nil {
+		j.budgets()
+		j.deprecatedAPIs()
+		j.reboots()
+		j.quota()
+		j.subnets()
+		j.operatingSystems()
+	}
+	j.unknownNames(j.clusterObject(), j.Accepted)
+	j.support()
+	j.nodeOSChannel()
+	j.outbound()
+	slices.SortStableFunc(j.findings, func(a, b Finding) int { return cmp.Compare(a.rank(), b.rank()) })
+	return j.findings
+}
+
+type judge struct {
+	*Member
+	FindingContext
+	// settings are Azure's fresh ones where they are known, and otherwise ASO's.
+	settings Settings
+	findings []Finding
+}
+
+func (j *judge) add(finding Finding) {
+	if finding.Verdict != Warning && j.Accepts(finding.Name, j.Strategy) {
+		finding.Ignored = true
+	}
+	j.findings = append(j.findings, j.withUnbump(finding))
+}
+
+// withUnbump completes a cure that is an edit of the topology or its class. CAPI applies none while a bump is pending.
+func (c *Cluster) withUnbump(finding Finding) Finding {
+	curedByEdit := []api.FindingName{LongTermSupportNeeded, NodeImagePinned, OSNotSupported, UnmanagedPool, VersionPinned}
+	if c.Bumped() && slices.Contains(curedByEdit, finding.Name) {
+		finding.Cure += ". CAPI applies no edit of the topology while the bump is held. For that, take the bump back until the edit has reached Azure: kubectl sluice unbump " + c.Key.String()
+	}
+	return finding
+}
+
+// known reports whether a fact was read, and records that it was not.
+func (j *judge) known(name api.FindingName, what, problem string) bool {
+	if problem != "" {
+		j.add(Finding{
+			Name: name, Verdict: CouldNotCheck, Object: j.clusterObject(),
+			Message: fmt.Sprintf("%s could not be checked: %s", what, problem),
+			Cure:    "Fix that or, to go without the check, " + HowToAccept("the Cluster", name) + ", or add that name to the strategy's ignoredFindings",
+		})
+	}
+	return problem == ""
+}
+
+// unknownNames keeps a typing error in an annotation from going unnoticed.
+func (j *judge) unknownNames(object string, accepted Accepted) {
+	for _, name := range accepted {
+		if !slices.Contains(FindingNames(), name) {
+			j.add(Finding{
+				Name: UnknownFinding, Verdict: Warning, Object: object,
+				Message: fmt.Sprintf("%s accepts %q, which is not the name of a finding", object, name),
+				Cure:    "Correct its annotation " + api.AcceptFindingsAnnotation,
+			})
+		}
+	}
+}
+
+// changesVersion is false for a node image step.
+func (j *judge) changesVersion() bool { return !j.Target.IsZero() }
+
+func (j *judge) clusterObject() string { return "Cluster " + j.Key.String() }

@@ -1,0 +1,132 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// Member is a cluster with all that decisions need to know about it.
+type Member struct {
+	*Cluster
+	Placement Placement
+	// Permits are the cluster's own, oldest first.
+	Permits Permits
+	// Migration names the cluster's unfinished NodePoolMigration, if it has one.
+	Migration string
+	Observations
+}
+
+// CompareKeys orders clusters by namespace, then name.
+func CompareKeys(a, b Key) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+// IsManagementCluster reports whether Sluice itself runs on the member.
+func (m *Member) IsManagementCluster() bool {
+	return m.Labels[api.ManagementClusterLabel] == "true" || m.Health != nil && m.Health.Nodes != nil && m.Health.Nodes.Self
+}
+
+// Stopped reports whether the member is stopped in Azure, by the freshest word on it.
+func (m *Member) Stopped() bool {
+	if m.Health != nil && m.Health.Azure != nil {
+		return m.Health.Stopped()
+	}
+	return m.Settings.Stopped
+}
+
+// Slot returns the permit with which the member holds a slot, or nil.
+// That includes an expired one whose step began after all, and that has not been revived yet.
+func (m *Member) Slot(now time.Time) *api.ClusterUpdate {
+	latest := m.Permits.Latest()
+	if latest == nil || latest.HoldsSlot(now) {
+		return latest
+	}
+	if latest.Status.Phase == api.PermitExpired && !latest.IsNodeImageOnly() && m.ControlPlane.Requested.AtLeast(version.Of(latest.Spec.Upgrade.KubernetesVersion)) {
+		return latest
+	}
+	return nil
+}
+
+// Permits are one cluster's ClusterUpdates, oldest first.
+type Permits []*api.ClusterUpdate
+
+// PermitsOf sorts the permits that name a cluster, and drops those left by an earlier cluster of its name.
+func PermitsOf(cluster *Identity, named []api.ClusterUpdate) Permits {
+	var permits Permits
+	for i := range named {
+		if BelongsTo(&named[i], cluster) {
+			permits = append(permits, &named[i])
+		}
+	}
+	slices.SortFunc(permits, func(a, b *api.ClusterUpdate) int {
+		return cmp.Or(cmp.Compare(a.Spec.Sequence, b.Spec.Sequence), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return permits
+}
+
+// BelongsTo tells a cluster's permit from one left by an earlier cluster of its name. A restore can drop the owner.
+func BelongsTo(permit *api.ClusterUpdate, cluster *Identity) bool {
+	return len(permit.OwnerReferences) == 0 || permit.OwnerReferences[0].UID == cluster.UID
+}
+
+// Latest returns the newest permit, or nil.
+func (p Permits) Latest() *api.ClusterUpdate {
+	if len(p) == 0 {
+		return nil
+	}
+	return p[len(p)-1]
+}
+
+// LatestTo returns the newest permit for a step to the version, or nil.
+func (p Permits) LatestTo(v version.Version) *api.ClusterUpdate {
+	for _, permit := range slices.Backward(p) {
+		if !permit.IsNodeImageOnly() && version.Of(permit.Spec.Upgrade.KubernetesVersion) == v {
+			return permit
+		}
+	}
+	return nil
+}
+
+// Unfinished returns the newest permit that may yet start or is under way, or nil.
+func (p Permits) Unfinished() *api.ClusterUpdate {
+	for _, permit := range slices.Backward(p) {
+		if permit.Unfinished() {
+			return permit
+		}
+	}
+	return nil
+}
+
+// Failure returns the failed permit that no later one has taken over from, or nil.
+func (p Permits) Failure() *api.ClusterUpdate {
+	for _, permit := range slices.Backward(p) {
+		switch permit.Status.Phase {
+		case api.PermitExpired:
+		case api.PermitFailed:
+			return permit
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// Open returns the permit of a step that is under way or has failed, or nil.
+func (p Permits) Open() *api.ClusterUpdate { return cmp.Or(p.Unfinished(), p.Failure()) }
+
+// NextSequence returns the sequence for a new permit.
+func (p Permits) NextSequence() int32 {
+	if latest := p.Latest(); latest != nil {
+		return latest.Spec.Sequence + 1
+	}
+	return 1
+}
+
+// IsStuck reports whether a permit's reason means that its step needs a person, although it has not failed.
+func IsStuck(reason api.Reason) bool {
+	return reason == api.ReasonHookNotCalled || reason == api.ReasonVersionWriteRefused || reason == api.ReasonBlockingFinding
+}

@@ -1,0 +1,84 @@
+package fleet
+
+import (
+	"time"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+)
+
+// Subject is what a check's placeholders stand for. A gate's check has no Cluster.
+type Subject struct {
+	Cluster *Cluster
+	// Version is the step's or the wave's. It is empty for a gate of a NodeImageOnly run.
+	Version api.Version
+	Run     string
+	Stage   api.Name
+	Group   api.Name
+}
+
+// CheckID identifies one series of measurements.
+type CheckID struct {
+	// Occasion is the permit or the gate that the series is for. A new occasion starts from nothing.
+	Occasion string
+	Name     api.Name
+	Cluster  Key
+}
+
+// CheckRequest asks for a check to be measured in the background, at its interval.
+type CheckRequest struct {
+	ID      CheckID
+	Check   *api.Check
+	Subject Subject
+	// WakeAfter asks to be woken by the first measurement from then on, even if the verdict stays the same.
+	WakeAfter time.Time
+}
+
+// ObservationKind is a kind of slow read of one cluster.
+type ObservationKind int
+
+// The kinds of observation.
+const (
+	ObserveHealth ObservationKind = iota
+	ObservePreflight
+	ObserveImages
+)
+
+// ObservationRequest asks for a cluster to be observed in the background, repeatedly, while the request stands.
+type ObservationRequest struct {
+	Kind    ObservationKind
+	Cluster *Cluster
+	// Strategy says how many unready nodes an observation of health tolerates. It may be nil.
+	Strategy *api.UpdateStrategy
+	// After asks for an observation that begins at that time or later, as soon as possible, and to be woken by it.
+	After time.Time
+	// Seldom is for a cluster that is likely to wait a long time.
+	Seldom bool
+}
+
+// Requests are the slow reads that a decision wants. Each decision's requests replace those of the one before.
+type Requests struct {
+	Observations []ObservationRequest
+	Checks       []CheckRequest
+}
+
+// Observations are the latest results of the slow reads of one cluster. Each is nil until it has been read once.
+type Observations struct {
+	Health *Health
+	// HealthSeries sums up the observations of Health since they last began.
+	HealthSeries Series
+	Preflight    *Preflight
+	Images       *Images
+}
+
+// ObservedAt returns when the latest observation of a kind began, or the zero time if there has been none.
+func (o *Observations) ObservedAt(kind ObservationKind) time.Time {
+	switch {
+	case kind == ObserveHealth && o.Health != nil:
+		return o.Health.Time
+	case kind == ObservePreflight && o.Preflight != nil:
+		return o.Preflight.Time
+	case kind == ObserveImages && o.Images != nil:
+		return o.Images.Time
+	}
+	return time.Time{}
+}

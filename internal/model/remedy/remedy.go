@@ -1,0 +1,100 @@
+// Package remedy writes the commands that causes advise. No other package spells one out.
+package remedy
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+func plugin(action api.RemedyAction, format string, args ...any) api.Remedy {
+	return api.Remedy{Action: action, Command: "kubectl sluice " + fmt.Sprintf(format, args...)}
+}
+
+// Approve opens an approval gate.
+func Approve(run string, gate api.Name) api.Remedy {
+	return plugin(api.RemedyApprove, "approve %s %s", run, gate)
+}
+
+// Retry lifts a run's halt, and takes its failed steps up again.
+func Retry(run string) api.Remedy { return plugin(api.RemedyRetry, "retry %s", run) }
+
+// Resume ends a run's suspension.
+func Resume(run string) api.Remedy { return plugin(api.RemedyResume, "resume %s", run) }
+
+// ResumeStrategy ends a strategy's suspension.
+func ResumeStrategy(strategy string) api.Remedy {
+	return plugin(api.RemedyResume, "resume --strategy %s", strategy)
+}
+
+// SkipCluster has a run go on without a cluster.
+func SkipCluster(run string, cluster types.NamespacedName) api.Remedy {
+	return plugin(api.RemedySkip, "skip %s --cluster %s --reason ...", run, cluster)
+}
+
+// SkipStage has a run go on without a stage.
+func SkipStage(run string, stage api.Name) api.Remedy {
+	return plugin(api.RemedySkip, "skip %s --stage %s --reason ...", run, stage)
+}
+
+// SkipGate has a run go on without a gate.
+func SkipGate(run string, gate api.Name) api.Remedy {
+	return plugin(api.RemedySkip, "skip %s --gate %s --reason ...", run, gate)
+}
+
+// BreakGlass permits one step outside every run.
+func BreakGlass(cluster types.NamespacedName, to version.Version) api.Remedy {
+	return plugin(api.RemedyBreakGlass, "break-glass %s --to %s --reason ...", cluster, to)
+}
+
+// Unbump takes a pending bump back.
+func Unbump(cluster types.NamespacedName) api.Remedy {
+	return plugin(api.RemedyUnbump, "unbump %s", cluster)
+}
+
+// MigratePool replaces a pool.
+func MigratePool(cluster types.NamespacedName) api.Remedy {
+	return plugin(api.RemedyMigratePool, "migrate-pool %s POOL --to NAME", cluster)
+}
+
+// RetryMigration takes a failed migration up again.
+func RetryMigration(cluster types.NamespacedName, pool string) api.Remedy {
+	return plugin(api.RemedyMigratePool, "migrate-pool %s %s --retry", cluster, pool)
+}
+
+// Run starts a run.
+func Run(strategy string, to api.TargetVersion) api.Remedy {
+	return plugin(api.RemedyRun, "run %s --to %s", strategy, to)
+}
+
+// Plan shows what a run would do.
+func Plan(strategy string, to version.Minor) api.Remedy {
+	return plugin(api.RemedyPlan, "plan %s --to %s", strategy, to)
+}
+
+// ShowRun draws a run.
+func ShowRun(run string) api.Remedy { return plugin(api.RemedyShow, "get %s", run) }
+
+// ShowCluster explains a cluster.
+func ShowCluster(cluster types.NamespacedName) api.Remedy {
+	return plugin(api.RemedyShow, "why %s", cluster)
+}
+
+// ShowVersions lists the clusters' versions, and what their regions offer.
+func ShowVersions() api.Remedy { return plugin(api.RemedyShow, "versions") }
+
+// ShowCatalog describes what one region offers.
+func ShowCatalog(region string) api.Remedy {
+	return api.Remedy{Action: api.RemedyShow, Command: "kubectl describe versioncatalog " + region}
+}
+
+// DescribeCluster shows what CAPI says of a Cluster.
+func DescribeCluster(cluster types.NamespacedName) api.Remedy {
+	return api.Remedy{Action: api.RemedyShow, Command: fmt.Sprintf("kubectl describe cluster -n %s %s", cluster.Namespace, cluster.Name)}
+}
+
+// Doctor checks the installation.
+func Doctor() api.Remedy { return plugin(api.RemedyShow, "doctor") }

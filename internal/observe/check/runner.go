@@ -1,0 +1,69 @@
+// Package check takes one measurement of a Prometheus or HTTP check, and says at admission whether a check can work.
+// Counting measurements is fleet.Series's job, and repeating them the background pool's.
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+)
+
+// maxMessageLength leaves room in an api.Message for the check's name and the way out.
+const maxMessageLength = 600
+
+// Runner measures checks. It is safe for concurrent use.
+type Runner struct {
+	logins *logins
+}
+
+// NewRunner returns a runner that reads Secrets from the namespace when it needs them. Without entra, it gets no Entra tokens.
+func NewRunner(secrets client.Reader, namespace string, entra CredentialBuilder) *Runner {
+	return &Runner{logins: newLogins(secrets, namespace, entra)}
+}
+
+// badResult is an answer that fails the pass expression. Every other error means that there is no answer.
+type badResult struct{ error }
+
+func badResultf(format string, args ...any) error { return badResult{fmt.Errorf(format, args...)} }
+
+// Measure runs the check once, within its time-out.
+func (r *Runner) Measure(ctx context.Context, check *api.Check, subject fleet.Subject) fleet.Measurement {
+	measurement := fleet.Measurement{Time: time.Now(), Outcome: fleet.Passed}
+	timeout := check.Timeout.Or(api.DefaultCheckTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the check's timeout of %s ran out", api.DurationOf(timeout)))
+	defer cancel()
+
+	exchange := &exchange{logins: r.logins}
+	err := errors.New("the check has neither prometheus nor http")
+	switch {
+	case check.Prometheus != nil:
+		err = measurePrometheus(ctx, exchange, check.Prometheus, subject)
+	case check.HTTP != nil:
+		err = measureHTTP(ctx, exchange, check.HTTP, subject)
+	}
+	if err == nil {
+		return measurement
+	}
+	measurement.Outcome, measurement.Message = fleet.Errored, oneLine(exchange.redact(err.Error()))
+	if errors.As(err, new(badResult)) {
+		measurement.Outcome = fleet.Bad
+	}
+	return measurement
+}
+
+// oneLine keeps a server's words from flooding a status, or from steering a terminal that prints it.
+func oneLine(text string) string {
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) || r == ' ' }), " ")
+	if len(text) > maxMessageLength {
+		text = strings.ToValidUTF8(text[:maxMessageLength], "") + "…"
+	}
+	return text
+}
