@@ -20,6 +20,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/decide/change/kinds"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -28,9 +29,6 @@ import (
 )
 
 // +kubebuilder:rbac:groups=sluice.dev,resources=clusterupdates/status,verbs=update
-
-// versionWriteRetry suits CAPI's webhook, which refuses a version for as long as it cannot reach the workload cluster.
-const versionWriteRetry = 2 * time.Second
 
 // ClusterUpdateReconciler follows each permit's step, and writes the Cluster's version where Sluice is its source.
 type ClusterUpdateReconciler struct {
@@ -54,7 +52,7 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 	}
 	// No hook stands before a node image step, so its start is decided on live objects here.
 	from := r.Records
-	if permit.IsNodeImageOnly() && permit.Unfinished() && permit.Status.Phase != api.PermitUpdating {
+	if !permit.ChangesVersion() && permit.Unfinished() && permit.Status.Phase != api.PermitUpdating {
 		from = r.Live
 	}
 	situation, err := r.situation(ctx, from, permit)
@@ -78,17 +76,15 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 }
 
 func (r *ClusterUpdateReconciler) decide(ctx context.Context, permit *api.ClusterUpdate, situation *step.Situation) step.Decision {
-	if permit.IsNodeImageOnly() {
-		return step.NodeImages(permit, situation, time.Now())
-	}
-	decision := step.Upgrade(permit, situation, "", time.Now())
+	kind := kinds.Of(permit.Spec.Upgrade.Type)
+	decision := kind.Follow(permit, situation, time.Now())
 	if !decision.WriteVersion {
 		return decision
 	}
 	err := capz.SetVersion(ctx, r.Client, situation.Member.Cluster, version.Of(permit.Spec.Upgrade.KubernetesVersion))
 	if err != nil {
-		decision = step.Upgrade(permit, situation, err.Error(), time.Now())
-		decision.WakeAt = time.Now().Add(versionWriteRetry)
+		situation.VersionWriteError = err.Error()
+		decision = kind.Follow(permit, situation, time.Now())
 	}
 	return decision
 }

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/change/kinds"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -210,7 +211,7 @@ func (w *world) followPermits() {
 
 func (w *world) followPermit(c *cluster, slot *stored[api.ClusterUpdate], permit *api.ClusterUpdate) {
 	situation := w.situation(c, false)
-	decision := step.Upgrade(permit, situation, "", w.now)
+	decision := kinds.Of(permit.Spec.Upgrade.Type).Follow(permit, situation, w.now)
 	w.manager.wanted[permit.Name] = decision.Requests.Observations
 	to := version.Of(permit.Spec.Upgrade.KubernetesVersion)
 	// CAPI's webhook refuses a version while an upgrade is open, and Sluice's one that no permit lists.

@@ -13,7 +13,7 @@ import (
 // Permits reports whether the cluster's unfinished permit is for this version.
 func Permits(permits fleet.Permits, to version.Version) bool {
 	permit := permits.Unfinished()
-	return permit != nil && !to.IsZero() && versionOf(permit) == to
+	return permit != nil && !to.IsZero() && VersionOf(permit) == to
 }
 
 // JudgeBump says why a held cluster's spec.topology.version may not be set to a version, or what to warn of if it may.
@@ -64,8 +64,8 @@ func (s *Situation) judgeUnbump(to version.Version, now time.Time) error {
 	if at := member.ControlPlane.Requested; to != at {
 		return fmt.Errorf("the control plane is at %s and is never downgraded. A pending bump can only be taken back to that version: kubectl sluice unbump %s", at, member.Key)
 	}
-	if latest := member.Permits.Latest(); latest != nil && latest.HoldsSlot(now) && to.Less(versionOf(latest)) {
-		return fmt.Errorf("ClusterUpdate %q permits the step to %s, and cannot be revoked. Suspend its run, and wait until the permit has expired", latest.Name, versionOf(latest))
+	if latest := member.Permits.Latest(); latest != nil && latest.HoldsSlot(now) && to.Less(VersionOf(latest)) {
+		return fmt.Errorf("ClusterUpdate %q permits the step to %s, and cannot be revoked. Suspend its run, and wait until the permit has expired", latest.Name, VersionOf(latest))
 	}
 	return nil
 }
@@ -103,7 +103,7 @@ func (s *Situation) judgePath(from, to version.Version, catalogs version.Catalog
 func (s *Situation) JudgeBreakGlass(to version.Version, catalog *version.Catalog) (resumes bool, err error) {
 	member := &s.Member
 	from, failure := member.ControlPlane.Requested, member.Permits.Failure()
-	failed := failure != nil && !failure.IsNodeImageOnly()
+	failed := failure != nil && failure.ChangesVersion()
 	switch {
 	case !member.Placement.Enforced:
 		return false, errors.New("no strategy holds the cluster, so there is no glass to break. Set its spec.topology.version")
@@ -111,10 +111,10 @@ func (s *Situation) JudgeBreakGlass(to version.Version, catalog *version.Catalog
 		return false, fmt.Errorf("ClusterUpdate %q is not finished, and a cluster takes one step at a time", member.Permits.Unfinished().Name)
 	case member.Migration != "":
 		return false, fmt.Errorf("NodePoolMigration %q is not finished, and never runs together with an upgrade", member.Migration)
-	case failed && to == versionOf(failure):
+	case failed && to == VersionOf(failure):
 		resumes = true
 	case failed:
-		return false, fmt.Errorf("the step to %s has failed and must finish first. Break the glass for that version", versionOf(failure))
+		return false, fmt.Errorf("the step to %s has failed and must finish first. Break the glass for that version", VersionOf(failure))
 	case !from.IsStepTo(to):
 		return false, fmt.Errorf("the control plane is at %s, and a step goes up by at most one minor", from)
 	case s.poolsWouldSkipTo(to):

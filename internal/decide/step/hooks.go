@@ -63,12 +63,12 @@ func (s *Situation) BeforeControlPlaneUpgrade(plan Plan, now time.Time) Verdict 
 	}
 	permit := s.Member.Permits.Unfinished()
 	switch {
-	case permit == nil || permit.IsNodeImageOnly():
+	case permit == nil || !permit.ChangesVersion():
 		return s.awaitPermit(next, now)
-	case plan.From.AtLeast(versionOf(permit)):
-		return s.awaitPermitProgress(permit, fmt.Sprintf("The step to %s is not finished", versionOf(permit)), now)
-	case versionOf(permit) != next:
-		return hold(minRetryWhenStuck, "ClusterUpdate %q is for %s, and CAPI's plan goes to %s next. CAPI asks for a new plan within ten minutes", permit.Name, versionOf(permit), next)
+	case plan.From.AtLeast(VersionOf(permit)):
+		return s.awaitPermitProgress(permit, fmt.Sprintf("The step to %s is not finished", VersionOf(permit)), now)
+	case VersionOf(permit) != next:
+		return hold(minRetryWhenStuck, "ClusterUpdate %q is for %s, and CAPI's plan goes to %s next. CAPI asks for a new plan within ten minutes", permit.Name, VersionOf(permit), next)
 	}
 	if restraint := s.Restraint(permit, now); !restraint.IsZero() {
 		return hold(backOff(permit.CreationTimestamp.Time, now, maxRetryWhenNear), "%s", restraint.Message)
@@ -93,7 +93,7 @@ func (s *Situation) oldestPart() version.Version {
 }
 
 func (s *Situation) refuseSkip() Verdict {
-	return hold(maxRetry, "The upgrade would skip a minor version on the control plane or a pool. Have the ClusterClass name Sluice's plan handler, or take the bump back: kubectl sluice unbump %s", s.Member.Key)
+	return hold(MaxRetry, "The upgrade would skip a minor version on the control plane or a pool. Have the ClusterClass name Sluice's plan handler, or take the bump back: kubectl sluice unbump %s", s.Member.Key)
 }
 
 // AfterControlPlaneUpgrade passes when Azure confirms the control plane, and its checks have passed.
@@ -140,7 +140,7 @@ func (s *Situation) permitFor(at version.Version) *api.ClusterUpdate {
 	var expired *api.ClusterUpdate
 	for _, permit := range slices.Backward(s.Member.Permits) {
 		switch {
-		case versionOf(permit) != at:
+		case VersionOf(permit) != at:
 		case permit.Status.Phase != api.PermitExpired:
 			return permit
 		case permit == s.Member.Permits.Latest():
@@ -152,7 +152,7 @@ func (s *Situation) permitFor(at version.Version) *api.ClusterUpdate {
 
 func (s *Situation) awaitPermitProgress(permit *api.ClusterUpdate, waitingFor string, now time.Time) Verdict {
 	if permit.Status.Phase == api.PermitFailed {
-		return hold(backOff(permit.Status.CompletionTime.Time, now, maxRetryWhenNear), "The step to %s has failed. See: kubectl sluice why %s", versionOf(permit), s.Member.Key)
+		return hold(backOff(permit.Status.CompletionTime.Time, now, maxRetryWhenNear), "The step to %s has failed. See: kubectl sluice why %s", VersionOf(permit), s.Member.Key)
 	}
 	verdict := hold(backOff(s.Member.Changed, now, maxRetryWhenNear), "%s. See: kubectl sluice why %s", waitingFor, s.Member.Key)
 	verdict.Imminent = now.Sub(s.Member.Changed) < 2*time.Second

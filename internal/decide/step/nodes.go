@@ -10,8 +10,8 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// nodesPending says why the latest look does not end a step whose operations Azure has finished.
-func (p *progress) nodesPending(v version.Version) api.Cause {
+// NodesPending says why the latest look does not end a step whose operations Azure has finished.
+func (p *Progress) NodesPending(v version.Version) api.Cause {
 	health := p.Member.Health
 	trouble := health.Trouble(p.Member.Cluster, p.Strategy, v)
 	if trouble.IsZero() {
@@ -25,7 +25,7 @@ func (p *progress) nodesPending(v version.Version) api.Cause {
 
 // awaitRepairs waits for the nodes that the step has left not Ready, however few: the step may have broken them.
 // It does not wait for those that go down later, or a large cluster would never finish. The condition's time tells the two apart.
-func (p *progress) awaitRepairs() api.Cause {
+func (p *Progress) awaitRepairs() api.Cause {
 	ended := p.Member.Health.Time
 	if waiting := meta.FindStatusCondition(p.Status.Conditions, api.WorkersUpgradedCondition); waiting != nil {
 		ended = waiting.LastTransitionTime.Time
@@ -33,7 +33,7 @@ func (p *progress) awaitRepairs() api.Cause {
 	awaited := p.Member.Health.AwaitedRepair(p.Member.Cluster, p.Strategy, ended)
 	if !awaited.IsZero() {
 		cause := api.Causef(api.ReasonWaitingForNodes, "Azure has finished, and some nodes are not Ready yet")
-		meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(api.WorkersUpgradedCondition, metav1.ConditionFalse, p.permit.Generation, p.now))
+		meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(api.WorkersUpgradedCondition, metav1.ConditionFalse, p.Permit.Generation, p.Now))
 	}
 	return awaited
 }

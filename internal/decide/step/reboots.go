@@ -10,19 +10,19 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-// holdReboots keeps kured from draining a node while Azure does. It says why the step must wait for that, and is zero once it need not.
+// HoldReboots keeps kured from draining a node while Azure does. It says why the step must wait for that, and is zero once it need not.
 // Asking is the cause to show while the first answer is awaited.
-func (p *progress) holdReboots(asking api.Cause) api.Cause {
-	if p.Outcomes == nil || p.is(api.RebootsHeldCondition) {
+func (p *Progress) HoldReboots(asking api.Cause) api.Cause {
+	if p.Outcomes == nil || p.Is(api.RebootsHeldCondition) {
 		return api.Cause{}
 	}
-	regardless := p.permit.IsBreakGlass() || p.Member.Accepts(fleet.RebootInProgress, p.Strategy)
-	outcome := p.run(Write{Task: HoldReboots, Until: p.lockExpiry()}, func(o Outcome) bool { return regardless || o.Error == nil && len(o.Rebooting) == 0 })
+	regardless := p.Permit.IsBreakGlass() || p.Member.Accepts(fleet.RebootInProgress, p.Strategy)
+	outcome := p.Perform(Write{Task: HoldReboots, Until: p.lockExpiry()}, func(o Outcome) bool { return regardless || o.Error == nil && len(o.Rebooting) == 0 })
 	switch {
 	case outcome.Time.IsZero():
 		return asking
 	case outcome.Held:
-		p.set(api.RebootsHeldCondition, api.Causef(api.ReasonConfirmed, "Sluice holds kured's lock, so that no node reboots during the step"))
+		p.Set(api.RebootsHeldCondition, api.Causef(api.ReasonConfirmed, "Sluice holds kured's lock, so that no node reboots during the step"))
 	case regardless:
 	case outcome.Error != nil:
 		return api.Causef(api.ReasonCouldNotCheck, "kured's lock could not be taken: %s. Fix that, or add %s to the strategy's ignoredFindings", outcome.Error.Message, fleet.RebootInProgress)
@@ -33,39 +33,39 @@ func (p *progress) holdReboots(asking api.Cause) api.Cause {
 }
 
 // lockExpiry is the latest that the step can time out. kured ignores the lock from then on, whatever becomes of Sluice.
-func (p *progress) lockExpiry() time.Time { return p.startBefore().Add(p.timeout()) }
+func (p *Progress) lockExpiry() time.Time { return p.StartBefore().Add(p.timeout()) }
 
-// releaseReboots drops the lock of a permit that has ended.
-func (p *progress) releaseReboots() {
-	if !p.is(api.RebootsHeldCondition) || p.Member.Cluster == nil {
+// ReleaseReboots drops the lock of a permit that has ended.
+func (p *Progress) ReleaseReboots() {
+	if !p.Is(api.RebootsHeldCondition) || p.Member.Cluster == nil {
 		return
 	}
 	switch p.Status.Phase {
 	case api.PermitSucceeded, api.PermitExpired:
 	case api.PermitFailed:
-		if p.mayStillDrain() && p.now.Before(p.lockExpiry()) {
-			p.wakeAt(p.lockExpiry())
+		if p.mayStillDrain() && p.Now.Before(p.lockExpiry()) {
+			p.WakeBy(p.lockExpiry())
 			return
 		}
 	default:
 		return
 	}
 	released := func(o Outcome) bool { return o.Error == nil }
-	if p.now.Before(p.lockExpiry()) {
-		if outcome := p.run(Write{Task: ReleaseReboots}, released); !outcome.ended() || !released(outcome) {
+	if p.Now.Before(p.lockExpiry()) {
+		if outcome := p.Perform(Write{Task: ReleaseReboots}, released); !outcome.Ended() || !released(outcome) {
 			return
 		}
 	}
 	cause := api.Causef(api.ReasonReleased, "This step no longer holds kured's lock")
-	meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(api.RebootsHeldCondition, metav1.ConditionFalse, p.permit.Generation, p.now))
+	meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(api.RebootsHeldCondition, metav1.ConditionFalse, p.Permit.Generation, p.Now))
 }
 
 // mayStillDrain reports whether Azure may be at work on a failed step: it knows no time-out, and ASO retries a failed upgrade by itself.
 // A retry's permit takes the lock over.
-func (p *progress) mayStillDrain() bool {
-	if p.Status.Failure == nil || p.is(api.HealedCondition) {
+func (p *Progress) mayStillDrain() bool {
+	if p.Status.Failure == nil || p.Is(api.HealedCondition) {
 		return false
 	}
 	reason := p.Status.Failure.Reason
-	return reason == api.ReasonTimedOut || reason == api.ReasonAzureError && !p.permit.IsNodeImageOnly()
+	return reason == api.ReasonTimedOut || reason == api.ReasonAzureError && p.Permit.ChangesVersion()
 }

@@ -15,7 +15,7 @@ func (s *Situation) Restraint(permit *api.ClusterUpdate, now time.Time) api.Caus
 		return api.Causef(api.ReasonRestored, "ClusterUpdate %q is a moved or restored copy, which starts nothing", permit.Name)
 	case s.Member.Migration != "":
 		return api.Causef(api.ReasonBusy, "NodePoolMigration %q is not finished", s.Member.Migration)
-	case !hold.IsZero() && !permit.IsNodeImageOnly():
+	case !hold.IsZero() && permit.ChangesVersion():
 		return hold
 	case permit.IsBreakGlass():
 		return api.Cause{}

@@ -13,7 +13,7 @@ const (
 	minRetry          = time.Second
 	minRetryWhenStuck = 10 * time.Second
 	maxRetryWhenNear  = 20 * time.Second
-	maxRetry          = 2 * time.Minute
+	MaxRetry          = 2 * time.Minute
 	// retriesPerSecond is about how often all the clusters of one queue ask together.
 	retriesPerSecond = 10
 )
@@ -29,12 +29,12 @@ func (s *Situation) awaitPermit(next version.Version, now time.Time) Verdict {
 	if problem := member.Placement.Problem; !problem.IsZero() {
 		return hold(maxRetryWhenNear, "%s", problem.Message)
 	}
-	if failure := member.Permits.Failure(); failure != nil && !failure.IsNodeImageOnly() {
+	if failure := member.Permits.Failure(); failure != nil && failure.ChangesVersion() {
 		return s.awaitPermitProgress(failure, "", now)
 	}
 	run := s.runFor(next)
 	if run == nil {
-		return hold(backOff(member.Changed, now, maxRetry), "Waiting for a run of strategy %q to take the cluster to %s. See: kubectl sluice why %s", s.Strategy.Name, next, member.Key)
+		return hold(backOff(member.Changed, now, MaxRetry), "Waiting for a run of strategy %q to take the cluster to %s. See: kubectl sluice why %s", s.Strategy.Name, next, member.Key)
 	}
 	status := &run.Status
 	current := slices.IndexFunc(status.Stages, func(stage api.StageProgress) bool { return stage.Name == status.CurrentStage })
@@ -82,7 +82,7 @@ func retryFor(run *api.UpdateRun, current, own int, now time.Time) time.Duration
 	if current < 0 || own < 0 {
 		return backOff(since, now, maxRetryWhenNear)
 	}
-	longest, queue := maxRetry, int32(0)
+	longest, queue := MaxRetry, int32(0)
 	if own == current || own == current+1 {
 		longest = maxRetryWhenNear
 	}
@@ -98,5 +98,5 @@ func retryFor(run *api.UpdateRun, current, own int, now time.Time) time.Duration
 			}
 		}
 	}
-	return min(retry, maxRetry).Truncate(time.Second)
+	return min(retry, MaxRetry).Truncate(time.Second)
 }

@@ -53,7 +53,7 @@ type Outcome struct {
 	Rebooting []string
 }
 
-func (o Outcome) ended() bool { return !o.Running && !o.Time.IsZero() }
+func (o Outcome) Ended() bool { return !o.Running && !o.Time.IsZero() }
 
 // OutcomeKey names one of a permit's errands.
 type OutcomeKey struct {
@@ -64,14 +64,14 @@ type OutcomeKey struct {
 // Key names the errand's outcome.
 func (e Write) Key() OutcomeKey { return OutcomeKey{e.Task, e.Pool} }
 
-// run starts an errand unless it is under way, and returns its last outcome. It is repeated at an interval for as long as it is not settled.
-func (p *progress) run(errand Write, settled func(Outcome) bool) Outcome {
+// Perform starts an errand unless it is under way, and returns its last outcome. It is repeated at an interval for as long as it is not settled.
+func (p *Progress) Perform(errand Write, settled func(Outcome) bool) Outcome {
 	const interval = 10 * time.Second
 	outcome := p.Outcomes[errand.Key()]
 	switch again := outcome.Time.Add(interval); {
-	case outcome.Running || outcome.ended() && settled(outcome):
-	case p.now.Before(again):
-		p.wakeAt(again)
+	case outcome.Running || outcome.Ended() && settled(outcome):
+	case p.Now.Before(again):
+		p.WakeBy(again)
 	default:
 		p.Writes = append(p.Writes, errand)
 	}

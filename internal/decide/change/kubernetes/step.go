@@ -1,4 +1,4 @@
-package step
+package kubernetes
 
 import (
 	"cmp"
@@ -6,70 +6,74 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 const (
 	// hookPatience is longer than any hold that CAPI may still have cached.
-	hookPatience = maxRetry + 30*time.Second
+	hookPatience = step.MaxRetry + 30*time.Second
 	// errorPatience is how long a failure that Azure shows waits for ASO to report its code.
 	errorPatience = 2 * time.Minute
+	// versionWriteRetry suits CAPI's webhook, which refuses a version for as long as it cannot reach the workload cluster.
+	versionWriteRetry = 2 * time.Second
 )
 
-// Upgrade follows a permit for a Kubernetes version. WriteError is why its version could not be written, if it could not.
-func Upgrade(permit *api.ClusterUpdate, situation *Situation, writeError string, now time.Time) Decision {
-	u := upgrade{progress: newProgress(permit, situation, now), to: versionOf(permit)}
+// Follow decides what comes next for a permit for a Kubernetes version.
+func (Kind) Follow(permit *api.ClusterUpdate, situation *step.Situation, now time.Time) step.Decision {
+	u := upgrade{Progress: step.NewProgress(permit, situation, now), to: step.VersionOf(permit)}
 	switch {
-	case u.isOver():
+	case u.IsOver():
 	case u.Status.Phase == api.PermitFailed:
 		u.fillInError()
-		u.watchHealing()
+		u.WatchHealing()
 	case u.Member.ControlPlane.Requested.AtLeast(u.to):
 		// This revives an expired permit too: CAPI may have acted on a reply that it had.
-		u.begin()
+		u.Begin()
 		u.follow()
 	case u.Status.Phase == api.PermitUpdating:
-		u.carryOn(api.Causef(api.ReasonBusy, "The control plane is no longer asked to be at %s", u.to))
+		u.WaitFor(api.Causef(api.ReasonBusy, "The control plane is no longer asked to be at %s", u.to))
 	default:
-		u.awaitStart(writeError)
+		u.awaitStart()
 	}
-	u.releaseReboots()
+	u.ReleaseReboots()
 	return u.Decision
 }
 
 type upgrade struct {
-	*progress
+	*step.Progress
 	to version.Version
 }
 
-func (u upgrade) awaitStart(writeError string) {
+func (u upgrade) awaitStart() {
 	member := &u.Member
 	sluiceWrites := u.Strategy != nil && u.Strategy.Spec.VersionSource == api.VersionSourceUpdateRun
 	// At expiry, report what held the step until then.
-	restraint := u.Restraint(u.permit, earlier(u.now, u.startBefore().Add(-time.Nanosecond)))
-	overdue := u.permit.CreationTimestamp.Add(hookPatience)
-	if restraint.IsZero() && !member.Paused && u.now.Before(u.startBefore()) {
-		u.lookAtHealth(time.Time{})
+	restraint := u.Restraint(u.Permit, step.Earlier(u.Now, u.StartBefore().Add(-time.Nanosecond)))
+	overdue := u.Permit.CreationTimestamp.Add(hookPatience)
+	if restraint.IsZero() && !member.Paused && u.Now.Before(u.StartBefore()) {
+		u.ObserveHealth(time.Time{})
 		u.unregisterDeallocated() // if that fails, CAPI's refusal is reported below
 	}
 	switch {
 	case !restraint.IsZero():
-		u.await(restraint)
-		u.wakeAtThaw()
+		u.StayPending(restraint)
+		u.WakeAtThaw()
 	case member.Paused:
-		u.await(api.Causef(api.ReasonPaused, "The Cluster is paused"))
+		u.StayPending(api.Causef(api.ReasonPaused, "The Cluster is paused"))
 	case member.Desired.Less(u.to) && !sluiceWrites:
-		u.await(api.Causef(api.ReasonWaitingForBump, "Bump the Cluster's spec.topology.version to %s", u.to))
-	case member.Desired.Less(u.to) && writeError != "":
-		u.WriteVersion = u.await(api.Causef(api.ReasonVersionWriteRefused, "The version could not be written to the Cluster, and Sluice keeps trying: %s", writeError))
+		u.StayPending(api.Causef(api.ReasonWaitingForBump, "Bump the Cluster's spec.topology.version to %s", u.to))
+	case member.Desired.Less(u.to) && u.VersionWriteError != "":
+		u.WriteVersion = u.StayPending(api.Causef(api.ReasonVersionWriteRefused, "The version could not be written to the Cluster, and Sluice keeps trying: %s", u.VersionWriteError))
+		u.WakeBy(u.Now.Add(versionWriteRetry))
 	case member.Desired.Less(u.to):
-		u.WriteVersion = u.await(u.waitingForClusterAPI())
-	case u.now.Before(overdue):
-		u.await(u.waitingForClusterAPI())
-		u.wakeAt(overdue)
+		u.WriteVersion = u.StayPending(u.waitingForClusterAPI())
+	case u.Now.Before(overdue):
+		u.StayPending(u.waitingForClusterAPI())
+		u.WakeBy(overdue)
 	default:
-		u.await(u.notAsked(fmt.Sprintf("The step to %s is permitted, but CAPI has not asked to start it", u.to)))
+		u.StayPending(u.notAsked(fmt.Sprintf("The step to %s is permitted, but CAPI has not asked to start it", u.to)))
 	}
 }
 
@@ -82,45 +86,37 @@ func (u upgrade) waitingForClusterAPI() api.Cause {
 	return api.Causef(api.ReasonWaitingForClusterAPI, "Waiting for CAPI to start the step to %s", u.to)
 }
 
-func (p *progress) wakeAtThaw() {
-	if p.Strategy != nil && p.Status.Phase == api.PermitPending {
-		for _, freeze := range p.Strategy.Spec.Freezes {
-			p.wakeAt(freeze.EndTime.Time)
-		}
-	}
-}
-
 // follow goes through a started step: control plane, its checks, pools and nodes, and their checks.
 func (u upgrade) follow() {
 	if failure := u.azureFailure(); failure != nil {
-		u.fail(*failure)
+		u.Fail(*failure)
 		return
 	}
-	if !u.is(api.ControlPlaneUpgradedCondition) {
+	if !u.Is(api.ControlPlaneUpgradedCondition) {
 		part := &u.Member.ControlPlane
 		waiting := u.upgrading(api.ReasonUpgradingControlPlane, "the control plane", fleet.ControlPlaneName, part)
 		// Only the pools' upgrade drains nodes, and this condition releases it.
-		if reboots := u.holdReboots(waiting); part.Confirms(u.to) {
+		if reboots := u.HoldReboots(waiting); part.Confirms(u.to) {
 			waiting = reboots
 		}
 		if !waiting.IsZero() {
-			u.carryOn(u.explained(waiting))
+			u.WaitFor(u.explained(waiting))
 			return
 		}
-		if !u.passChecks(api.AfterControlPlane) {
+		if !u.PassChecks(api.AfterControlPlane) {
 			return
 		}
-		u.set(api.ControlPlaneUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms the control plane at %s", u.to))
+		u.Set(api.ControlPlaneUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms the control plane at %s", u.to))
 	}
-	if !u.is(api.WorkersUpgradedCondition) {
+	if !u.Is(api.WorkersUpgradedCondition) {
 		if cause := u.workersPending(); !cause.IsZero() {
-			u.carryOn(u.explained(cause))
+			u.WaitFor(u.explained(cause))
 			return
 		}
-		u.set(api.WorkersUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms every pool at %s, and the nodes are Ready", u.to))
+		u.Set(api.WorkersUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms every pool at %s, and the nodes are Ready", u.to))
 	}
-	if u.passChecks(api.AfterCluster) {
-		u.end(api.PermitSucceeded, u.success())
+	if u.PassChecks(api.AfterCluster) {
+		u.End(api.PermitSucceeded, u.success())
 	}
 }
 
@@ -147,7 +143,7 @@ func (u upgrade) success() api.Cause {
 
 // upgrading quotes ASO only when it has trouble or time is up, since each new message is a write.
 func (u upgrade) upgrading(reason api.Reason, what, name string, part *fleet.Part) api.Cause {
-	if part.Error != nil && !part.Error.Queued || !u.now.Before(u.deadline()) {
+	if part.Error != nil && !part.Error.Queued || !u.Now.Before(u.Deadline()) {
 		return api.Causef(reason, "%s is not at %s yet. %s", name, u.to, part.Describe())
 	}
 	return api.Causef(reason, "Azure is upgrading %s to %s", what, u.to)
@@ -161,25 +157,19 @@ func (u upgrade) azureFailure() *api.Failure {
 		}
 		lasting := part.Error != nil && part.Error.Lasting
 		switch {
-		case u.permit.Spec.Resumes && (!lasting || !part.Error.Time.After(u.Status.StartTime.Time)):
+		case u.Permit.Spec.Resumes && (!lasting || !part.Error.Time.After(u.Status.StartTime.Time)):
 			// ASO shows the old failure until its next try has ended.
 		case lasting:
-			return failureOf(name, part.Error)
+			return step.AzureFailure(name, part.Error)
 		case part.State.Broken():
-			if giveUp := u.Member.Changed.Add(errorPatience); u.now.Before(giveUp) {
-				u.wakeAt(giveUp)
+			if giveUp := u.Member.Changed.Add(errorPatience); u.Now.Before(giveUp) {
+				u.WakeBy(giveUp)
 				continue
 			}
 			return &api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, part.State)}
 		}
 	}
 	return nil
-}
-
-func failureOf(name string, err *fleet.AzureError) *api.Failure {
-	const maxCodeLength = 256
-	code := err.Code[:min(len(err.Code), maxCodeLength)]
-	return &api.Failure{Reason: api.ReasonAzureError, Code: code, Message: api.Messagef("%s failed in Azure (%s): %s", name, code, err.Message)}
 }
 
 // fillInError adds Azure's code to a failure that was seen without it.
@@ -189,22 +179,8 @@ func (u upgrade) fillInError() {
 	}
 	for name, part := range u.Member.Parts() {
 		if part.Error != nil && part.Error.Lasting {
-			u.fail(*failureOf(name, part.Error))
+			u.Fail(*step.AzureFailure(name, part.Error))
 			return
 		}
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func earlier(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }

@@ -1,4 +1,4 @@
-package step_test
+package nodeimage_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package step
+package nodeimage
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -35,9 +36,9 @@ func (s poolStep) follow() bool {
 	}
 	switch {
 	case done:
-		s.update.CompletionTime = s.stamp()
+		s.update.CompletionTime = s.Timestamp()
 	case s.Status.Phase == api.PermitUpdating:
-		s.carryOn(waiting)
+		s.WaitFor(waiting)
 	}
 	return done
 }
@@ -48,7 +49,7 @@ func (s poolStep) upgrading() api.Cause {
 
 // look returns the pool as a look since the given time shows it. It is nil, with no cause, if the pool has been deleted.
 func (s poolStep) look(since time.Time) (*fleet.AzurePool, api.Cause) {
-	if !s.lookAtHealth(since) {
+	if !s.ObserveHealth(since) {
 		return nil, s.upgrading()
 	}
 	health := s.Member.Health
@@ -59,7 +60,7 @@ func (s poolStep) look(since time.Time) (*fleet.AzurePool, api.Cause) {
 }
 
 func (s poolStep) request() (done bool, waiting api.Cause) {
-	pool, cause := s.look(s.permit.CreationTimestamp.Time)
+	pool, cause := s.look(s.Permit.CreationTimestamp.Time)
 	if pool == nil {
 		return cause.IsZero(), cause
 	}
@@ -73,28 +74,28 @@ func (s poolStep) ask() api.Cause {
 	if cause := cmp.Or(s.unseen(), s.Member.Health.Busy()); !cause.IsZero() {
 		return cause
 	}
-	if !s.now.Before(s.deadline()) {
+	if !s.Now.Before(s.Deadline()) {
 		return api.Causef(api.ReasonUpgradingPools, "Pool %q has not been started", s.update.Name)
 	}
-	s.update.RequestTime = s.stamp()
-	s.Writes = append(s.Writes, Write{Task: UpgradeImage, Pool: s.update.Name, Pin: s.pin(version.Image(s.update.To))})
+	s.update.RequestTime = s.Timestamp()
+	s.Writes = append(s.Writes, step.Write{Task: step.UpgradeImage, Pool: s.update.Name, Pin: s.pin(version.Image(s.update.To))})
 	return s.upgrading()
 }
 
 func (s poolStep) awaitAnswer() (done bool, waiting api.Cause) {
-	answer := s.Outcomes[OutcomeKey{UpgradeImage, s.update.Name}]
+	answer := s.Outcomes[step.OutcomeKey{Task: step.UpgradeImage, Pool: s.update.Name}]
 	switch {
 	case answer.Running:
 		return false, s.upgrading()
 	case answer.Time.Before(s.update.RequestTime.Time):
 		return s.search(s.update.RequestTime.Time, s.upgrading())
 	case answer.Offered != "":
-		s.end(api.PermitExpired, s.offPin(answer.Offered, version.Image(s.update.To)))
+		s.End(api.PermitExpired, s.offPin(answer.Offered, version.Image(s.update.To)))
 	case answer.Error == nil:
 		s.update.Operation = answer.Operation
 		return s.accept(answer.Time)
 	case answer.Error.Lasting:
-		s.fail(*failureOf(fleet.PoolName(s.update.Name), answer.Error))
+		s.Fail(*step.AzureFailure(fleet.PoolName(s.update.Name), answer.Error))
 	default:
 		return s.search(answer.Time, api.Causef(api.ReasonUpgradingPools, "Azure has not taken the request for pool %q, and Sluice will ask again: %s", s.update.Name, answer.Error.Message))
 	}
@@ -110,9 +111,9 @@ func (s poolStep) search(since time.Time, meanwhile api.Cause) (done bool, waiti
 	case pool == nil:
 		return cause.IsZero(), cause
 	case pool.State == fleet.UpgradingImage, pool.State == fleet.Succeeded && s.Member.Health.HasImage(pool.Name, version.Image(s.update.To)),
-		pool.Image != version.Image(s.update.From), pool.State.Broken() && !s.permit.Spec.Resumes:
+		pool.Image != version.Image(s.update.From), pool.State.Broken() && !s.Permit.Spec.Resumes:
 		return s.accept(s.Member.Health.Time)
-	case !s.lookAtHealth(since.Add(answerPatience)):
+	case !s.ObserveHealth(since.Add(answerPatience)):
 		return false, meanwhile
 	}
 	return false, s.ask()
@@ -158,14 +159,14 @@ func (s poolStep) awaitNodes() (done bool, waiting api.Cause) {
 func (s poolStep) failWith(state fleet.ProvisioningState) {
 	name := fleet.PoolName(s.update.Name)
 	if s.update.Operation != "" {
-		outcome := s.run(Write{Task: ExplainFailure, Pool: s.update.Name, Operation: s.update.Operation}, func(Outcome) bool { return true })
-		if !outcome.ended() {
+		outcome := s.Perform(step.Write{Task: step.ExplainFailure, Pool: s.update.Name, Operation: s.update.Operation}, func(step.Outcome) bool { return true })
+		if !outcome.Ended() {
 			return
 		}
 		if outcome.Error != nil {
-			s.fail(*failureOf(name, outcome.Error))
+			s.Fail(*step.AzureFailure(name, outcome.Error))
 			return
 		}
 	}
-	s.fail(api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, state)})
+	s.Fail(api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, state)})
 }

@@ -1,4 +1,4 @@
-package step_test
+package nodeimage_test
 
 import (
 	"fmt"
@@ -10,7 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/change/nodeimage"
 	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/decide/step/steptest"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -62,7 +64,7 @@ func newImageWorld(t *testing.T) *imageWorld {
 		w.Member.Pools = append(w.Member.Pools, fleet.Pool{Name: name, Part: settled})
 		w.pools = append(w.pools, &imagePool{
 			AzurePool: fleet.AzurePool{Name: name, System: name == "system", State: fleet.Succeeded, Version: at, Image: oldImage, Machines: fleet.Machines{Count: 1}},
-			nodes:     fleet.PoolNodes{Ready: 1, Kubelets: kubelets(at), Images: carrying(oldImage)},
+			nodes:     fleet.PoolNodes{Ready: 1, Kubelets: steptest.Kubelets(at), Images: carrying(oldImage)},
 		})
 	}
 	w.Strategy = &api.UpdateStrategy{Spec: api.UpdateStrategySpec{ClusterTimeout: "10m"}}
@@ -102,7 +104,7 @@ func (w *imageWorld) tick() {
 	for _, pool := range w.pools {
 		pool.advance(w.now)
 	}
-	decision := step.NodeImages(w.permit, &w.Situation, w.now)
+	decision := nodeimage.Kind{}.Follow(w.permit, &w.Situation, w.now)
 	w.permit.Status, w.errands = decision.Status, decision.Writes
 	for _, errand := range w.errands {
 		outcome := w.Outcomes[errand.Key()]

@@ -1,4 +1,4 @@
-package step_test
+package kubernetes_test
 
 import (
 	"testing"
@@ -23,18 +23,18 @@ func afterFirstPool(t *testing.T, nextPool bool) *permitted {
 }
 
 func (p *permitted) expectMessage(part string) {
-	p.ExpectWithOffset(1, api.Summary(p.permit.Status.Conditions).Message).To(ContainSubstring(part))
+	p.ExpectWithOffset(1, api.Summary(p.Permit.Status.Conditions).Message).To(ContainSubstring(part))
 }
 
 func TestAStepWaitsForTheNodesThatItLeftNotReadyAndForNoOthers(t *testing.T) {
 	p := afterFirstPool(t, false)
-	left := fleet.UnreadyNode{Name: "left", Since: p.now.Add(-time.Minute)}
+	left := fleet.UnreadyNode{Name: "left", Since: p.Now.Add(-time.Minute)}
 	p.seeNodes(fleet.PoolNodes{Ready: 39, Unready: []fleet.UnreadyNode{left}})
 	p.expect(api.PermitUpdating, api.ReasonWaitingForNodes)
 	p.expectMessage("left")
 
-	p.now = p.now.Add(20 * time.Minute)
-	later := fleet.UnreadyNode{Name: "later", Since: p.now.Add(-time.Minute)}
+	p.Now = p.Now.Add(20 * time.Minute)
+	later := fleet.UnreadyNode{Name: "later", Since: p.Now.Add(-time.Minute)}
 	p.seeNodes(fleet.PoolNodes{Ready: 38, Unready: []fleet.UnreadyNode{later, left}})
 	p.expect(api.PermitUpdating, api.ReasonWaitingForNodes)
 	p.seeNodes(fleet.PoolNodes{Ready: 39, Unready: []fleet.UnreadyNode{later}})
@@ -80,10 +80,10 @@ func TestPoolsThatStallNameTheNodeThatIsBehind(t *testing.T) {
 	p.expectMessage("upgrade-concurrency=3")
 
 	p.Member.Pools[0].Part = fleet.Part{Requested: v34, State: "Upgrading"}
-	p.seeNodes(fleet.PoolNodes{Ready: 2, Kubelets: kubelets(v33, v34), Changed: p.now.Add(time.Minute)})
-	p.now = p.expect(api.PermitUpdating, api.ReasonUpgradingPools).WakeAt
-	p.now = p.expect(api.PermitUpdating, api.ReasonUpgradingPools).WakeAt
-	p.Expect(api.Summary(p.permit.Status.Conditions).Message).NotTo(ContainSubstring("node-"), "a node has changed lately")
+	p.seeNodes(fleet.PoolNodes{Ready: 2, Kubelets: kubelets(v33, v34), Changed: p.Now.Add(time.Minute)})
+	p.Now = p.expect(api.PermitUpdating, api.ReasonUpgradingPools).WakeAt
+	p.Now = p.expect(api.PermitUpdating, api.ReasonUpgradingPools).WakeAt
+	p.Expect(api.Summary(p.Permit.Status.Conditions).Message).NotTo(ContainSubstring("node-"), "a node has changed lately")
 	p.expect(api.PermitUpdating, api.ReasonUpgradingPools)
 	p.expectMessage("still has nodes at v1.33.8: node-v1.33.8")
 }
@@ -91,17 +91,17 @@ func TestPoolsThatStallNameTheNodeThatIsBehind(t *testing.T) {
 func TestDeallocatedNodesAreUnregisteredOnceAzureHasLeftThemBehind(t *testing.T) {
 	unregister := step.Write{Task: step.UnregisterDeallocated, Pool: "user", Version: v34}
 	p := afterFirstPool(t, false)
-	p.Outcomes = map[step.OutcomeKey]step.Outcome{{Task: step.HoldReboots}: {Time: p.now}}
+	p.Outcomes = map[step.OutcomeKey]step.Outcome{{Task: step.HoldReboots}: {Time: p.Now}}
 	p.seeNodes(fleet.PoolNodes{Ready: 1, Deallocated: kubelets(v33)})
 	p.Member.Pools[0].Part = fleet.Part{Requested: v34, Reported: v34, State: "Upgrading"}
 	p.Expect(p.expect(api.PermitUpdating, api.ReasonUpgradingPools).Writes).To(BeEmpty(), "Azure may yet upgrade them")
 
 	p.Member.Pools[0].Part = settledAt(v34)
 	p.Expect(p.expect(api.PermitUpdating, api.ReasonWaitingForNodes).Writes).To(ConsistOf(unregister))
-	p.Outcomes[unregister.Key()] = step.Outcome{Time: p.now.Add(time.Second), Error: &fleet.AzureError{Message: "forbidden"}}
+	p.Outcomes[unregister.Key()] = step.Outcome{Time: p.Now.Add(time.Second), Error: &fleet.AzureError{Message: "forbidden"}}
 	p.expect(api.PermitUpdating, api.ReasonWaitingForNodes)
 	p.expectMessage("forbidden. Delete these Nodes: node-v1.33.8")
-	p.Outcomes[unregister.Key()] = step.Outcome{Time: p.now.Add(time.Second)}
+	p.Outcomes[unregister.Key()] = step.Outcome{Time: p.Now.Add(time.Second)}
 	p.expect(api.PermitSucceeded, api.ReasonSucceeded)
 
 	// One from an earlier upgrade would make CAPI refuse the version.
@@ -116,7 +116,7 @@ func TestAHoldStopsAPermitAndExplainsAStep(t *testing.T) {
 	p := newPermitted(t)
 	p.Member.Holds = skipped
 	p.Expect(p.expect(api.PermitPending, api.ReasonBlockingFinding).WriteVersion).To(BeFalse())
-	p.Expect(p.BeforeControlPlaneUpgrade(step.Plan{From: v33, ControlPlane: []version.Version{v34}}, p.now).Hold).To(ContainSubstring("ASO sends nothing"))
+	p.Expect(p.BeforeControlPlaneUpgrade(step.Plan{From: v33, ControlPlane: []version.Version{v34}}, p.Now).Hold).To(ContainSubstring("ASO sends nothing"))
 
 	p.Member.ControlPlane.Requested = v34
 	p.expect(api.PermitUpdating, api.ReasonBlockingFinding)
@@ -127,32 +127,10 @@ func TestAHoldStopsAPermitAndExplainsAStep(t *testing.T) {
 func TestAStepWithAPoolThatWasNeverAskedHasNotHealed(t *testing.T) {
 	p := afterFirstPool(t, true)
 	p.expect(api.PermitUpdating, api.ReasonUpgradingPools)
-	p.now = p.now.Add(api.DefaultClusterTimeout)
+	p.Now = p.Now.Add(api.DefaultClusterTimeout)
 	p.seeNodes(fleet.PoolNodes{Ready: 1})
 	p.expect(api.PermitFailed, api.ReasonTimedOut)
 	p.expect(api.PermitFailed, api.ReasonTimedOut)
 	p.Member.Pools[1].Part = settledAt(v34)
 	p.expect(api.PermitFailed, api.ReasonHealed)
-}
-
-func TestNoGlassIsBrokenForAStepThatCannotFinish(t *testing.T) {
-	p := newPermitted(t)
-	p.Member.Permits = nil
-	catalog := version.NewCatalog("west", []api.OfferedVersion{{Version: v33.API()}, {Version: v34.API(), LongTermSupportOnly: true}})
-	p.Expect(p.JudgeBreakGlass(v34, catalog)).Error().To(MatchError(ContainSubstring("LongTermSupportNeeded")))
-	p.Member.Settings.LongTermSupport, p.Member.Holds = true, []fleet.Finding{{Name: fleet.PoolUpgradeDeferred, Verdict: fleet.Refused}}
-	p.Expect(p.JudgeBreakGlass(v34, catalog)).Error().To(MatchError(ContainSubstring("PoolUpgradeDeferred")))
-	p.Member.Accepted = fleet.Accepted{fleet.PoolUpgradeDeferred}
-	p.Expect(p.JudgeBreakGlass(v34, catalog)).Error().NotTo(HaveOccurred())
-}
-
-func TestABumpThatCannotFinishIsWarnedOf(t *testing.T) {
-	p := newPermitted(t)
-	p.Strategy.Spec.VersionSource, p.Member.Permits = api.VersionSourceCluster, nil
-	catalogs := version.Catalogs{"": version.NewCatalog("west", []api.OfferedVersion{{Version: v33.API()}, {Version: v34.API(), LongTermSupportOnly: true}})}
-	p.Expect(p.JudgeBump(v34, catalogs, p.now)).To(ContainElement(And(HavePrefix("The bump will be held: LongTermSupportNeeded"), ContainSubstring("sluice unbump"))))
-	p.Member.Settings.LongTermSupport = true
-	p.Expect(p.JudgeBump(v34, catalogs, p.now)).NotTo(ContainElement(HavePrefix("The bump will be held")))
-	p.Member.Holds = []fleet.Finding{{Name: fleet.PoolUpgradeDeferred, Verdict: fleet.Refused}}
-	p.Expect(p.JudgeBump(v34, catalogs, p.now)).To(ContainElement(HavePrefix("The bump will be held: PoolUpgradeDeferred")))
 }

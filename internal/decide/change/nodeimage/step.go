@@ -1,4 +1,4 @@
-package step
+package nodeimage
 
 import (
 	"cmp"
@@ -6,39 +6,40 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// NodeImages follows a NodeImageOnly permit: system pools first, one pool at a time.
-func NodeImages(permit *api.ClusterUpdate, situation *Situation, now time.Time) Decision {
-	s := imageStep{newProgress(permit, situation, now)}
+// Follow decides what comes next for a NodeImageOnly permit: system pools first, one pool at a time.
+func (Kind) Follow(permit *api.ClusterUpdate, situation *step.Situation, now time.Time) step.Decision {
+	s := imageStep{step.NewProgress(permit, situation, now)}
 	switch {
-	case s.isOver() || s.Status.Phase == api.PermitExpired:
+	case s.IsOver() || s.Status.Phase == api.PermitExpired:
 	case s.Status.Phase == api.PermitFailed:
 		s.watchHealth()
 	case s.Status.Phase == api.PermitUpdating || s.start():
 		s.follow()
 	}
-	s.releaseReboots()
+	s.ReleaseReboots()
 	return s.Decision
 }
 
-type imageStep struct{ *progress }
+type imageStep struct{ *step.Progress }
 
 // watchHealth notes when the cluster of a failed step is well. Nothing retries a node image by itself, so the failure stays the news.
 func (s imageStep) watchHealth() {
 	failure := api.Summary(s.Status.Conditions)
-	s.watchHealing()
+	s.WatchHealing()
 	if !failure.IsZero() {
-		s.summarize(api.StalledCondition, failure)
+		s.Summarize(api.StalledCondition, failure)
 	}
 }
 
 // start begins the step if nothing holds it.
 func (s imageStep) start() bool {
 	// At expiry, report what held the step until then.
-	cause := s.Restraint(s.permit, earlier(s.now, s.startBefore().Add(-time.Nanosecond)))
+	cause := s.Restraint(s.Permit, step.Earlier(s.Now, s.StartBefore().Add(-time.Nanosecond)))
 	if cause.IsZero() {
 		cause = s.unready()
 	}
@@ -46,18 +47,18 @@ func (s imageStep) start() bool {
 	if cause.IsZero() {
 		pools, cause = s.listPools()
 	}
-	if cause.IsZero() && s.now.Before(s.startBefore()) {
-		cause = s.holdReboots(lookingAtCluster())
+	if cause.IsZero() && s.Now.Before(s.StartBefore()) {
+		cause = s.HoldReboots(lookingAtCluster())
 	}
 	switch {
 	case cause.Reason == api.ReasonImageSuperseded:
-		s.end(api.PermitExpired, cause)
-	case !cause.IsZero() || !s.now.Before(s.startBefore()):
-		s.await(cause)
-		s.wakeAtThaw()
+		s.End(api.PermitExpired, cause)
+	case !cause.IsZero() || !s.Now.Before(s.StartBefore()):
+		s.StayPending(cause)
+		s.WakeAtThaw()
 	default:
 		s.Status.Pools = pools
-		s.begin()
+		s.Begin()
 		return true
 	}
 	return false
@@ -69,13 +70,13 @@ func lookingAtCluster() api.Cause {
 
 // unready says what the looks since the permit was issued have against the step. A pool that has failed is no obstacle: the step is its cure.
 func (s imageStep) unready() api.Cause {
-	member, since := &s.Member, s.permit.CreationTimestamp.Time
+	member, since := &s.Member, s.Permit.CreationTimestamp.Time
 	if member.Paused {
 		return api.Causef(api.ReasonPaused, "The Cluster is paused")
 	}
 	s.Requests.Observations = append(s.Requests.Observations, fleet.ObservationRequest{Kind: fleet.ObserveImages, Cluster: member.Cluster, After: since})
 	switch {
-	case !s.lookAtHealth(since) || member.Images == nil || member.Images.Time.Before(since):
+	case !s.ObserveHealth(since) || member.Images == nil || member.Images.Time.Before(since):
 		return lookingAtCluster()
 	case member.Images.Error != "":
 		return api.Causef(api.ReasonCouldNotCheck, "The newest node images could not be read: %s", member.Images.Error)
@@ -120,7 +121,7 @@ func (s imageStep) listPools() ([]api.PoolImageUpdate, api.Cause) {
 
 // pin returns the image of that family which a Consistent run pinned, or "".
 func (s imageStep) pin(image version.Image) version.Image {
-	for _, pinned := range s.permit.Spec.Upgrade.NodeImages {
+	for _, pinned := range s.Permit.Spec.Upgrade.NodeImages {
 		if _, sameFamily := image.Compare(version.Image(pinned)); sameFamily {
 			return version.Image(pinned)
 		}
@@ -143,19 +144,19 @@ func (s imageStep) follow() {
 			return
 		}
 	}
-	if !s.is(api.WorkersUpgradedCondition) {
-		if !s.lookAtHealth(s.permit.CreationTimestamp.Time) {
-			s.carryOn(api.Causef(api.ReasonWaitingForNodes, "Looking at the nodes"))
+	if !s.Is(api.WorkersUpgradedCondition) {
+		if !s.ObserveHealth(s.Permit.CreationTimestamp.Time) {
+			s.WaitFor(api.Causef(api.ReasonWaitingForNodes, "Looking at the nodes"))
 			return
 		}
-		if pending := s.nodesPending(s.Member.Version()); !pending.IsZero() {
-			s.carryOn(pending)
+		if pending := s.NodesPending(s.Member.Version()); !pending.IsZero() {
+			s.WaitFor(pending)
 			return
 		}
 		s.Requests = fleet.Requests{}
-		s.set(api.WorkersUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms every pool, and the nodes are Ready with their new image"))
+		s.Set(api.WorkersUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms every pool, and the nodes are Ready with their new image"))
 	}
-	if s.passChecks(api.AfterCluster) {
-		s.end(api.PermitSucceeded, api.Causef(api.ReasonSucceeded, "Every pool has its new node image"))
+	if s.PassChecks(api.AfterCluster) {
+		s.End(api.PermitSucceeded, api.Causef(api.ReasonSucceeded, "Every pool has its new node image"))
 	}
 }

@@ -1,4 +1,4 @@
-package step_test
+package kubernetes_test
 
 import (
 	"testing"
@@ -15,28 +15,28 @@ import (
 func beforeThePools(t *testing.T) *permitted {
 	p := newPermitted(t)
 	p.Member.Desired, p.Member.ControlPlane = v34, settledAt(v34)
-	p.Outcomes = map[step.OutcomeKey]step.Outcome{{Task: step.HoldReboots}: {Time: p.now, Rebooting: []string{"node-0"}}}
+	p.Outcomes = map[step.OutcomeKey]step.Outcome{{Task: step.HoldReboots}: {Time: p.Now, Rebooting: []string{"node-0"}}}
 	return p
 }
 
 func TestPoolsWaitForKuredsLockAndAFailureKeepsItWhileASORetries(t *testing.T) {
 	p := beforeThePools(t)
-	expiry := p.permit.Spec.StartBefore.Add(api.DefaultClusterTimeout)
-	p.now = p.expect(api.PermitUpdating, api.ReasonBusy).WakeAt
+	expiry := p.Permit.Spec.StartBefore.Add(api.DefaultClusterTimeout)
+	p.Now = p.expect(api.PermitUpdating, api.ReasonBusy).WakeAt
 	p.Expect(p.expect(api.PermitUpdating, api.ReasonBusy).Writes).To(ConsistOf(step.Write{Task: step.HoldReboots, Until: expiry}))
-	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.now).Passes()).To(BeFalse())
+	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.Now).Passes()).To(BeFalse())
 
-	p.Outcomes[step.OutcomeKey{Task: step.HoldReboots}] = step.Outcome{Time: p.now, Error: &fleet.AzureError{Message: "forbidden"}}
+	p.Outcomes[step.OutcomeKey{Task: step.HoldReboots}] = step.Outcome{Time: p.Now, Error: &fleet.AzureError{Message: "forbidden"}}
 	p.expect(api.PermitUpdating, api.ReasonCouldNotCheck)
-	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.now).Passes()).To(BeFalse())
+	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.Now).Passes()).To(BeFalse())
 
-	p.Outcomes[step.OutcomeKey{Task: step.HoldReboots}] = step.Outcome{Time: p.now, Held: true}
+	p.Outcomes[step.OutcomeKey{Task: step.HoldReboots}] = step.Outcome{Time: p.Now, Held: true}
 	p.expect(api.PermitUpdating, api.ReasonUpgradingPools)
-	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.now).Passes()).To(BeTrue())
+	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.Now).Passes()).To(BeTrue())
 
 	p.Member.Pools[0].Part = fleet.Part{Requested: v34, State: fleet.Failed, Error: &fleet.AzureError{Code: "UpgradeFailed", Lasting: true}}
 	p.Expect(p.expect(api.PermitFailed, api.ReasonAzureError).Writes).To(BeEmpty())
-	p.now, p.Member.Pools[0].Part = p.now.Add(time.Minute), settledAt(v34)
+	p.Now, p.Member.Pools[0].Part = p.Now.Add(time.Minute), settledAt(v34)
 	p.seeNodes(fleet.PoolNodes{Ready: 1})
 	p.Expect(p.expect(api.PermitFailed, api.ReasonHealed).Writes).To(ConsistOf(step.Write{Task: step.ReleaseReboots}))
 }
@@ -47,6 +47,6 @@ func TestAPersonMaySetKuredAside(t *testing.T) {
 	p.expect(api.PermitUpdating, api.ReasonUpgradingPools)
 
 	p = beforeThePools(t)
-	p.permit.Spec.RunRef = nil
+	p.Permit.Spec.RunRef = nil
 	p.expect(api.PermitUpdating, api.ReasonUpgradingPools)
 }

@@ -1,4 +1,4 @@
-package step
+package kubernetes
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
@@ -23,7 +24,7 @@ func (u upgrade) workersPending() api.Cause {
 	if pending := u.poolsPending(); !pending.IsZero() {
 		return pending
 	}
-	if !u.lookAtHealth(u.settledSince(u.Status.StartTime)) {
+	if !u.ObserveHealth(u.SettledSince(u.Status.StartTime)) {
 		if last := api.Summary(u.Status.Conditions); last.Reason == api.ReasonUpgradingPools || last.Reason == api.ReasonWaitingForNodes {
 			return last
 		}
@@ -33,7 +34,7 @@ func (u upgrade) workersPending() api.Cause {
 		return behind
 	}
 	deallocated := u.unregisterDeallocated()
-	if pending := cmp.Or(u.nodesPending(u.to), deallocated); !pending.IsZero() {
+	if pending := cmp.Or(u.NodesPending(u.to), deallocated); !pending.IsZero() {
 		return pending
 	}
 	if !member.Confirms(u.to) {
@@ -56,7 +57,7 @@ func (u upgrade) poolsPending() api.Cause {
 	if asked.IsZero() && waiting.IsZero() {
 		return api.Cause{}
 	}
-	u.lookAtHealth(time.Time{})
+	u.ObserveHealth(time.Time{})
 	deallocated := u.unregisterDeallocated()
 	// A pool that waits for its turn explains less than the one that holds it up.
 	if !asked.IsZero() {
@@ -72,8 +73,8 @@ func (u upgrade) released() time.Time {
 
 // awaitTurn stops putting a wait down to Azure once nothing has moved for longer than CAPI needs to go on.
 func (u upgrade) awaitTurn(name string, part *fleet.Part) api.Cause {
-	if overdue := later(u.released(), u.Member.Changed).Add(hookPatience); u.now.Before(overdue) {
-		u.wakeAt(overdue)
+	if overdue := step.Later(u.released(), u.Member.Changed).Add(hookPatience); u.Now.Before(overdue) {
+		u.WakeBy(overdue)
 		return u.upgrading(api.ReasonUpgradingPools, "the pools", name, part)
 	}
 	return u.notAsked(fmt.Sprintf("%s is next, but CAPI has not asked for it to go to %s", name, u.to))
@@ -87,10 +88,10 @@ func (u upgrade) withStalledNodes(upgrading api.Cause) api.Cause {
 	}
 	changed := u.released()
 	for _, nodes := range health.Nodes.Pools {
-		changed = later(changed, nodes.Changed)
+		changed = step.Later(changed, nodes.Changed)
 	}
-	if stalled := earlier(changed.Add(stallPatience), u.deadline()); u.now.Before(stalled) {
-		u.wakeAt(stalled)
+	if stalled := step.Earlier(changed.Add(stallPatience), u.Deadline()); u.Now.Before(stalled) {
+		u.WakeBy(stalled)
 		return upgrading
 	}
 	for i := range u.Member.Pools {
@@ -138,14 +139,14 @@ func (u upgrade) unregisterDeallocated() (waiting api.Cause) {
 	if u.Outcomes == nil || health == nil || health.Nodes == nil {
 		return api.Cause{}
 	}
-	done := func(o Outcome) bool { return o.Error == nil && o.Time.After(health.Time) }
+	done := func(o step.Outcome) bool { return o.Error == nil && o.Time.After(health.Time) }
 	for i := range u.Member.Pools {
 		pool := &u.Member.Pools[i]
 		kubelet, stale := health.Nodes.Pools[pool.Name].StaleDeallocated(pool.Requested)
 		if !stale || !pool.HasReached(pool.Requested) {
 			continue
 		}
-		switch outcome := u.run(Write{Task: UnregisterDeallocated, Pool: pool.Name, Version: pool.Requested}, done); {
+		switch outcome := u.Perform(step.Write{Task: step.UnregisterDeallocated, Pool: pool.Name, Version: pool.Requested}, done); {
 		case outcome.Error != nil:
 			waiting = api.Causef(api.ReasonWaitingForNodes, "CAPI waits for deallocated nodes at %s, and Sluice could not unregister them: %s. Delete these Nodes: %s", kubelet, outcome.Error.Message, kubelet.Nodes)
 		case !done(outcome):
