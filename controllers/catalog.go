@@ -3,7 +3,6 @@ package controllers
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/workqueue"
+	"k8s.io/apimachinery/pkg/util/sets"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -46,6 +45,10 @@ type CatalogReconciler struct {
 	Azure *azure.Client
 	// Interval is how often Azure is asked.
 	Interval time.Duration
+	// Readers.Azure takes the place of Azure, if it is set.
+	Readers Readers
+	// Queues may be nil.
+	Queues Queues
 
 	mu    sync.Mutex
 	reads map[string]catalogRead
@@ -69,25 +72,29 @@ type catalogRead struct {
 // SetupWithManager adds the reconciler to the manager.
 func (r *CatalogReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	r.reads = map[string]catalogRead{}
+	if r.Readers.Azure == nil && r.Azure != nil {
+		r.Readers.Azure = r.Azure
+	}
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&api.VersionCatalog{}).
 		Watches(&api.UpdateStrategy{}, handler.EnqueueRequestsFromMapFunc(r.everyRegion), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WatchesRawSource(source.Func(r.watchClusters)).
-		WithOptions(controller.Options{MaxConcurrentReconciles: catalogWorkers}).
+		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: catalogWorkers})).
 		Complete(r)
 }
 
-func (r *CatalogReconciler) everyRegion(context.Context, client.Object) []ctrl.Request {
-	regions := map[ctrl.Request]bool{}
+func (r *CatalogReconciler) everyRegion(context.Context, client.Object) (requests []ctrl.Request) {
+	regions := sets.New[string]()
 	for _, cluster := range r.Inventory.All() {
-		if cluster.Azure.Region != "" {
-			regions[ctrl.Request{NamespacedName: client.ObjectKey{Name: cluster.Azure.Region}}] = true
-		}
+		regions.Insert(cluster.Azure.Region)
 	}
-	return slices.Collect(maps.Keys(regions))
+	for _, region := range sets.List(regions.Delete("")) {
+		requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKey{Name: region}})
+	}
+	return requests
 }
 
-func (r *CatalogReconciler) watchClusters(_ context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
+func (r *CatalogReconciler) watchClusters(_ context.Context, queue requestQueue) error {
 	r.Inventory.Subscribe(func(_ fleet.Key, old, current *fleet.Cluster) {
 		if current == nil || current.Azure.Region == "" {
 			return
@@ -149,7 +156,7 @@ func (r *CatalogReconciler) fill(ctx context.Context, catalog *api.VersionCatalo
 	switch {
 	case len(offers) > 0:
 		cause = api.Causef(api.ReasonListedInSpec, "The versions are those in spec.versions. Azure is not asked")
-	case r.Azure == nil:
+	case r.Readers.Azure == nil:
 		condition, cause = api.StalledCondition, api.Causef(api.ReasonNoAzureAccess, "%s. List the region's versions in spec.versions", inspect.NoAzureAccess)
 	case len(clusters) == 0:
 		condition, cause = api.StalledCondition, api.Causef(api.ReasonNoClusters, "Sluice plans for no cluster in %s, so it has no credential to ask Azure with. The catalog can be deleted", catalog.Name)
@@ -204,7 +211,7 @@ func (r *CatalogReconciler) ask(ctx context.Context, clusters []*fleet.Cluster, 
 	for i := range min(len(clusters), catalogCredentials) {
 		cluster := clusters[(failures*catalogCredentials+i)%len(clusters)]
 		ctx, cancel := context.WithTimeout(ctx, catalogTimeout)
-		offers, err = r.Azure.Versions(ctx, cluster)
+		offers, err = r.Readers.Azure.Versions(ctx, cluster)
 		cancel()
 		if err == nil {
 			return offers, nil

@@ -38,8 +38,13 @@ type ClusterUpdateReconciler struct {
 	Inventory     *capz.Inventory
 	Observer      *Observer
 	Recorder      events.EventRecorder
+	// Readers and Writers that are not set are made from Inspector.
+	Readers Readers
+	Writers Writers
+	// Queues may be nil.
+	Queues Queues
 
-	errands *errands
+	writes *writesInFlight
 }
 
 // Reconcile brings one permit's status up to date.
@@ -47,7 +52,7 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 	permit := &api.ClusterUpdate{}
 	if err := r.Client.Get(ctx, request.NamespacedName, permit); err != nil || !r.Inventory.WaitForSync(ctx) {
 		r.Observer.want(request.NamespacedName, fleet.Requests{})
-		r.errands.forget(request.NamespacedName)
+		r.writes.forget(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	// No hook stands before a node image step, so its start is decided on live objects here.
@@ -68,9 +73,9 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 	}
 	// Only now: dropping a check forgets its measurements, and the status is the only record that it failed.
 	r.Observer.want(request.NamespacedName, decision.Requests)
-	r.errands.start(ctx, permit, situation.Member.Cluster, decision.Writes)
+	r.writes.start(ctx, permit, situation.Member.Cluster, decision.Writes)
 	if !permit.Unfinished() && !meta.IsStatusConditionTrue(permit.Status.Conditions, api.RebootsHeldCondition) {
-		r.errands.forget(request.NamespacedName)
+		r.writes.forget(request.NamespacedName)
 	}
 	return wakeAt(decision.WakeAt), nil
 }
@@ -90,7 +95,7 @@ func (r *ClusterUpdateReconciler) decide(ctx context.Context, permit *api.Cluste
 }
 
 func (r *ClusterUpdateReconciler) situation(ctx context.Context, from *records.Reader, permit *api.ClusterUpdate) (*step.Situation, error) {
-	situation := &step.Situation{Series: r.Observer.series, Outcomes: r.errands.outcomes(permit)}
+	situation := &step.Situation{Series: r.Observer.series, Outcomes: r.writes.outcomes(permit)}
 	cluster := r.Inventory.Get(clusterOf(permit))
 	if cluster == nil || !fleet.BelongsTo(permit, &cluster.Identity) {
 		if time.Since(permit.CreationTimestamp.Time) < cachePatience*5 && permit.Unfinished() {
@@ -135,7 +140,7 @@ func (r *ClusterUpdateReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		return old.Generation != current.Generation || old.Status.Phase != current.Status.Phase
 	}}
 	return ctrl.NewControllerManagedBy(mgr).
-		WithOptions(controller.Options{MaxConcurrentReconciles: 10, RateLimiter: backOffBriefly()}).
+		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: 10, RateLimiter: backOffBriefly()})).
 		For(&api.ClusterUpdate{}, builder.WithPredicates(notPending)).
 		Watches(&api.UpdateRun{}, unfinished, builder.WithPredicates(runChanged)).
 		Watches(&api.UpdateStrategy{}, unfinished, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
@@ -147,7 +152,7 @@ func (r *ClusterUpdateReconciler) SetupWithManager(mgr ctrl.Manager) error {
 }
 
 func (r *ClusterUpdateReconciler) watchFleet(ctx context.Context, queue requestQueue) error {
-	r.errands = newErrands(r.Inspector, func(permit client.ObjectKey) { queue.Add(ctrl.Request{NamespacedName: permit}) })
+	r.writes = newWritesInFlight(r.Readers.withDefaults(r.Inspector).Azure, r.Writers.withDefaults(r.Inspector), func(permit client.ObjectKey) { queue.Add(ctrl.Request{NamespacedName: permit}) })
 	r.Observer.listen(func(_ fleet.Key, wake []watcher) {
 		for _, who := range wake {
 			if who.Namespace != "" {

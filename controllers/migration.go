@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/actuate"
 	"github.com/capz-sluice/sluice/internal/client/records"
 	"github.com/capz-sluice/sluice/internal/decide/migrate"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
@@ -41,11 +42,16 @@ type MigrationReconciler struct {
 	Live      client.Reader
 	Inventory *capz.Inventory
 	Inspector *inspect.Inspector
+	// Readers and Writers that are not set are made from Inspector.
+	Readers Readers
+	Writers Writers
+	// Queues may be nil.
+	Queues Queues
 
 	recorder events.EventRecorder
 	queue    workqueue.TypedRateLimitingInterface[ctrl.Request]
 	// looks has one key for each migration, so its orders are carried out one after another: no cordon can follow the uncordon.
-	looks      *probe.Pool[ctrl.Request, ctrl.Request, *nodepool.Look]
+	looks      *probe.Pool[ctrl.Request, ctrl.Request, *nodepool.Observation]
 	editErrors map[ctrl.Request]string
 }
 
@@ -100,7 +106,7 @@ func (r *MigrationReconciler) read(ctx context.Context, request ctrl.Request) (s
 		return state, client.IgnoreNotFound(err)
 	}
 	key := fleet.Key{Namespace: migration.Namespace, Name: migration.Spec.ClusterName}
-	state = migrate.State{Migration: migration, Cluster: r.Inventory.Get(key), Look: r.looks.Latest(request), EditError: r.editErrors[request]}
+	state = migrate.State{Migration: migration, Cluster: r.Inventory.Get(key), Observation: r.looks.Latest(request), EditError: r.editErrors[request]}
 	if migration.State() == api.StateCompleted {
 		return state, nil
 	}
@@ -174,21 +180,34 @@ func (r *MigrationReconciler) editTopology(ctx context.Context, state migrate.St
 
 // order hands the decision's orders to the background. New ones are carried out at once.
 func (r *MigrationReconciler) order(request ctrl.Request, state migrate.State, decision migrate.Decision) {
-	if decision.Orders == nil {
+	if decision.Work == nil {
 		r.looks.Want(request, nil)
 		return
 	}
-	cluster, orders := state.Cluster, *decision.Orders
-	job := probe.Job[ctrl.Request, *nodepool.Look]{
+	cluster, orders := state.Cluster, *decision.Work
+	job := probe.Job[ctrl.Request, *nodepool.Observation]{
 		Key: request, Every: decision.Every,
-		Read: func(ctx context.Context, last *nodepool.Look, _ bool) (*nodepool.Look, bool) {
-			return r.Inspector.Look(ctx, cluster, orders, last), true
+		Read: func(ctx context.Context, last *nodepool.Observation, _ bool) (*nodepool.Observation, bool) {
+			return r.actAndObserve(ctx, cluster, orders, last), true
 		},
 	}
-	if state.Look == nil || !state.Look.Orders.Equal(orders) {
+	if state.Observation == nil || !state.Observation.Work.Equal(orders) {
 		job.After, job.Hurry = time.Now(), true
 	}
-	r.looks.Want(request, []probe.Job[ctrl.Request, *nodepool.Look]{job})
+	r.looks.Want(request, []probe.Job[ctrl.Request, *nodepool.Observation]{job})
+}
+
+// actAndObserve reads the pods only after the nodes are cordoned, so that a node that is seen empty stays empty.
+func (r *MigrationReconciler) actAndObserve(ctx context.Context, cluster *fleet.Cluster, work nodepool.Work, last *nodepool.Observation) *nodepool.Observation {
+	began := time.Now()
+	result, err := actuate.Drain(ctx, r.Writers.Workloads, cluster, work)
+	// The survey follows a failure too: Azure may say why, as for a cluster that is stopped.
+	seen := r.Readers.Migrations.Survey(ctx, cluster, work.Task, last)
+	seen.Time, seen.Work, seen.Drain = began, work, result
+	if err != nil {
+		seen.Error = err.Error()
+	}
+	return seen
 }
 
 func nextReconcile(decision migrate.Decision) ctrl.Result {

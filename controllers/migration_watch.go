@@ -7,6 +7,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -26,12 +27,14 @@ const (
 // SetupWithManager adds the reconciler to the manager. It has one worker, so two migrations never claim a cluster together.
 func (r *MigrationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	r.recorder, r.editErrors = mgr.GetEventRecorder("sluice"), map[ctrl.Request]string{}
+	r.Readers, r.Writers = r.Readers.withDefaults(r.Inspector), r.Writers.withDefaults(r.Inspector)
 	options := probe.Options{Workers: migrationLookWorkers, PerSecond: migrationLooksPerSecond}
-	r.looks = probe.NewPool[ctrl.Request, ctrl.Request, *nodepool.Look](options, func(request ctrl.Request, _ []ctrl.Request) { r.queue.Add(request) })
+	r.looks = probe.NewPool[ctrl.Request, ctrl.Request, *nodepool.Observation](options, func(request ctrl.Request, _ []ctrl.Request) { r.queue.Add(request) })
 	if err := mgr.Add(r.looks); err != nil {
 		return err
 	}
 	return ctrl.NewControllerManagedBy(mgr).
+		WithOptions(withQueues(r.Queues, controller.Options{})).
 		For(&api.NodePoolMigration{}).
 		Watches(&api.UpdateStrategy{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 			return r.incomplete(ctx)

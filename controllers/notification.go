@@ -31,6 +31,8 @@ type NotificationReconciler struct {
 	Live client.Reader
 	// Namespace is Sluice's own, where the notifications' Secrets are.
 	Namespace string
+	// Queues may be nil.
+	Queues Queues
 
 	courier  *notify.Courier
 	recorder events.EventRecorder
@@ -49,7 +51,7 @@ func (r *NotificationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		Named("notification").
 		For(&api.UpdateRun{}).
 		Watches(&api.UpdateStrategy{}, handler.EnqueueRequestsFromMapFunc(r.runsOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		WithOptions(controller.Options{MaxConcurrentReconciles: notificationWorkers}).
+		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: notificationWorkers})).
 		Complete(r)
 }
 

@@ -2,31 +2,17 @@
 package controllers
 
 import (
-	"context"
 	"sync"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/observe/probe"
 )
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
-
-// Inspector takes the slow looks at a cluster.
-type Inspector interface {
-	Health(context.Context, *fleet.Cluster) *fleet.Health
-	Preflight(context.Context, *fleet.Cluster) *fleet.Preflight
-	Images(context.Context, *fleet.Cluster) *fleet.Images
-}
-
-// Measurer runs a check once.
-type Measurer interface {
-	Measure(context.Context, *api.Check, fleet.Subject) fleet.Measurement
-}
 
 // Multiples of the probe interval.
 const (

@@ -35,9 +35,15 @@ type ProfileReconciler struct {
 	Inspector *inspect.Inspector
 	// Interval is how often a NodeImage profile looks at its members' images.
 	Interval time.Duration
+	// Readers that are not set are made from Inspector.
+	Readers Readers
+	// Queues may be nil.
+	Queues Queues
 
 	recorder events.EventRecorder
-	images   *probe.Pool[string, fleet.Key, *fleet.Images]
+	// wakeAll is set when the controller starts, before any image is read.
+	wakeAll func()
+	images  *probe.Pool[string, fleet.Key, *fleet.Images]
 	// refreshes are by profile.
 	refreshes map[string]refresh
 }
@@ -139,7 +145,7 @@ func (r *ProfileReconciler) wantLooks(profile *api.AutoUpgradeProfile, looks []f
 			job.Every = min(job.Every, imageRetry)
 		}
 		job.Read = func(ctx context.Context, last *fleet.Images, _ bool) (*fleet.Images, bool) {
-			images := r.Inspector.Images(ctx, look.Cluster)
+			images := r.Readers.Clusters.Images(ctx, look.Cluster)
 			return images, last == nil || last.Error != images.Error || !maps.Equal(last.Current, images.Current) || !maps.Equal(last.Latest, images.Latest)
 		}
 		jobs = append(jobs, job)

@@ -6,10 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -34,59 +34,46 @@ const (
 
 // SetupWithManager adds the reconciler to the manager.
 func (r *ProfileReconciler) SetupWithManager(mgr ctrl.Manager) error {
-	changed := make(chan struct{}, 1)
-	signal := func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
+	r.Readers = r.Readers.withDefaults(r.Inspector)
 	r.recorder, r.refreshes = mgr.GetEventRecorder("sluice"), map[string]refresh{}
 	r.images = probe.NewPool[string, fleet.Key, *fleet.Images](probe.Options{Workers: profileLookWorkers, PerSecond: profileLooksPerSecond}, func(_ fleet.Key, wake []string) {
 		if len(wake) > 0 {
-			signal()
+			r.wakeAll()
 		}
 	})
 	if err := mgr.Add(r.images); err != nil {
 		return err
 	}
-	r.Inventory.Subscribe(func(_ fleet.Key, old, current *fleet.Cluster) {
-		if old == nil || current == nil || movedForProfiles(old, current) {
-			signal()
-		}
-	})
 	everyProfile := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.everyProfile(ctx) })
 	return ctrl.NewControllerManagedBy(mgr).
+		WithOptions(withQueues(r.Queues, controller.Options{})).
 		For(&api.AutoUpgradeProfile{}).
 		Watches(&api.VersionCatalog{}, everyProfile).
 		Watches(&api.UpdateStrategy{}, everyProfile, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&api.UpdateRun{}, everyProfile, builder.WithPredicates(predicate.Funcs{UpdateFunc: runMovedForProfiles})).
-		Watches(&api.ClusterUpdate{}, handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, _ workqueue.TypedRateLimitingInterface[ctrl.Request]) {
+		Watches(&api.ClusterUpdate{}, handler.Funcs{UpdateFunc: func(ctx context.Context, e event.UpdateEvent, queue requestQueue) {
 			if permitMovedForProfiles(e) {
-				signal()
+				r.wakeSoon(ctx, queue)
 			}
 		}}).
-		WatchesRawSource(r.whenever(changed)).
+		WatchesRawSource(source.Func(r.watchClusters)).
 		Complete(r)
 }
 
-// whenever wakes every profile shortly after each signal.
-func (r *ProfileReconciler) whenever(changed <-chan struct{}) source.Source {
-	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
-		go func() {
-			for {
-				select {
-				case <-ctx.Done():
-					return
-				case <-changed:
-					for _, request := range r.everyProfile(ctx) {
-						queue.AddAfter(request, profileSettle)
-					}
-				}
-			}
-		}()
-		return nil
+func (r *ProfileReconciler) watchClusters(ctx context.Context, queue requestQueue) error {
+	r.wakeAll = func() { r.wakeSoon(ctx, queue) }
+	r.Inventory.Subscribe(func(_ fleet.Key, old, current *fleet.Cluster) {
+		if old == nil || current == nil || movedForProfiles(old, current) {
+			r.wakeAll()
+		}
 	})
+	return nil
+}
+
+func (r *ProfileReconciler) wakeSoon(ctx context.Context, queue requestQueue) {
+	for _, request := range r.everyProfile(ctx) {
+		queue.AddAfter(request, profileSettle)
+	}
 }
 
 func (r *ProfileReconciler) everyProfile(ctx context.Context) (requests []ctrl.Request) {

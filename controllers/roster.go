@@ -115,5 +115,6 @@ func (r *roster) inFlightOutside(strategy string) (members []*fleet.Member) {
 			members = append(members, member)
 		}
 	}
+	slices.SortFunc(members, func(a, b *fleet.Member) int { return fleet.CompareKeys(a.Key, b.Key) })
 	return members
 }

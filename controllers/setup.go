@@ -47,30 +47,39 @@ type Dependencies struct {
 	Inventory    *capz.Inventory
 	Inspector    *inspect.Inspector
 	OwnNamespace string
+
+	// Readers and Writers that are not set are made from Inspector, which may be nil if none is needed.
+	Readers Readers
+	Writers Writers
+	// Queues may be nil.
+	Queues Queues
 }
 
 // Setup adds every controller to the manager.
 func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
-	inspector, azureOptions := deps.Inspector, options.Inspection().Azure
-	checks := check.NewRunner(deps.Live, deps.OwnNamespace, func(keys map[string][]byte) (azcore.TokenCredential, error) {
-		return azure.NewCredential(keys, azureOptions)
-	})
-	observer := NewObserver(inspector, checks, options.ProbeInterval)
-	recorder := mgr.GetEventRecorder("sluice")
+	readers, writers, queues := deps.Readers.withDefaults(deps.Inspector), deps.Writers.withDefaults(deps.Inspector), deps.Queues
+	if readers.Checks == nil {
+		azureOptions := options.Inspection().Azure
+		readers.Checks = check.NewRunner(deps.Live, deps.OwnNamespace, func(keys map[string][]byte) (azcore.TokenCredential, error) {
+			return azure.NewCredential(keys, azureOptions)
+		})
+	}
+	observer := NewObserver(readers.Clusters, readers.Checks, options.ProbeInterval)
+	cached, recorder := mgr.GetClient(), mgr.GetEventRecorder("sluice")
 	return errors.Join(
 		observer.SetupWithManager(mgr, deps.Inventory),
 		mgr.Add(&ExtensionRepairer{Live: deps.Live, Name: options.ExtensionConfig, Namespace: deps.OwnNamespace, Interval: options.ProbeInterval}),
 		(&StrategyReconciler{
-			Client: mgr.GetClient(), Live: deps.Live, Records: deps.Records, Inventory: deps.Inventory,
-			Observer: observer, Recorder: recorder, ExtensionConfig: options.ExtensionConfig,
+			Client: cached, Live: deps.Live, Records: deps.Records, Inventory: deps.Inventory,
+			Observer: observer, Recorder: recorder, ExtensionConfig: options.ExtensionConfig, Queues: queues,
 		}).SetupWithManager(mgr),
 		(&ClusterUpdateReconciler{
-			Client: mgr.GetClient(), Records: deps.Records, Live: records.NewReader(deps.Live), Inventory: deps.Inventory,
-			Inspector: inspector, Observer: observer, Recorder: recorder,
+			Client: cached, Records: deps.Records, Live: records.NewReader(deps.Live), Inventory: deps.Inventory,
+			Observer: observer, Recorder: recorder, Readers: readers, Writers: writers, Queues: queues,
 		}).SetupWithManager(mgr),
-		(&CatalogReconciler{Client: mgr.GetClient(), Inventory: deps.Inventory, Azure: inspector.Azure, Interval: options.CatalogInterval}).SetupWithManager(mgr),
-		(&ProfileReconciler{Client: mgr.GetClient(), Live: deps.Live, Inventory: deps.Inventory, Inspector: inspector, Interval: options.CatalogInterval}).SetupWithManager(mgr),
-		(&MigrationReconciler{Client: mgr.GetClient(), Live: deps.Live, Inventory: deps.Inventory, Inspector: inspector}).SetupWithManager(mgr),
-		(&NotificationReconciler{Client: mgr.GetClient(), Live: deps.Live, Namespace: deps.OwnNamespace}).SetupWithManager(mgr),
+		(&CatalogReconciler{Client: cached, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers, Queues: queues}).SetupWithManager(mgr),
+		(&ProfileReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers, Queues: queues}).SetupWithManager(mgr),
+		(&MigrationReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Readers: readers, Writers: writers, Queues: queues}).SetupWithManager(mgr),
+		(&NotificationReconciler{Client: cached, Live: deps.Live, Namespace: deps.OwnNamespace, Queues: queues}).SetupWithManager(mgr),
 	)
 }

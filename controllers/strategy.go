@@ -46,6 +46,8 @@ type StrategyReconciler struct {
 	Recorder  events.EventRecorder
 	// ExtensionConfig is the name of the one that registers Sluice's hooks.
 	ExtensionConfig string
+	// Queues may be nil.
+	Queues Queues
 
 	roster    roster
 	extension atomic.Pointer[capz.Extension]

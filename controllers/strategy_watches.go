@@ -37,7 +37,7 @@ func (r *StrategyReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	all := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.allStrategies(ctx) })
 	return ctrl.NewControllerManagedBy(mgr).
 		// One worker: strategies share the roster, and the management cluster goes alone among all of them.
-		WithOptions(controller.Options{MaxConcurrentReconciles: 1, RateLimiter: backOffBriefly()}).
+		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: 1, RateLimiter: backOffBriefly()})).
 		For(&api.UpdateStrategy{}).
 		// One strategy's selector decides another's conflicts.
 		Watches(&api.UpdateStrategy{}, all, builder.WithPredicates(predicate.GenerationChangedPredicate{})).

@@ -78,9 +78,8 @@ func (o *options) readState(ctx context.Context, wanted *api.NodePoolMigration, 
 		return state, err
 	}
 	state.Permits, state.Strategies = permits.Items, strategies.Items
-	// A migration that has not begun orders nothing but reads.
-	if orders := migrate.Decide(state, o.env.Clock.Now()).Orders; orders != nil {
-		state.Look = o.look.Inspector(ctx, o.env, o.client).Look(ctx, state.Cluster, *orders, nil)
+	if work := migrate.Decide(state, o.env.Clock.Now()).Work; work != nil {
+		state.Observation = o.look.Inspector(ctx, o.env, o.client).Survey(ctx, state.Cluster, work.Task, nil)
 	}
 	return state, nil
 }

@@ -16,7 +16,6 @@ import (
 	"k8s.io/client-go/kubernetes/fake"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/model/nodepool"
 )
 
 func clusterWithKured(annotations map[string]string, args ...string) kubernetes.Interface {
@@ -97,21 +96,6 @@ func TestSluiceFillsEverySlotWithALockThatExpires(t *testing.T) {
 func TestALockThatCannotBeReadIsNoPass(t *testing.T) {
 	if _, _, err := HoldReboots(t.Context(), clusterWithKured(map[string]string{defaultLockAnnotation: "yes"}), "step", time.Now()); err == nil {
 		t.Error("it passed")
-	}
-}
-
-func TestADrainHoldsTheLockOrEvictsNothing(t *testing.T) {
-	orders := nodepool.Orders{Task: nodepool.Task{Migration: "bigger", Node: "node-b"}}
-	idle := clusterWithKured(nil)
-	if err := Carry(t.Context(), idle, orders, &nodepool.Survey{}); err != nil || !strings.Contains(lockOn(t, idle, defaultLockAnnotation), "sluice.dev/bigger") {
-		t.Errorf("got %v, and the lock %q", err, lockOn(t, idle, defaultLockAnnotation))
-	}
-
-	var survey nodepool.Survey
-	orders.Evict = []nodepool.Pod{{}}
-	err := Carry(t.Context(), clusterWithKured(map[string]string{defaultLockAnnotation: `{"nodeID":"node-a"}`}), orders, &survey)
-	if err != nil || !slices.Equal(survey.Rebooting, []string{"node-a"}) || survey.Evicted+len(survey.Refused) > 0 {
-		t.Errorf("got %v, and %+v", err, survey)
 	}
 }
 

@@ -14,7 +14,16 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
 )
 
-func listNodes(ctx context.Context, cluster kubernetes.Interface) ([]corev1.Node, error) {
+// Survey reads the nodes, and then what else a migration's task asks for.
+func Survey(ctx context.Context, cluster kubernetes.Interface, task nodepool.Task) (survey nodepool.Survey, err error) {
+	if survey.Nodes, err = PoolNodes(ctx, cluster); err == nil {
+		err = surveyPods(ctx, cluster, task, &survey)
+	}
+	return survey, err
+}
+
+// PoolNodes returns the nodes that belong to a pool, sorted by name.
+func PoolNodes(ctx context.Context, cluster kubernetes.Interface) ([]corev1.Node, error) {
 	nodes, err := listItems(ctx, "nodes", cluster.CoreV1().Nodes().List, fields.Everything(), func(node *corev1.Node) bool { return node.Labels[PoolLabel] != "" })
 	slices.SortFunc(nodes, func(a, b corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
 	return nodes, err

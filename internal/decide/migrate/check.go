@@ -62,7 +62,7 @@ func Check(state State, now time.Time) Preview {
 	d := newDecider(state, now)
 	wait, refusal := d.obstacle()
 	preview := Preview{Wait: wait}
-	if d.next.Orders == nil || !d.see(d.checkTask()).IsZero() {
+	if d.next.Work == nil || !d.see(d.checkTask()).IsZero() {
 		if !refusal.IsZero() {
 			preview.Problems = []Problem{{Cause: refusal, Lasting: true}}
 		}
@@ -72,7 +72,7 @@ func Check(state State, now time.Time) Preview {
 	if !d.Migration.IsManual() {
 		preview.Addition = d.addition()
 	}
-	for _, node := range d.Look.NodesOf(d.oldName()) {
+	for _, node := range d.Observation.NodesOf(d.oldName()) {
 		preview.Nodes++
 		preview.Pods += len(d.podsToMove(node.Name))
 	}
@@ -115,7 +115,7 @@ func (d *decider) nameProblem() api.Cause {
 	switch name := d.spec.To.Name; {
 	case d.newPoolIsWindows() && len(name) > maxWindowsName:
 		return api.Causef(api.ReasonInvalidPool, "AKS takes at most %d characters in the name of a Windows pool, and %q has %d", maxWindowsName, name, len(name))
-	case d.Topology.Pool(name) == nil && (d.inAzure(name) != nil || len(d.Look.NodesOf(name)) > 0):
+	case d.Topology.Pool(name) == nil && (d.inAzure(name) != nil || len(d.Observation.NodesOf(name)) > 0):
 		return api.Causef(api.ReasonInvalidPool, "Azure already has a pool %q that is not in the topology. Take another name", name)
 	}
 	return api.Cause{}
@@ -158,7 +158,7 @@ func (d *decider) systemProblem() api.Cause {
 
 // sizeProblem asks for room for the whole new pool. The old one is already counted as in use.
 func (d *decider) sizeProblem() api.Cause {
-	if d.Look.Azure == nil || d.Look.Azure.Quota == nil {
+	if d.Observation.Azure == nil || d.Observation.Azure.Quota == nil {
 		return api.Cause{}
 	}
 	name, size := d.newSize()
@@ -167,7 +167,7 @@ func (d *decider) sizeProblem() api.Cause {
 		return api.Causef(api.ReasonInvalidPool, "Azure has no VM size %q in %s. See: az vm list-skus --location %s", name, region, region)
 	}
 	for _, quota := range d.quotasFor(size) {
-		if needed, left := nodes*size.Cores, max(0, d.Look.Azure.Quota.Left[strings.ToLower(quota)]); needed > left && !d.Cluster.Accepted.Has(fleet.InsufficientQuota) {
+		if needed, left := nodes*size.Cores, max(0, d.Observation.Azure.Quota.Left[strings.ToLower(quota)]); needed > left && !d.Cluster.Accepted.Has(fleet.InsufficientQuota) {
 			return api.Causef(api.ReasonInsufficientQuota, "Both pools exist at once: the new one needs %d vCPUs for %d of %s, and quota %q in %s has %d left. Raise it",
 				needed, nodes, name, quota, region, left)
 		}
@@ -180,7 +180,7 @@ func (d *decider) quotasFor(size fleet.VMSize) []string {
 	if !d.newPoolIsSpot() {
 		return []string{size.Family, fleet.RegionalQuota}
 	}
-	if _, listed := d.Look.Azure.Quota.Left[strings.ToLower(spotQuota)]; listed {
+	if _, listed := d.Observation.Azure.Quota.Left[strings.ToLower(spotQuota)]; listed {
 		return []string{spotQuota}
 	}
 	return nil
@@ -189,7 +189,7 @@ func (d *decider) quotasFor(size fleet.VMSize) []string {
 // newSize returns the new pool's VM size, and what Azure says of it. That is zero if Azure does not list it, or was not asked.
 func (d *decider) newSize() (name string, size fleet.VMSize) {
 	name = cmp.Or(d.newShape().VMSize, d.pool(d.spec.PoolName).VMSize)
-	if azure := d.Look.Azure; azure != nil && azure.Quota != nil {
+	if azure := d.Observation.Azure; azure != nil && azure.Quota != nil {
 		size = azure.Quota.Sizes[strings.ToLower(name)]
 	}
 	return name, size
@@ -198,7 +198,7 @@ func (d *decider) newSize() (name string, size fleet.VMSize) {
 // podProblems has one problem for each hazard, with all the pods that share it.
 func (d *decider) podProblems() []Problem {
 	atFault := map[hazard][]string{}
-	for _, node := range d.Look.NodesOf(d.oldName()) {
+	for _, node := range d.Observation.NodesOf(d.oldName()) {
 		for _, pod := range d.podsToMove(node.Name) {
 			for _, h := range []*hazard{d.hazardOf(pod), d.budgetHazard(pod)} {
 				if h != nil && pod.DeletionTimestamp == nil {

@@ -175,7 +175,7 @@ func TestCheckNamesEveryPod(t *testing.T) {
 	if preview := Check(w.State, w.now); preview.Checked || preview.Refused() {
 		t.Errorf("without a look: %+v", preview)
 	}
-	w.carry(Decide(w.State, w.now).Orders)
+	w.carry(Decide(w.State, w.now).Work)
 	preview := Check(w.State, w.now)
 	want := []string{"web/debug-1", "web/debug-2", "web/debug-3", "web/debug-4", "web/debug-5"}
 	if !preview.Refused() || preview.Nodes != 3 || preview.Pods != 5 || !slices.Equal(preview.Problems[0].Pods, want) {

@@ -143,12 +143,12 @@ func (d *decider) cleanUp() {
 		d.report(api.Causef(api.ReasonUncordoning, "The nodes could not be uncordoned: %s. Sluice keeps trying. To give up and leave them cordoned, remove the finalizer %s",
 			look.Error, api.MigrationFinalizer))
 	default:
-		d.next.Claimed, d.next.Orders = false, nil
+		d.next.Claimed, d.next.Work = false, nil
 	}
 }
 
 func (d *decider) complete() {
-	d.next.Claimed, d.next.State, d.next.Orders = false, api.StateCompleted, nil
+	d.next.Claimed, d.next.State, d.next.Work = false, api.StateCompleted, nil
 	if d.next.Status.CompletionTime == nil {
 		d.next.Status.CompletionTime = d.stamp()
 	}
@@ -171,7 +171,7 @@ func (d *decider) fail(cause api.Cause) {
 
 // stayFailed goes on cordoning: a node that the autoscaler adds would only fill with more pods to move.
 func (d *decider) stayFailed() {
-	d.next.Orders = nil
+	d.next.Work = nil
 	if !d.begun() {
 		d.release()
 		return
@@ -217,12 +217,12 @@ func (d *decider) task(depth nodepool.Depth) nodepool.Task {
 }
 
 // order asks for a task, and returns the look that followed it, or nil if there is none yet.
-func (d *decider) order(task nodepool.Task, every time.Duration) *nodepool.Look {
-	d.next.Orders, d.next.Every = &nodepool.Orders{Task: task}, every
-	if d.Look == nil || d.Look.Orders.Task != task {
+func (d *decider) order(task nodepool.Task, every time.Duration) *nodepool.Observation {
+	d.next.Work, d.next.Every = &nodepool.Work{Task: task}, every
+	if d.Observation == nil || d.Observation.Work.Task != task {
 		return nil
 	}
-	return d.Look
+	return d.Observation
 }
 
 // see orders a task, and says what to wait for until it has given a look that can be trusted.

@@ -34,7 +34,7 @@ func TestMigration(t *testing.T) {
 	if want := []string{"old-0/cart", "old-0/cart", "old-2/cart"}; !slices.Equal(w.evicted, want) {
 		t.Errorf("got evictions %v, want %v", w.evicted, want)
 	}
-	if w.wantPools("new"); w.Migration.Unfinished() || w.last.Orders != nil {
+	if w.wantPools("new"); w.Migration.Unfinished() || w.last.Work != nil {
 		t.Error("it has completed, and still holds the cluster or looks at it")
 	}
 }
@@ -63,10 +63,10 @@ func TestCrashesAndLostStatus(t *testing.T) {
 			switch dice := random.IntN(100); {
 			case dice < 10:
 				w.write(decision, random.IntN(4))
-				w.Look = nil
+				w.Observation = nil
 				w.pass(time.Duration(random.IntN(2)) * 10 * time.Minute)
 			case dice < 12:
-				w.Migration.Status, w.Look = api.NodePoolMigrationStatus{}, nil
+				w.Migration.Status, w.Observation = api.NodePoolMigrationStatus{}, nil
 			case dice < 30:
 				w.write(decision, 3) // the look is late
 				w.pass(tick)
@@ -322,7 +322,7 @@ func TestDeletionLetsGoAtOnceWhereNoNodeIsLeftToUse(t *testing.T) {
 			w.until(api.ReasonSoaking)
 			arrange(w)
 			w.delete()
-			if decision := Decide(w.State, w.now); decision.Claimed || decision.Orders != nil {
+			if decision := Decide(w.State, w.now); decision.Claimed || decision.Work != nil {
 				t.Errorf("got %+v", decision)
 			}
 		})

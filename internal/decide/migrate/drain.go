@@ -21,7 +21,7 @@ func (d *decider) reviewPool() {
 		d.report(wait)
 		return
 	}
-	drain, nodes := d.next.Status.Drain, d.Look.NodesOf(d.oldName())
+	drain, nodes := d.next.Status.Drain, d.Observation.NodesOf(d.oldName())
 	full := slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool { return len(d.podsToMove(node.Name)) == 0 })
 	drain.Nodes, drain.DrainedNodes = int32(len(nodes)), int32(len(nodes)-len(full))
 
@@ -46,10 +46,10 @@ func (d *decider) reviewPool() {
 }
 
 func (d *decider) rebooting() api.Cause {
-	if len(d.Look.Rebooting) == 0 {
+	if len(d.Observation.Drain.Rebooting) == 0 {
 		return api.Cause{}
 	}
-	return api.Causef(api.ReasonBusy, "kured is rebooting %s. Sluice waits for that to end", fleet.Names(d.Look.Rebooting))
+	return api.Causef(api.ReasonBusy, "kured is rebooting %s. Sluice waits for that to end", fleet.Names(d.Observation.Drain.Rebooting))
 }
 
 // drainNode evicts the pods of one node, until it is empty or the timeout has passed.
@@ -63,7 +63,7 @@ func (d *decider) drainNode() {
 		d.report(d.draining())
 		return
 	}
-	if evictedAt := d.Look.Time.Truncate(time.Second); d.Look.Evicted > 0 && evictedAt.After(drain.ProgressTime.Time) {
+	if evictedAt := d.Observation.Time.Truncate(time.Second); d.Observation.Drain.Evicted > 0 && evictedAt.After(drain.ProgressTime.Time) {
 		drain.ProgressTime = &metav1.Time{Time: evictedAt}
 	}
 	switch pods := d.podsToMove(drain.NodeName); {
@@ -81,7 +81,7 @@ func (d *decider) drainNode() {
 
 func (d *decider) newPoolIsDown() bool {
 	pool := d.pool(d.spec.To.Name)
-	return pool == nil || len(d.Look.NodesOf(pool.Name)) > 0 && d.readyNodes(pool.Name) == 0
+	return pool == nil || len(d.Observation.NodesOf(pool.Name)) > 0 && d.readyNodes(pool.Name) == 0
 }
 
 func (d *decider) evict(pods []*corev1.Pod) {
@@ -89,7 +89,7 @@ func (d *decider) evict(pods []*corev1.Pod) {
 	for _, pod := range pods {
 		obstacle, evictable := d.holdUp(pod)
 		if evictable {
-			d.next.Orders.Evict = append(d.next.Orders.Evict, nodepool.PodOf(pod))
+			d.next.Work.Evict = append(d.next.Work.Evict, nodepool.PodOf(pod))
 		}
 		if obstacle != "" {
 			obstacles = append(obstacles, podName(pod)+" "+obstacle)
@@ -97,11 +97,11 @@ func (d *decider) evict(pods []*corev1.Pod) {
 	}
 	drain, timeout := d.next.Status.Drain, d.spec.Drain.Timeout.Or(api.DefaultDrainTimeout)
 	// Time in which Sluice was down can use up the timeout, so every pod gets one more try.
-	allTried := d.Look.Orders.Equal(*d.next.Orders) && d.Look.Evicted == 0
+	allTried := d.Observation.Work.Equal(*d.next.Work) && d.Observation.Drain.Evicted == 0
 	switch {
 	case len(obstacles) == 0:
 		d.report(d.draining())
-	case allTried && d.Look.Time.Sub(drain.ProgressTime.Time) >= timeout:
+	case allTried && d.Observation.Time.Sub(drain.ProgressTime.Time) >= timeout:
 		d.fail(api.Causef(api.ReasonDrainTimedOut, "The drain of node %s made no progress for %s: %s", drain.NodeName, api.DurationOf(timeout), firstOf(obstacles)))
 	default:
 		d.report(api.Causef(api.ReasonDraining, "%s: %s", d.draining().Message, firstOf(obstacles)))
@@ -120,7 +120,7 @@ func (d *decider) holdUp(pod *corev1.Pod) (obstacle string, evictable bool) {
 	if d.ignoredTheCordon(pod) {
 		return "tolerates the cordon, and came back to the old pool (remove the toleration)", false
 	}
-	answer, refused := d.Look.Refused[nodepool.PodOf(pod)]
+	answer, refused := d.Observation.Drain.Refused[nodepool.PodOf(pod)]
 	if !refused {
 		return "", true
 	}

@@ -72,8 +72,8 @@ func (d *decider) placementRules(pod *corev1.Pod) []placementRule {
 
 // currentOS is that of the pod's node. It is empty for a pod that has none.
 func (d *decider) currentOS(pod *corev1.Pod) string {
-	if i := slices.IndexFunc(d.Look.Nodes, func(node corev1.Node) bool { return node.Name == pod.Spec.NodeName }); i >= 0 {
-		return d.Look.Nodes[i].Labels[corev1.LabelOSStable]
+	if i := slices.IndexFunc(d.Observation.Nodes, func(node corev1.Node) bool { return node.Name == pod.Spec.NodeName }); i >= 0 {
+		return d.Observation.Nodes[i].Labels[corev1.LabelOSStable]
 	}
 	return ""
 }

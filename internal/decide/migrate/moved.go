@@ -10,10 +10,10 @@ import (
 
 // strandedPods waits for the pods made since the start that the old pool would have taken, and that no node has. More evictions would only add to them.
 func (d *decider) strandedPods() api.Cause {
-	oldNodes := d.Look.NodesOf(d.oldName())
+	oldNodes := d.Observation.NodesOf(d.oldName())
 	var stranded []string
-	for i := range d.Look.Pods {
-		pod := &d.Look.Pods[i]
+	for i := range d.Observation.Pods {
+		pod := &d.Observation.Pods[i]
 		waits := pod.Spec.NodeName == "" && len(pod.Spec.SchedulingGates) == 0 && pod.DeletionTimestamp == nil
 		if waits && !nodepool.StaysWithNode(pod) && !pod.CreationTimestamp.Before(d.next.Status.StartTime) && d.fitsAny(pod, oldNodes) {
 			stranded = append(stranded, podName(pod))
@@ -30,7 +30,7 @@ func (d *decider) strandedPods() api.Cause {
 func (d *decider) unreadyPods() api.Cause {
 	var unready []string
 	emptied := d.next.Status.Drain.CompletionTime
-	for _, node := range d.Look.NodesOf(d.newName()) {
+	for _, node := range d.Observation.NodesOf(d.newName()) {
 		for _, pod := range d.podsToMove(node.Name) {
 			owner := metav1.GetControllerOf(pod)
 			serves := owner != nil && owner.Kind != "Job" && pod.DeletionTimestamp == nil

@@ -46,8 +46,8 @@ func (d *decider) madeSinceCordon(pod *corev1.Pod) bool {
 func (d *decider) podsToMove(node string) []*corev1.Pod {
 	if d.toMove == nil {
 		d.toMove = map[string][]*corev1.Pod{}
-		for i := range d.Look.Pods {
-			if pod := &d.Look.Pods[i]; !nodepool.StaysWithNode(pod) && !d.cameBack(pod) {
+		for i := range d.Observation.Pods {
+			if pod := &d.Observation.Pods[i]; !nodepool.StaysWithNode(pod) && !d.cameBack(pod) {
 				d.toMove[pod.Spec.NodeName] = append(d.toMove[pod.Spec.NodeName], pod)
 			}
 		}
@@ -102,8 +102,8 @@ func (d *decider) volumesOf(pod *corev1.Pod) []*corev1.PersistentVolume {
 		if mounted.PersistentVolumeClaim == nil {
 			continue
 		}
-		for i := range d.Look.Volumes {
-			volume := &d.Look.Volumes[i]
+		for i := range d.Observation.Volumes {
+			volume := &d.Observation.Volumes[i]
 			// A released volume still names the claim that it once had.
 			claim, released := volume.Spec.ClaimRef, volume.Status.Phase == corev1.VolumeReleased
 			if claim != nil && !released && claim.Namespace == pod.Namespace && claim.Name == mounted.PersistentVolumeClaim.ClaimName {
@@ -116,8 +116,8 @@ func (d *decider) volumesOf(pod *corev1.Pod) []*corev1.PersistentVolume {
 
 func (d *decider) budgetsOf(pod *corev1.Pod) []*policyv1.PodDisruptionBudget {
 	var budgets []*policyv1.PodDisruptionBudget
-	for i := range d.Look.Budgets {
-		budget := &d.Look.Budgets[i]
+	for i := range d.Observation.Budgets {
+		budget := &d.Observation.Budgets[i]
 		if budget.Namespace != pod.Namespace {
 			continue
 		}

@@ -52,7 +52,7 @@ func (d *decider) newCount() int32 {
 	old := d.Topology.Pool(d.spec.PoolName)
 	count := old.Count
 	if old.Autoscaled {
-		count = int32(len(d.Look.NodesOf(d.oldName())))
+		count = int32(len(d.Observation.NodesOf(d.oldName())))
 	}
 	if bounds := d.newShape().Autoscaling; bounds != nil {
 		return max(bounds.MinCount, min(count, bounds.MaxCount))
@@ -65,7 +65,7 @@ func (d *decider) newNodes() []*corev1.Node {
 	if d.candidates != nil {
 		return d.candidates
 	}
-	d.candidates = d.Look.NodesOf(d.newName())
+	d.candidates = d.Observation.NodesOf(d.newName())
 	switch pool := d.pool(d.spec.To.Name); {
 	case len(d.candidates) == 0 || pool == nil || !pool.Synced:
 		d.candidates = append(d.candidates, d.inEachZone(d.predictedNode())...)
@@ -77,7 +77,7 @@ func (d *decider) newNodes() []*corev1.Node {
 
 // predictedNode has what all old nodes share, with the changes that the variables ask for.
 func (d *decider) predictedNode() *corev1.Node {
-	node := commonNode(d.Look.NodesOf(d.oldName()))
+	node := commonNode(d.Observation.NodesOf(d.oldName()))
 	old, shape := d.oldShape(), d.newShape()
 	node.Name = "aks-" + d.newName()
 	for key := range old.Labels {
@@ -180,7 +180,7 @@ func (d *decider) newZones() []string {
 	}
 	if len(numbers) == 0 && len(d.oldShape().Zones) == 0 {
 		// The class may set zones without the variable.
-		for _, node := range d.Look.NodesOf(d.oldName()) {
+		for _, node := range d.Observation.NodesOf(d.oldName()) {
 			if zone := node.Labels[corev1.LabelTopologyZone]; strings.Contains(zone, "-") && !slices.Contains(zones, zone) {
 				zones = append(zones, zone)
 			}

@@ -21,7 +21,7 @@ func (d *decider) provision() {
 		d.report(wait)
 		return
 	}
-	d.next.Status.Drain = &api.DrainProgress{StartTime: *d.stamp(), OldPool: d.oldName(), Nodes: int32(len(d.Look.NodesOf(d.oldName())))}
+	d.next.Status.Drain = &api.DrainProgress{StartTime: *d.stamp(), OldPool: d.oldName(), Nodes: int32(len(d.Observation.NodesOf(d.oldName())))}
 	d.order(d.task(nodepool.DepthAll), whileDraining)
 	d.report(api.Causef(api.ReasonDraining, "Cordoning the nodes of pool %q", d.spec.PoolName))
 }
@@ -74,7 +74,7 @@ func (d *decider) newPoolTrouble() api.Cause {
 	}
 	pool := d.pool(d.spec.To.Name)
 	wanted := pool.Count
-	if d.Look.Azure != nil {
+	if d.Observation.Azure != nil {
 		found := d.inAzure(pool.Name)
 		if found == nil || found.State != fleet.Succeeded {
 			return api.Causef(api.ReasonProvisioning, "Waiting for Azure to report pool %q as %q. If this lasts, see its activity log", pool.Name, fleet.Succeeded)
@@ -84,7 +84,7 @@ func (d *decider) newPoolTrouble() api.Cause {
 		// ASO's count can be an hour old.
 		wanted = min(wanted, 1)
 	}
-	if d.newPoolIsDown() || !d.newPoolAutoscales() && len(d.Look.NodesOf(d.oldName())) > 0 {
+	if d.newPoolIsDown() || !d.newPoolAutoscales() && len(d.Observation.NodesOf(d.oldName())) > 0 {
 		wanted = max(wanted, 1)
 	}
 	if ready := d.readyNodes(pool.Name); ready < wanted {
@@ -105,7 +105,7 @@ func (d *decider) systemPoolRemains() bool {
 
 // readyNodes counts the nodes of a pool that can take pods.
 func (d *decider) readyNodes(pool string) (ready int) {
-	for _, node := range d.Look.NodesOf(pool) {
+	for _, node := range d.Observation.NodesOf(pool) {
 		isReady := slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
 		})

@@ -16,7 +16,7 @@ func (d *decider) soak() {
 		drain.CompletionTime = d.stamp()
 	}
 	end := drain.CompletionTime.Add(d.spec.Soak.Or(api.DefaultMigrationSoak))
-	if d.Look.Time.Before(end) {
+	if d.Observation.Time.Before(end) {
 		d.next.Every = whileDraining
 		if d.now.Before(end) {
 			d.next.Every, d.next.WakeAt = whileResting, end
@@ -59,11 +59,11 @@ func (d *decider) remains() api.Cause {
 		return wait
 	}
 	switch name := d.oldName(); {
-	case d.Look.AzureError != "":
+	case d.Observation.AzureError != "":
 		return d.unhealthy()
 	case d.inAzure(name) != nil:
 		return api.Causef(api.ReasonRemovingPool, "Cluster API has let go of pool %q, and Azure still has it. If this lasts, delete it there", name)
-	case len(d.Look.NodesOf(name)) > 0:
+	case len(d.Observation.NodesOf(name)) > 0:
 		return api.Causef(api.ReasonRemovingPool, "Waiting for the nodes of pool %q to leave the cluster", name)
 	}
 	return api.Cause{}

@@ -149,9 +149,9 @@ func (d *decider) unsettled() api.Cause {
 
 // unhealthy asks nothing of the old pool: being broken is one reason to replace it.
 func (d *decider) unhealthy() api.Cause {
-	switch azure := d.Look.Azure; {
-	case d.Look.AzureError != "":
-		return api.Causef(api.ReasonCouldNotCheck, "Azure could not be read: %s. Sluice keeps trying", d.Look.AzureError)
+	switch azure := d.Observation.Azure; {
+	case d.Observation.AzureError != "":
+		return api.Causef(api.ReasonCouldNotCheck, "Azure could not be read: %s. Sluice keeps trying", d.Observation.AzureError)
 	case azure == nil:
 		return api.Cause{}
 	case azure.State != fleet.Succeeded:
@@ -165,10 +165,10 @@ func (d *decider) unhealthy() api.Cause {
 
 // inAzure returns Azure's fresh word on a pool, or nil if there is none.
 func (d *decider) inAzure(name string) *fleet.AzurePool {
-	if d.Look.Azure == nil {
+	if d.Observation.Azure == nil {
 		return nil
 	}
-	return d.Look.Azure.Pool(name)
+	return d.Observation.Azure.Pool(name)
 }
 
 // awaitedPool does not occupy the cluster: a pull request can take days, and upgrades go on meanwhile.

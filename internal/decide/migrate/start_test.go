@@ -88,7 +88,7 @@ func TestBacksOffFromWhatItFindsAfterItsClaim(t *testing.T) {
 				w.step()
 			}
 			test.arrange(w)
-			w.carry(w.last.Orders)
+			w.carry(w.last.Work)
 			w.step()
 			w.wantUntouched()
 			w.wantPools("old")
@@ -187,7 +187,7 @@ func TestRefusedEditGivesUpTheClaim(t *testing.T) {
 	for w.last.Add == nil {
 		w.last = Decide(w.State, w.now)
 		w.write(w.last, 2)
-		w.carry(w.last.Orders)
+		w.carry(w.last.Work)
 	}
 	w.write(Refuse(w.State, "maxPods must be at most 250", w.now), 4)
 	w.stays(api.MigrationFailed, api.ReasonTopologyRefused, "at most 250")

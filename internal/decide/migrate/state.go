@@ -25,8 +25,8 @@ type State struct {
 	Permits    []api.ClusterUpdate
 	Migrations []api.NodePoolMigration
 	Strategies []api.UpdateStrategy
-	// Look is the latest, or nil.
-	Look *nodepool.Look
+	// Observation is the latest, or nil.
+	Observation *nodepool.Observation
 	// EditError is why the last edit of the topology was neither made nor refused.
 	EditError string
 }
@@ -42,9 +42,9 @@ type Decision struct {
 	// Remove takes the old pool out of the topology.
 	Remove bool
 
-	// Orders are to be carried out in the background, once in Every. They are nil if there is nothing to do or to read.
-	Orders *nodepool.Orders
-	Every  time.Duration
+	// Work are to be carried out in the background, once in Every. They are nil if there is nothing to do or to read.
+	Work  *nodepool.Work
+	Every time.Duration
 	// WakeAt is when the decision changes even if nothing else does. It is zero if it never would.
 	WakeAt time.Time
 }

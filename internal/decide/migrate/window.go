@@ -14,7 +14,7 @@ func (d *decider) mayBegin() api.Cause {
 	freezes := d.freezes()
 	opening, opens := window.Opening(d.now, append(d.maintenance(), window.Thaw(freezes))...)
 	switch {
-	case opens && opening.Contains(d.now) && d.now.Sub(d.Look.Time) > maxLookAge:
+	case opens && opening.Contains(d.now) && d.now.Sub(d.Observation.Time) > maxLookAge:
 		return inspecting()
 	case opens && opening.Contains(d.now):
 		return api.Cause{}
@@ -37,8 +37,8 @@ func (d *decider) mayBegin() api.Cause {
 // Each is there twice: as the cluster's objects ask for it, and as Azure has it.
 func (d *decider) maintenance() []window.Schedule {
 	asked, found := d.Cluster.Windows, fleet.MaintenanceWindows{}
-	if d.Look.Azure != nil {
-		found = d.Look.Azure.Windows
+	if d.Observation.Azure != nil {
+		found = d.Observation.Azure.Windows
 	}
 	if asked.Version != nil || found.Version != nil {
 		return []window.Schedule{asked.Version, found.Version}

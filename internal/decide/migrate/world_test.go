@@ -166,7 +166,7 @@ func (w *world) write(decision Decision, writes int) {
 		func() { w.Migration.Status = decision.Status },
 		func() { decision.Mark(w.Migration) },
 		func() { w.editTopology(decision) },
-		func() { w.carry(decision.Orders) },
+		func() { w.carry(decision.Work) },
 	}[:writes] {
 		write()
 	}
@@ -193,13 +193,13 @@ func (w *world) removeOldPool() {
 	w.Topology.Leaving = []string{"old"}
 }
 
-func (w *world) carry(orders *nodepool.Orders) {
+func (w *world) carry(orders *nodepool.Work) {
 	if orders == nil {
-		w.Look = nil
+		w.Observation = nil
 		return
 	}
-	look := &nodepool.Look{Time: w.now, Orders: *orders, Error: w.unreachable}
-	w.Look = look
+	look := &nodepool.Observation{Time: w.now, Work: *orders, Error: w.unreachable}
+	w.Observation = look
 	if orders.Depth >= nodepool.DepthAzure {
 		azure, state := w.azure, *w.azure.AzureState
 		state.Pools = slices.Clone(state.Pools)
@@ -216,7 +216,7 @@ func (w *world) carry(orders *nodepool.Orders) {
 			node.Spec.Unschedulable = orders.Cordoning == nodepool.Cordon
 		}
 	}
-	look.Rebooting = w.rebooting
+	look.Drain.Rebooting = w.rebooting
 	for _, pod := range orders.Evict {
 		if len(w.rebooting) == 0 {
 			w.evict(pod, look)
@@ -231,7 +231,7 @@ func (w *world) carry(orders *nodepool.Orders) {
 	}
 }
 
-func (w *world) evict(name nodepool.Pod, look *nodepool.Look) {
+func (w *world) evict(name nodepool.Pod, look *nodepool.Observation) {
 	i := slices.IndexFunc(w.pods, func(pod corev1.Pod) bool { return pod.UID == name.UID && pod.DeletionTimestamp == nil })
 	if i < 0 {
 		return
@@ -239,13 +239,13 @@ func (w *world) evict(name nodepool.Pod, look *nodepool.Look) {
 	app := w.pods[i].Labels["app"]
 	w.countBudgets()
 	if slices.ContainsFunc(w.budgets, func(b policyv1.PodDisruptionBudget) bool { return b.Name == app && b.Status.DisruptionsAllowed == 0 }) {
-		if look.Refused == nil {
-			look.Refused = map[nodepool.Pod]string{}
+		if look.Drain.Refused == nil {
+			look.Drain.Refused = map[nodepool.Pod]string{}
 		}
-		look.Refused[name] = "Cannot evict pod as it would violate the pod's disruption budget."
+		look.Drain.Refused[name] = "Cannot evict pod as it would violate the pod's disruption budget."
 		return
 	}
-	look.Evicted++
+	look.Drain.Evicted++
 	w.evicted = append(w.evicted, w.pods[i].Spec.NodeName+"/"+app)
 	w.pods[i].DeletionTimestamp = &metav1.Time{Time: w.now}
 	w.addPod(app, "")

@@ -3,6 +3,7 @@ package probe
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -48,6 +49,8 @@ type Pool[Owner, Key comparable, Result any] struct {
 
 type entry[Owner, Key comparable, Result any] struct {
 	jobs map[Owner]Job[Key, Result]
+	// owners are the keys of jobs in the order in which they first asked, which settles ties.
+	owners []Owner
 	// owed are the owners that have not been woken since they asked. One may have asked just too late to see the last result.
 	owed   map[Owner]bool
 	result Result
@@ -85,6 +88,9 @@ func (p *Pool[Owner, Key, Result]) Want(owner Owner, jobs []Job[Key, Result]) {
 		}
 		old, known := e.jobs[owner]
 		e.jobs[owner] = job
+		if !known {
+			e.owners = append(e.owners, owner)
+		}
 		if !known || !old.After.Equal(job.After) || old.Every != job.Every || old.Hurry != job.Hurry {
 			e.owed[owner] = true
 			_, due := e.next()
@@ -108,6 +114,7 @@ func (p *Pool[Owner, Key, Result]) drop(owner Owner, key Key) {
 		return
 	}
 	delete(e.jobs, owner)
+	e.owners = slices.DeleteFunc(e.owners, func(other Owner) bool { return other == owner })
 	delete(e.owed, owner)
 	if len(e.jobs) > 0 {
 		return
@@ -187,8 +194,8 @@ func (p *Pool[Owner, Key, Result]) store(key Key, e *entry[Owner, Key, Result], 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var wake []Owner
-	for owner, job := range e.jobs {
-		awaited := e.owed[owner] && !began.Before(job.After)
+	for _, owner := range e.owners {
+		awaited := e.owed[owner] && !began.Before(e.jobs[owner].After)
 		if awaited {
 			delete(e.owed, owner)
 		}
@@ -206,7 +213,8 @@ func (p *Pool[Owner, Key, Result]) store(key Key, e *entry[Owner, Key, Result], 
 
 // next returns the job that is due first.
 func (e *entry[Owner, Key, Result]) next() (first Job[Key, Result], due time.Time) {
-	for _, job := range e.jobs {
+	for _, owner := range e.owners {
+		job := e.jobs[owner]
 		at := e.began.Add(job.Every)
 		if job.Hurry && e.began.Before(job.After) && job.After.Before(at) {
 			at = job.After

@@ -1,10 +1,9 @@
-package workload
+package actuate
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -15,46 +14,32 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/client/workload"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
 )
 
-// drainLock is how long kured's lock outlasts the last look at a node's drain. It is never released: it bridges two nodes, and then runs out.
-const drainLock = 10 * time.Minute
+// nodeEdit returns a changed copy of the node, or nil to leave it as it is.
+type nodeEdit func(*corev1.Node) *corev1.Node
 
-// Carry carries out a migration's orders, and then surveys the cluster. It waits for no pod to go.
-// The nodes are cordoned before the pods are read, so a node that is seen empty stays so.
-func Carry(ctx context.Context, cluster kubernetes.Interface, orders nodepool.Orders, into *nodepool.Survey) (err error) {
-	if into.Nodes, err = listNodes(ctx, cluster); err != nil {
+func editNodes(ctx context.Context, cluster kubernetes.Interface, edit nodeEdit) error {
+	nodes, err := workload.PoolNodes(ctx, cluster)
+	if err != nil {
 		return err
 	}
-	for i := range into.Nodes {
-		if err := applyCordoning(ctx, cluster, &into.Nodes[i], orders.Task); err != nil {
+	for i := range nodes {
+		if err := editNode(ctx, cluster, &nodes[i], edit); err != nil {
 			return err
 		}
 	}
-	if orders.Node != "" {
-		switch _, rebooting, err := HoldReboots(ctx, cluster, orders.Migration, time.Now().Add(drainLock)); {
-		case orders.DespiteReboots:
-		case err != nil:
-			return err
-		case len(rebooting) > 0:
-			into.Rebooting, orders.Evict = rebooting, nil
-		}
-	}
-	for _, pod := range orders.Evict {
-		if err := evict(ctx, cluster, pod, into); err != nil {
-			return err
-		}
-	}
-	return surveyPods(ctx, cluster, orders.Task, into)
+	return nil
 }
 
-// applyCordoning changes the mark and the cordon in one write, and only on the node as it was read.
+// editNode changes the mark and the cordon in one write, and only on the node as it was read.
 // That is what makes the marked nodes exactly those that the migration cordoned.
-func applyCordoning(ctx context.Context, cluster kubernetes.Interface, node *corev1.Node, task nodepool.Task) error {
+func editNode(ctx context.Context, cluster kubernetes.Interface, node *corev1.Node, edit nodeEdit) error {
 	nodes := cluster.CoreV1().Nodes()
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		wanted := withCordoning(node, task)
+		wanted := edit(node)
 		if wanted == nil {
 			return nil
 		}
@@ -81,25 +66,32 @@ func applyCordoning(ctx context.Context, cluster kubernetes.Interface, node *cor
 	return nil
 }
 
-// withCordoning returns the node as the task wants it, or nil if it is so already.
-func withCordoning(node *corev1.Node, task nodepool.Task) *corev1.Node {
-	switch {
-	case task.Cordoning == nodepool.Cordon && node.Labels[PoolLabel] == task.Pool && !node.Spec.Unschedulable:
+func cordon(pool, migration string) nodeEdit {
+	return func(node *corev1.Node) *corev1.Node {
+		if node.Labels[nodepool.Label] != pool || node.Spec.Unschedulable {
+			return nil
+		}
 		wanted := node.DeepCopy()
 		wanted.Spec.Unschedulable = true
-		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, api.CordonedByAnnotation, task.Migration)
+		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, api.CordonedByAnnotation, migration)
 		return wanted
-	case task.Cordoning == nodepool.Uncordon && node.Annotations[api.CordonedByAnnotation] == task.Migration:
+	}
+}
+
+func uncordon(migration string) nodeEdit {
+	return func(node *corev1.Node) *corev1.Node {
+		if node.Annotations[api.CordonedByAnnotation] != migration {
+			return nil
+		}
 		wanted := node.DeepCopy()
 		wanted.Spec.Unschedulable = false
 		delete(wanted.Annotations, api.CordonedByAnnotation)
 		return wanted
 	}
-	return nil
 }
 
 // evict notes the API server's answer. It is an error only if there is none.
-func evict(ctx context.Context, cluster kubernetes.Interface, pod nodepool.Pod, into *nodepool.Survey) error {
+func evict(ctx context.Context, cluster kubernetes.Interface, pod nodepool.Pod, into *nodepool.Evictions) error {
 	eviction := &policyv1.Eviction{
 		ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
 		DeleteOptions: &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &pod.UID}},

@@ -15,7 +15,7 @@ import (
 // Label is the label in which AKS gives a node's pool.
 const Label = "kubernetes.azure.com/agentpool"
 
-// Depth is how much a look reads.
+// Depth is how much a survey reads.
 type Depth int
 
 // Each depth reads what those before it do.
@@ -44,7 +44,7 @@ const (
 type Task struct {
 	// Migration is the name that marks the nodes.
 	Migration string
-	// UID and Generation keep a look from being taken for one of a later migration, or a later attempt.
+	// UID and Generation keep an observation from being taken for one of a later migration, or a later attempt.
 	UID        types.UID
 	Generation int64
 
@@ -60,15 +60,15 @@ type Task struct {
 	Quota bool
 }
 
-// Orders are a task, and the pods to evict in the course of it.
-type Orders struct {
+// Work is a task, and the pods to evict in the course of it.
+type Work struct {
 	Task
 	Evict []Pod
 }
 
 // Equal reports whether both ask for the same.
-func (o Orders) Equal(other Orders) bool {
-	return o.Task == other.Task && slices.Equal(o.Evict, other.Evict)
+func (w Work) Equal(other Work) bool {
+	return w.Task == other.Task && slices.Equal(w.Evict, other.Evict)
 }
 
 // Pod names one pod. The UID keeps it apart from a StatefulSet's next pod of that name.
@@ -82,13 +82,15 @@ func PodOf(pod *corev1.Pod) Pod {
 	return Pod{NamespacedName: types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name}, UID: pod.UID}
 }
 
-// Look is a cluster as it was just after some orders were carried out.
-type Look struct {
-	// Time is when the look began.
-	Time   time.Time
-	Orders Orders
+// Observation is a cluster as it was just after a round of work.
+type Observation struct {
+	// Time is when the round began.
+	Time time.Time
+	// Work is what was done before the cluster was read, and Drain what came of it.
+	Work  Work
+	Drain DrainResult
 	Survey
-	// Error says why the orders were not carried out in full. Only Evicted can be trusted while it is set.
+	// Error says why the work or the survey is incomplete. Only Drain.Evicted can be trusted while it is set.
 	Error string
 
 	// Azure is nil if it was not asked for, or Sluice runs without access to Azure. AzureError says why it is not known otherwise.
@@ -115,11 +117,20 @@ type Survey struct {
 	Pods    []corev1.Pod
 	Budgets []policyv1.PodDisruptionBudget
 	Volumes []corev1.PersistentVolume
+}
+
+// DrainResult is what came of one round of a migration's writes.
+type DrainResult struct {
 	// Rebooting are the nodes that hold kured's lock. No pod is evicted while there is one.
 	Rebooting []string
+	Evictions
+}
+
+// Evictions are the API server's answers to a round of evictions.
+type Evictions struct {
 	// Evicted counts the evictions that were granted.
 	Evicted int
-	// Refused has the API server's answer to each of the others.
+	// Refused has the answer to each of the others.
 	Refused map[Pod]string
 }
 

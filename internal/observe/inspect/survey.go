@@ -14,22 +14,22 @@ import (
 // windowsLifetime spares the subscription's request limit, which every reading of the windows counts against.
 const windowsLifetime = time.Minute
 
-// Look carries out a migration's orders, and reads what they ask for. The last look may be nil.
-func (i *Inspector) Look(ctx context.Context, cluster *fleet.Cluster, orders nodepool.Orders, last *nodepool.Look) *nodepool.Look {
-	look := &nodepool.Look{Time: time.Now(), Orders: orders}
-	// In this order, nodes are never from before the operation that Azure calls finished.
-	if i.Azure != nil && orders.Depth >= nodepool.DepthAzure {
-		look.Azure, look.AzureError = described(i.lookAtAzure(ctx, cluster, orders.Task, last))
+// Survey reads what a migration's task asks for. The last observation may be nil.
+func (i *Inspector) Survey(ctx context.Context, cluster *fleet.Cluster, task nodepool.Task, last *nodepool.Observation) *nodepool.Observation {
+	seen := &nodepool.Observation{Time: time.Now(), Work: nodepool.Work{Task: task}}
+	// Azure is read first, so that the nodes are never from before an operation that Azure calls finished.
+	if i.Azure != nil && task.Depth >= nodepool.DepthAzure {
+		seen.Azure, seen.AzureError = described(i.surveyAzure(ctx, cluster, task, last))
 	}
 	ctx, cancel := context.WithTimeout(ctx, deepTimeout)
 	defer cancel()
-	_, look.Error = described(workload.Use(ctx, i.Workloads, cluster, func(ctx context.Context, inside kubernetes.Interface) (struct{}, error) {
-		return struct{}{}, workload.Carry(ctx, inside, orders, &look.Survey)
+	seen.Survey, seen.Error = described(workload.Use(ctx, i.Workloads, cluster, func(ctx context.Context, inside kubernetes.Interface) (nodepool.Survey, error) {
+		return workload.Survey(ctx, inside, task)
 	}))
-	return look
+	return seen
 }
 
-func (i *Inspector) lookAtAzure(ctx context.Context, cluster *fleet.Cluster, task nodepool.Task, last *nodepool.Look) (found *nodepool.Azure, err error) {
+func (i *Inspector) surveyAzure(ctx context.Context, cluster *fleet.Cluster, task nodepool.Task, last *nodepool.Observation) (found *nodepool.Azure, err error) {
 	ctx, cancel := context.WithTimeout(ctx, deepTimeout)
 	defer cancel()
 	found = &nodepool.Azure{}

@@ -1,0 +1,72 @@
+package actuate
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/capz-sluice/sluice/internal/client/workload"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/nodepool"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// Workloads is the WorkloadWriter that talks to the clusters' API servers.
+type Workloads struct {
+	connector *workload.Connector
+}
+
+// NewWorkloads returns a writer that reaches clusters as the connector does.
+func NewWorkloads(connector *workload.Connector) *Workloads {
+	return &Workloads{connector: connector}
+}
+
+func (w *Workloads) write(ctx context.Context, cluster *fleet.Cluster, do func(kubernetes.Interface) error) error {
+	_, err := workload.Use(ctx, w.connector, cluster, func(_ context.Context, inside kubernetes.Interface) (struct{}, error) {
+		return struct{}{}, do(inside)
+	})
+	return err
+}
+
+// HoldReboots implements WorkloadWriter.
+func (w *Workloads) HoldReboots(ctx context.Context, cluster *fleet.Cluster, holder string, until time.Time) (held bool, rebooting []string, err error) {
+	err = w.write(ctx, cluster, func(inside kubernetes.Interface) (err error) {
+		held, rebooting, err = workload.HoldReboots(ctx, inside, holder, until)
+		return err
+	})
+	return held, rebooting, err
+}
+
+// ReleaseReboots implements WorkloadWriter.
+func (w *Workloads) ReleaseReboots(ctx context.Context, cluster *fleet.Cluster, holder string) error {
+	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return workload.ReleaseReboots(ctx, inside, holder) })
+}
+
+// UnregisterDeallocated implements WorkloadWriter.
+func (w *Workloads) UnregisterDeallocated(ctx context.Context, cluster *fleet.Cluster, pool string, at version.Version) error {
+	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return workload.UnregisterDeallocated(ctx, inside, pool, at) })
+}
+
+// Cordon implements WorkloadWriter.
+func (w *Workloads) Cordon(ctx context.Context, cluster *fleet.Cluster, pool, migration string) error {
+	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return editNodes(ctx, inside, cordon(pool, migration)) })
+}
+
+// Uncordon implements WorkloadWriter.
+func (w *Workloads) Uncordon(ctx context.Context, cluster *fleet.Cluster, migration string) error {
+	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return editNodes(ctx, inside, uncordon(migration)) })
+}
+
+// Evict implements WorkloadWriter.
+func (w *Workloads) Evict(ctx context.Context, cluster *fleet.Cluster, pods []nodepool.Pod) (answers nodepool.Evictions, err error) {
+	err = w.write(ctx, cluster, func(inside kubernetes.Interface) error {
+		for _, pod := range pods {
+			if err := evict(ctx, inside, pod, &answers); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return answers, err
+}
