@@ -1,0 +1,516 @@
+package reason
+
+import api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+
+type (
+	classes = []Class
+	uses    = []Use
+	actions = []api.RemedyAction
+)
+
+// table has one row for each reason, under the place where it appears most.
+var table = []Row{
+	// Strategies and runs that are stalled.
+	{Reason: api.ReasonExtensionNotReady, Uses: uses{
+		{
+			Place: Stalled, Meaning: "CAPI would call no hook: the ExtensionConfig is missing, undiscovered or leaves out a namespace, or `RuntimeSDK` is off. **Bumps are not held.**",
+			Advice: "`kubectl sluice doctor` says which.", Remedies: actions{api.RemedyShow},
+		},
+	}},
+	{Reason: api.ReasonInvalidStrategy, Uses: uses{
+		{Place: Stalled, Meaning: "The strategy breaks a rule.", Advice: "Mend it. The message names the field."},
+	}},
+	{Reason: api.ReasonTooManyClusters, Uses: uses{
+		{Place: Stalled, Meaning: "The strategy selects more clusters than the [limit](limits.md).", Advice: "Split it."},
+	}},
+	{Reason: api.ReasonStrategyNotFound, Uses: uses{
+		{Place: Stalled, Meaning: "No strategy has that name.", Advice: "Create it, or delete the run."},
+		{Place: Permit, Meaning: "The step cannot start, because its run or strategy no longer has the cluster."},
+		{Place: Profile, Meaning: "No strategy has that name.", Advice: "Create it."},
+	}},
+	{Reason: api.ReasonWrongVersionSource, Uses: uses{
+		{Place: Stalled, Meaning: "The run does not suit the strategy's `versionSource`.", Advice: "Delete the run.", Remedies: actions{api.RemedyRun}},
+		{
+			Place: Profile, Meaning: "The channel changes versions, and the strategy leaves those to Git or a person.",
+			Advice: "Change the channel, or the strategy's `versionSource`.",
+		},
+	}},
+	{Reason: api.ReasonUnknownVersion, Uses: uses{
+		{Place: Stalled, Meaning: "No region of the fleet offers the target.", Advice: "Wait for it, or delete the run.", Remedies: actions{api.RemedyShow}},
+	}},
+	{Reason: api.ReasonDowngrade, Uses: uses{
+		{Place: Stalled, Meaning: "The target is older than every cluster.", Advice: "Delete the run."},
+	}},
+	{Reason: api.ReasonNoClusters, Uses: uses{
+		{Place: Stalled, Meaning: "No cluster can go to the target.", Advice: "Delete the run."},
+		{
+			Place: Catalog, Meaning: "No cluster in the region concerns Sluice, so it has no credential to ask Azure with.",
+			Advice: "The catalog can be deleted.",
+		},
+		{Place: Profile, Meaning: "The strategy has no cluster in any stage."},
+	}},
+	{Reason: api.ReasonEmptyStage, Uses: uses{
+		{Place: Stalled, Meaning: "A stage matches no cluster.", Advice: "Mend its selector or the labels, or skip it.", Remedies: actions{api.RemedySkip}},
+	}},
+	{Reason: api.ReasonNothingProven, Uses: uses{
+		{Place: Stalled, Meaning: "All of a stage's members are excused.", Advice: "Bring one back, or skip the stage.", Remedies: actions{api.RemedySkip}},
+	}},
+
+	// Halts.
+	{Reason: api.ReasonClusterFailed, Classes: classes{HoldsRun}, Uses: uses{
+		{
+			Place: RunHalted, Meaning: "More steps failed than the limits allow. A failure belongs to its cluster: every run that concerns the cluster counts it until a retry, whoever started the step.",
+			Advice: "Cure the cause, or skip the cluster.", Remedies: actions{api.RemedyRetry, api.RemedySkip},
+		},
+		{Place: MemberExcused, Meaning: "Its step failed, and the limits let the run go on.", Advice: "Cure the cause.", Remedies: actions{api.RemedyRetry}},
+		{
+			Place: LeftBehind, Meaning: "Its last Kubernetes step failed.",
+			Advice: "It is taken up when it is healthy again.", Remedies: actions{api.RemedyShow},
+		},
+	}},
+	{Reason: api.ReasonGateFailed, Classes: classes{HoldsRun}, Uses: uses{
+		{Place: RunHalted, Meaning: "A soak or a check gate failed.", Advice: "Cure what it measures.", Remedies: actions{api.RemedyRetry}},
+	}},
+	{Reason: api.ReasonRejected, Classes: classes{HoldsRun}, Uses: uses{
+		{Place: RunHalted, Meaning: "Somebody rejected an approval gate.", Advice: "A retry asks again.", Remedies: actions{api.RemedyRetry}},
+	}},
+	{Reason: api.ReasonRestored, Classes: classes{HoldsRun}, Uses: uses{
+		{
+			Place: RunHalted, Meaning: "The run lost its status in a move or a restore. Its soaks and approvals are repeated.",
+			Advice: "Check the fleet.", Remedies: actions{api.RemedyRetry},
+		},
+		{Place: Permit, Meaning: "It is a moved or restored copy, which starts nothing."},
+	}},
+	{Reason: api.ReasonRunDeleted, Classes: classes{HoldsRun}, Uses: uses{
+		{
+			Place: RunHalted, Meaning: "A halted run that blocked this one was deleted. Deleting something never starts an upgrade, so this run halted in its place.",
+			Advice: "Check that what halted the other run is cured.", Remedies: actions{api.RemedyRetry},
+		},
+	}},
+
+	// Runs that wait.
+	{Reason: api.ReasonPlanning, Uses: uses{
+		{Place: RunWaits, Meaning: "It waits for more bumps, or for the node images to pin."},
+		{Place: Permit, Meaning: "The step cannot start, because its run is not running.", Remedies: actions{api.RemedyShow}},
+	}},
+	{Reason: api.ReasonWaitingForCatalog, Uses: uses{
+		{
+			Place: RunWaits, Meaning: "A region's [versions](kinds/versioncatalog.md) are not known yet.",
+			Advice: "If it lasts, read the catalog's condition.", Remedies: actions{api.RemedyShow},
+		},
+		{
+			Place: Profile, Meaning: "A region's versions are not known yet.",
+			Advice: "If it lasts, read the catalog's condition.", Remedies: actions{api.RemedyShow},
+		},
+	}},
+	{Reason: api.ReasonSuspended, Classes: classes{HoldsRun}, Uses: uses{
+		{
+			Place: RunWaits, Meaning: "The run or its strategy is suspended. With `versionSource: Cluster`, an automatic run that is deleted comes back suspended.",
+			Remedies: actions{api.RemedyResume},
+		},
+		{Place: Permit, Meaning: "The step cannot start, because its run or strategy is suspended.", Remedies: actions{api.RemedyResume}},
+		{Place: Profile, Meaning: "The profile or its strategy is suspended.", Advice: "Unset its `spec.suspend`."},
+	}},
+	{Reason: api.ReasonObserving, Classes: classes{HoldsRun}, Uses: uses{
+		{Place: RunWaits, Meaning: "The strategy only observes.", Advice: "Set `enforcement: Enforce`."},
+		{Place: Permit, Meaning: "The step cannot start, because the strategy only observes.", Advice: "Set `enforcement: Enforce`."},
+		{Place: Profile, Meaning: "The strategy only observes.", Advice: "Set `enforcement: Enforce`."},
+	}},
+	{Reason: api.ReasonBlockedByHaltedRun, Classes: classes{HoldsRun}, Uses: uses{
+		{
+			Place: RunWaits, Meaning: "Another run of the strategy has halted, and this one has no higher priority.",
+			Advice: "Retry the other run. Deleting it halts this one, with `RunDeleted`.", Remedies: actions{api.RemedyRetry, api.RemedyShow},
+		},
+		{
+			Place: Permit, Meaning: "The step cannot start, because another run of the strategy has halted.",
+			Advice: "Retry that run.", Remedies: actions{api.RemedyRetry, api.RemedyShow},
+		},
+	}},
+	{Reason: api.ReasonWaitingForBump, Uses: uses{
+		{Place: RunWaits, Meaning: "An earlier stage's clusters have not been bumped.", Advice: "Bump them."},
+		{Place: MemberExcused, Meaning: "Its `spec.topology.version` is not this run's target, so it is not this run's work."},
+		{Place: Permit, Meaning: "The Cluster has not been bumped to the step's version.", Advice: "Bump it."},
+	}},
+	{Reason: api.ReasonWaitingForApproval, Classes: classes{AtGate}, Uses: uses{
+		{Place: RunWaits, Meaning: "An approval gate needs more approvals.", Remedies: actions{api.RemedyApprove}},
+	}},
+	{Reason: api.ReasonWaitingForSchedule, Classes: classes{AtGate}, Uses: uses{
+		{Place: RunWaits, Meaning: "A schedule gate opens later.", Advice: "To go now, skip the gate.", Remedies: actions{api.RemedySkip}},
+	}},
+	{Reason: api.ReasonWaitingForCheck, Classes: classes{AtGate}, Uses: uses{
+		{Place: RunWaits, Meaning: "A check gate has not passed yet."},
+		{
+			Place: MemberWaits, Meaning: "A `BeforeCluster` [check](checks.md) does not pass.",
+			Advice: "Cure what it measures, or skip the cluster.", Remedies: actions{api.RemedySkip},
+		},
+		{Place: Permit, Meaning: "The step is on its way, and a check has not passed yet."},
+	}},
+	{Reason: api.ReasonSoaking, Classes: classes{AtGate}, Uses: uses{
+		{Place: RunWaits, Meaning: "A soak gate counts healthy time."},
+		{Place: Migration, Meaning: "The old pool is empty, and is kept for a while.", Advice: "To go back to it, delete the migration."},
+	}},
+	{Reason: api.ReasonSoakPaused, Classes: classes{AtGate}, Uses: uses{
+		{Place: RunWaits, Meaning: "A soak waits for a cluster or a check to be well again. This time does not count for that cluster."},
+	}},
+	{Reason: api.ReasonUpdating, Uses: uses{
+		{Place: RunWaits, Meaning: "Steps are in flight."},
+		{Place: MemberWaits, Meaning: "Its step is under way. The ClusterUpdate has the progress."},
+		{Place: Profile, Meaning: "Its run is unfinished, and no other follows until that has completed.", Remedies: actions{api.RemedyShow}},
+	}},
+
+	// Strategies and runs that need nothing.
+	{Reason: api.ReasonGoverning, Uses: uses{
+		{Place: AllIsWell, Meaning: "The strategy holds its clusters' upgrades, and its runs can start."},
+	}},
+	{Reason: api.ReasonCompleted, Uses: uses{
+		{Place: AllIsWell, Meaning: "The run has ended, and left no cluster behind."},
+		{Place: Migration, Meaning: "The new pool has replaced the old one."},
+	}},
+	{Reason: api.ReasonCompletedWithExceptions, Uses: uses{
+		{Place: AllIsWell, Meaning: "The run has ended without some clusters. Its `status.exceptions` names them."},
+	}},
+
+	// Members that wait.
+	{Reason: api.ReasonWaitingForStage, Uses: uses{
+		{Place: MemberWaits, Meaning: "An earlier stage has not proven the change yet.", Remedies: actions{api.RemedyShow}},
+		{Place: Permit, Meaning: "The step cannot start, because the cluster has left the stage or group that the permit is for."},
+	}},
+	{Reason: api.ReasonWaitingForSlot, Classes: classes{Queued}, Uses: uses{
+		{Place: MemberWaits, Meaning: "Its stage or group is at its concurrency limit."},
+	}},
+	{Reason: api.ReasonWaitingForSpread, Classes: classes{Queued}, Uses: uses{
+		{Place: MemberWaits, Meaning: "As many clusters with its label as a spread rule allows are upgrading or broken."},
+	}},
+	{Reason: api.ReasonManagementCluster, Classes: classes{Queued}, Uses: uses{
+		{Place: MemberWaits, Meaning: "[The management cluster](hub.md) is upgraded with nothing else in flight."},
+	}},
+	{Reason: api.ReasonFrozen, Classes: classes{Queued}, Uses: uses{
+		{Place: MemberWaits, Meaning: "A [freeze](windows.md) holds. The message says until when."},
+		{Place: Permit, Meaning: "The step cannot start in a freeze."},
+		{Place: Migration, Meaning: "A freeze holds. The message says until when."},
+	}},
+	{Reason: api.ReasonWindowClosed, Classes: classes{Queued}, Uses: uses{
+		{Place: MemberWaits, Meaning: "A [window](windows.md) is closed. The message has the next opening."},
+		{Place: Migration, Meaning: "The cluster's maintenance window is closed. The message has the next opening."},
+	}},
+	{Reason: api.ReasonWindowsNeverOverlap, Classes: classes{OwnTrouble}, Uses: uses{
+		{Place: MemberWaits, Meaning: "Its AKS window and its stage's are never open together.", Advice: "Change one."},
+		{Place: Migration, Meaning: "The cluster's maintenance window never opens outside a freeze.", Advice: "Change one."},
+	}},
+	{Reason: api.ReasonInspecting, Classes: classes{Transient}, Uses: uses{
+		{Place: MemberWaits, Meaning: "Sluice is reading the cluster afresh."},
+		{Place: Permit, Meaning: "Sluice is reading the cluster and its node images."},
+		{Place: Profile, Meaning: "Sluice is reading the clusters' node images."},
+		{Place: Migration, Meaning: "Sluice is reading the cluster afresh."},
+	}},
+	{Reason: api.ReasonCouldNotCheck, Classes: classes{OwnTrouble}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "Azure, the nodes or a preflight fact could not be read.",
+			Advice: "The message names what, and any missing permission.",
+		},
+		{
+			Place: Permit, Meaning: "Azure, the nodes or the node images could not be read, or kured's lock could not be taken.",
+			Advice: "The message has the cause.",
+		},
+		{Place: Catalog, Meaning: "The last read failed. Sluice keeps the list that it has.", Advice: "The message has the cause."},
+		{Place: Profile, Meaning: "A cluster's node images could not be read.", Advice: "The message has the cause."},
+		{Place: LeftBehind, Meaning: "Its node images cannot be read.", Advice: "It is taken up when they can."},
+		{
+			Place: Migration, Meaning: "The cluster or Azure cannot be read, or the topology cannot be changed. Sluice keeps trying.",
+			Advice: "The message has the cause.",
+		},
+	}},
+	{Reason: api.ReasonBlockingFinding, Classes: classes{OwnTrouble, Curable, Stuck}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "It has a [preflight finding](preflight.md) that blocks.",
+			Advice: "Apply its cure, or [accept it](preflight.md#accepting-a-finding).",
+		},
+		{
+			Place: Permit, Meaning: "Since the permit was given, somebody has set a [hold](preflight.md#holds-in-capi-capz-and-aso), or a finding has appeared.",
+			Advice: "The message has the cure.",
+		},
+		{
+			Place: Migration, Meaning: "A part of the cluster is [paused or skipped](preflight.md#holds-in-capi-capz-and-aso).",
+			Advice: "The message has the cure.",
+		},
+	}},
+	{Reason: api.ReasonPermitRefused, Classes: classes{OwnTrouble}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "The API server refused its ClusterUpdate, as a quota or a policy may. Sluice keeps trying.",
+			Advice: "The message has the refusal.",
+		},
+	}},
+	{Reason: api.ReasonPaused, Classes: classes{OwnTrouble, Curable}, Uses: uses{
+		{Place: MemberWaits, Meaning: "The Cluster is paused.", Advice: "Unpause it."},
+		{
+			Place: Permit, Meaning: "The Cluster was paused after the permit was given. Paused time does not count towards the step's timeout.",
+			Advice: "Unpause it.",
+		},
+		{Place: Migration, Meaning: "The Cluster is paused.", Advice: "Unpause it."},
+	}},
+	{Reason: api.ReasonBusy, Classes: classes{Transient, Curable}, Uses: uses{
+		{Place: MemberWaits, Meaning: "Another step, migration or Azure operation is under way, nodes are being repaired or have yet to follow the control plane, or a step that this run does not take has failed."},
+		{Place: Permit, Meaning: "A migration is unfinished, kured is rebooting a node, or the control plane is no longer asked to be at the step's version."},
+		{Place: Migration, Meaning: "An upgrade, another migration, an operation in Azure or a reboot by kured is under way."},
+	}},
+	{Reason: api.ReasonUnhealthy, Classes: classes{OwnTrouble, Curable}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "Azure says `Failed`, or nodes are behind, or [too many are not Ready](health.md#nodes-that-are-not-ready).",
+			Advice: "Repair it, or skip it.", Remedies: actions{api.RemedySkip},
+		},
+	}},
+	{Reason: api.ReasonDrifted, Classes: classes{OwnTrouble, Curable}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "Azure is ahead of the topology.",
+			Advice: "Break the glass to Azure's version. If that is more than one minor ahead, take the cluster out of the strategy to set it.", Remedies: actions{api.RemedyBreakGlass},
+		},
+	}},
+	{Reason: api.ReasonPoolBehind, Classes: classes{OwnTrouble, Curable}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "A pool trails its control plane.",
+			Advice: "One minor: remove its `defer-upgrade` or `hold-upgrade-sequence` annotation. More: [replace the pool](kinds/nodepoolmigration.md).", Remedies: actions{api.RemedyMigratePool},
+		},
+		{
+			Place: Migration, Meaning: "A pool is too far behind for a safe upgrade plan, and CAPI adds no pool without one.",
+			Advice: "The message has the way out.",
+		},
+	}},
+	{Reason: api.ReasonBumpPending, Classes: classes{Curable}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "Its topology has a version that this run would not pass through, or that no run is taking.",
+			Remedies: actions{api.RemedyUnbump},
+		},
+		{Place: Migration, Meaning: "The cluster waits for an upgrade, and CAPI holds its topology until then.", Remedies: actions{api.RemedyShow}},
+	}},
+	{Reason: api.ReasonVersionNotOffered, Classes: classes{OwnTrouble}, Uses: uses{
+		{
+			Place: Stalled, Meaning: "No patch of a minor suits every region and class.",
+			Advice: "`kubectl sluice versions` shows what each offers.", Remedies: actions{api.RemedyShow},
+		},
+		{
+			Place: MemberWaits, Meaning: "Its region lacks the version, or its class's `kubernetesVersions` does.",
+			Advice: "Wait, or add it to the class. If the patch was withdrawn, retry.", Remedies: actions{api.RemedyRetry},
+		},
+		{Place: LeftBehind, Meaning: "It lacks the long-term support plan that the release needs.", Advice: "It is taken up when it has the plan."},
+	}},
+	{Reason: api.ReasonImageNotOffered, Classes: classes{OwnTrouble}, Uses: uses{
+		{Place: MemberWaits, Meaning: "Its region does not hand out the [pinned image](node-images.md) yet."},
+		{Place: Permit, Meaning: "The region does not hand out the pinned image yet."},
+	}},
+
+	// Members that a run goes on without.
+	{Reason: api.ReasonNoUpgradePath, Uses: uses{
+		{Place: MemberExcused, Meaning: "It has no path that skips no minor.", Advice: "Replace the cluster, or upgrade it outside the strategy."},
+		{Place: LeftBehind, Meaning: "It has no path that skips no minor.", Advice: "It is taken up if its region offers one."},
+	}},
+	{Reason: api.ReasonUnsupported, Uses: uses{
+		{Place: MemberExcused, Meaning: "It is not a ClusterClass cluster on CAPZ's ASO API. Sluice does not hold it either."},
+		{Place: Migration, Meaning: "The cluster is not one that Sluice supports.", Advice: "Delete the migration."},
+	}},
+	{Reason: api.ReasonUnassigned, Uses: uses{
+		{Place: MemberExcused, Meaning: "No stage matches it. A bump is held.", Advice: "Give it the labels of a stage."},
+	}},
+	{Reason: api.ReasonConflict, Uses: uses{
+		{Place: MemberExcused, Meaning: "Several strategies select it. A bump is held.", Advice: "Change its labels or their selectors."},
+	}},
+	{Reason: api.ReasonClusterStopped, Uses: uses{
+		{Place: MemberExcused, Meaning: "It is stopped in Azure. It is excused once nothing else in its stage is left.", Advice: "Start it."},
+		{Place: Permit, Meaning: "The cluster is stopped in Azure.", Advice: "Start it."},
+		{Place: LeftBehind, Meaning: "It is stopped in Azure.", Advice: "It is taken up when ASO sees it running."},
+		{Place: Migration, Meaning: "The cluster is stopped in Azure.", Advice: "Start it."},
+	}},
+	{Reason: api.ReasonSkipped, Uses: uses{
+		{Place: MemberExcused, Meaning: "A person skipped it, or its group or stage.", Advice: "`kubectl sluice skip --undo` takes that back."},
+		{Place: LeftBehind, Meaning: "A person skipped it in a run for this release.", Advice: "The next release includes it again."},
+	}},
+	{Reason: api.ReasonMissed, Uses: uses{
+		{
+			Place: MemberExcused, Meaning: "It joined a stage that the wave had finished, or one that was added after the run was planned.",
+			Advice: "The next wave or run takes it up.",
+		},
+		{
+			Place: LeftBehind, Meaning: "A run that was made for the very same clusters left it behind.",
+			Advice: "It is taken up when another cluster lags, with the next release, or when you suspend and resume the profile.",
+		},
+	}},
+	{Reason: api.ReasonImageSuperseded, Uses: uses{
+		{
+			Place: MemberExcused, Meaning: "Its region has moved past the [pinned image](node-images.md).",
+			Advice: "A new run takes it.", Remedies: actions{api.RemedyRun},
+		},
+		{
+			Place: Permit, Meaning: "The region moved past the pinned image before every pool had it.",
+			Advice: "A new run takes the cluster.", Remedies: actions{api.RemedyRun},
+		},
+	}},
+
+	// Permits.
+	{Reason: api.ReasonWaitingForClusterAPI, Uses: uses{
+		{Place: Permit, Meaning: "CAPI has yet to start the step."},
+	}},
+	{Reason: api.ReasonUpgradingControlPlane, Uses: uses{
+		{Place: Permit, Meaning: "Azure is upgrading the control plane."},
+	}},
+	{Reason: api.ReasonUpgradingPools, Uses: uses{
+		{Place: Permit, Meaning: "Azure is upgrading the pools."},
+	}},
+	{Reason: api.ReasonWaitingForNodes, Uses: uses{
+		{Place: Permit, Meaning: "The step is on its way, and some nodes are behind or not Ready.", Advice: "If it lasts, the message names them."},
+		{Place: Migration, Meaning: "The new pool has too few nodes that are Ready.", Advice: "If it lasts, add, repair or replace the others."},
+	}},
+	{Reason: api.ReasonVersionWriteRefused, Classes: classes{Stuck}, Uses: uses{
+		{
+			Place: Permit, Meaning: "CAPI's webhook refuses the version, usually because it cannot reach the workload cluster. Sluice keeps trying.",
+			Advice: "The message has the refusal.",
+		},
+	}},
+	{Reason: api.ReasonHookNotCalled, Classes: classes{Stuck}, Uses: uses{
+		{
+			Place: Permit, Meaning: "CAPI has not asked to start a permitted step, or to upgrade its next pool.",
+			Advice: "The Cluster's `TopologyReconciled` condition says why.", Remedies: actions{api.RemedyShow},
+		},
+	}},
+	{Reason: api.ReasonAzureError, Uses: uses{
+		{Place: Permit, Meaning: "The step failed in Azure. The message has Azure's code.", Advice: "Cure the cause.", Remedies: actions{api.RemedyRetry}},
+		{
+			Place: Migration, Meaning: "Failed: Azure could not create the pool. The message has Azure's code.",
+			Advice: "Cure the cause.", Remedies: actions{api.RemedyMigratePool},
+		},
+	}},
+	{Reason: api.ReasonCheckFailed, Uses: uses{
+		{Place: Permit, Meaning: "The step failed, because one of its checks did.", Advice: "Cure the cause.", Remedies: actions{api.RemedyRetry}},
+	}},
+	{Reason: api.ReasonTimedOut, Uses: uses{
+		{
+			Place: Permit, Meaning: "The step failed, because it did not finish in time. Time in which the Cluster was paused does not count.",
+			Advice: "Cure the cause.", Remedies: actions{api.RemedyRetry},
+		},
+	}},
+	{Reason: api.ReasonExpired, Uses: uses{
+		{
+			Place: Permit, Meaning: "It did not start in time, its Cluster is gone, or its record was lost.",
+			Advice: "Its run makes another, if one is needed.",
+		},
+	}},
+	{Reason: api.ReasonHealed, Uses: uses{
+		{Place: Permit, Meaning: "It failed, and the cluster is well again.", Remedies: actions{api.RemedyRetry}},
+	}},
+	{Reason: api.ReasonConfirmed, Uses: uses{
+		{Place: Permit, Meaning: "On a condition: the control plane or the pools have the change, or Sluice holds kured's lock."},
+	}},
+	{Reason: api.ReasonReleased, Uses: uses{
+		{Place: Permit, Meaning: "On the condition `RebootsHeld`: the step has given kured's lock back."},
+	}},
+	{Reason: api.ReasonSucceeded, Uses: uses{
+		{Place: Permit, Meaning: "The step is done."},
+	}},
+
+	// Catalogs.
+	{Reason: api.ReasonReadFromAzure, Uses: uses{
+		{Place: Catalog, Meaning: "The versions are those that Azure offers in the region."},
+	}},
+	{Reason: api.ReasonListedInSpec, Uses: uses{
+		{Place: Catalog, Meaning: "The versions are those in `spec.versions`."},
+	}},
+	{Reason: api.ReasonNoAzureAccess, Uses: uses{
+		{Place: Catalog, Meaning: "Sluice runs with `--azure-access=false`.", Advice: "Fill in `spec.versions`."},
+	}},
+
+	// Profiles.
+	{Reason: api.ReasonUpToDate, Uses: uses{
+		{Place: Profile, Meaning: "Every cluster has what the channel offers."},
+	}},
+	{Reason: api.ReasonWaitingForAge, Uses: uses{
+		{Place: Profile, Meaning: "The next release has not reached the profile's minimum age."},
+	}},
+	{Reason: api.ReasonWaitingForRun, Uses: uses{
+		{Place: Profile, Meaning: "Another run already takes the fleet as far."},
+	}},
+	{Reason: api.ReasonRunHalted, Uses: uses{
+		{
+			Place: Profile, Meaning: "Its run has halted, and no other follows until that has completed.",
+			Advice: "Retry that run.", Remedies: actions{api.RemedyRetry, api.RemedyShow},
+		},
+	}},
+	{Reason: api.ReasonRunRefused, Uses: uses{
+		{Place: Profile, Meaning: "The API server refused its next run. Sluice keeps trying.", Advice: "The message has the refusal."},
+	}},
+	{Reason: api.ReasonNoRelease, Uses: uses{
+		{
+			Place: Profile, Meaning: "The channel has no release that every region offers and every class allows.",
+			Advice: "The message says what is missing.",
+		},
+		{Place: LeftBehind, Meaning: "It is on a minor that the `Patch` channel finds no release of.", Advice: "It is taken up when there is one."},
+	}},
+	{Reason: api.ReasonClustersLeftBehind, Uses: uses{
+		{Place: Profile, Meaning: "No run would help the clusters in `status.leftBehind`.", Advice: "See the next table."},
+	}},
+
+	// Migrations.
+	{Reason: api.ReasonClusterNotFound, Uses: uses{
+		{Place: Migration, Meaning: "The Cluster does not exist, or is being deleted."},
+	}},
+	{Reason: api.ReasonPoolNotFound, Uses: uses{
+		{Place: Migration, Meaning: "The pool is not in the topology.", Advice: "Correct its name, or put it back."},
+	}},
+	{Reason: api.ReasonInvalidPool, Uses: uses{
+		{
+			Place: Migration, Meaning: "The new pool would break [a rule](kinds/nodepoolmigration.md#checks) of AKS or of the class.",
+			Advice: "The message names the rule.",
+		},
+	}},
+	{Reason: api.ReasonTopologyOwned, Uses: uses{
+		{Place: Migration, Meaning: "A GitOps tool owns the Cluster's pools.", Advice: "Use `topologyEdits: Manual`."},
+	}},
+	{Reason: api.ReasonTopologyRefused, Uses: uses{
+		{Place: Migration, Meaning: "CAPI or another webhook rejects the edit of the topology.", Advice: "The message has the refusal."},
+	}},
+	{Reason: api.ReasonInsufficientQuota, Uses: uses{
+		{Place: Migration, Meaning: "Too few vCPUs are left for the whole new pool beside the old one.", Advice: "Raise the quota."},
+	}},
+	{Reason: api.ReasonBudgetBlocks, Uses: uses{
+		{Place: Migration, Meaning: "A PodDisruptionBudget would let a pod never be evicted.", Advice: "Change the budget, or add replicas."},
+	}},
+	{Reason: api.ReasonUnmanagedPods, Uses: uses{
+		{Place: Migration, Meaning: "No controller would recreate a pod.", Advice: "Delete such pods, or run them under one."},
+	}},
+	{Reason: api.ReasonLocalData, Uses: uses{
+		{
+			Place: Migration, Meaning: "A pod would lose data that is on its node.",
+			Advice: "Move the data. For an `emptyDir`, `drain.deleteEmptyDirData` accepts the loss.",
+		},
+	}},
+	{Reason: api.ReasonUnschedulablePods, Uses: uses{
+		{
+			Place: Migration, Meaning: "A pod could not be scheduled on the new pool.",
+			Advice: "Change the pod or the pool. The message says what rules it out.",
+		},
+	}},
+	{Reason: api.ReasonWaitingForNewPool, Uses: uses{
+		{Place: Migration, Meaning: "With `topologyEdits: Manual`, the new pool is not in the topology yet.", Advice: "Add it."},
+	}},
+	{Reason: api.ReasonProvisioning, Uses: uses{
+		{Place: Migration, Meaning: "CAPI and Azure are creating the new pool."},
+	}},
+	{Reason: api.ReasonDraining, Uses: uses{
+		{Place: Migration, Meaning: "Pods are being evicted from the old pool."},
+	}},
+	{Reason: api.ReasonWaitingForPods, Uses: uses{
+		{
+			Place: Migration, Meaning: "Evicted pods have yet to get a node and be Ready.",
+			Advice: "If it lasts, give the new pool more nodes, or repair the pods.",
+		},
+	}},
+	{Reason: api.ReasonDrainTimedOut, Uses: uses{
+		{Place: Migration, Meaning: "Failed: a pod did not leave in time.", Advice: "Cure what holds it.", Remedies: actions{api.RemedyMigratePool}},
+	}},
+	{Reason: api.ReasonWaitingForRemoval, Uses: uses{
+		{Place: Migration, Meaning: "With `topologyEdits: Manual`, the old pool is empty and still in the topology.", Advice: "Remove it."},
+	}},
+	{Reason: api.ReasonRemovingPool, Uses: uses{
+		{Place: Migration, Meaning: "Azure is deleting the old pool."},
+	}},
+	{Reason: api.ReasonUncordoning, Uses: uses{
+		{Place: Migration, Meaning: "The migration was deleted, and gives the nodes back."},
+	}},
+}
