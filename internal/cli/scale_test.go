@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/cli/show"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
@@ -80,7 +81,7 @@ func (l lists) startInProd(tb testing.TB) *api.UpdateRun {
 		},
 	}
 	l.add(r)
-	_, result := planWithLooks(must(view.Load(tb.Context(), l)), nil, monday)
+	_, result := planWithLooks(must(fleetstate.Load(tb.Context(), l)), nil, monday)
 	r.Status = result.Runs[0].Status
 	for _, permit := range result.Permits {
 		permit.CreationTimestamp = metav1.NewTime(monday)

@@ -32,7 +32,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli"
 	"github.com/capz-sluice/sluice/internal/cli/command"
-	"github.com/capz-sluice/sluice/internal/cli/view"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
@@ -172,10 +172,10 @@ func (w *world) run(name string) *api.UpdateRun {
 	return run
 }
 
-func (w *world) state() *view.State { return must(view.Load(w.t.Context(), w)) }
+func (w *world) state() *fleetstate.State { return must(fleetstate.Load(w.t.Context(), w)) }
 
 // planWithLooks plans as the manager does once all its looks have come back.
-func planWithLooks(state *view.State, sick map[string]bool, now time.Time) (*api.UpdateStrategy, plan.Result) {
+func planWithLooks(state *fleetstate.State, sick map[string]bool, now time.Time) (*api.UpdateStrategy, plan.Result) {
 	snapshot := state.Snapshot("shop")
 	for _, member := range snapshot.Members {
 		member.Health, member.Preflight = &fleet.Health{Time: now, Nodes: &fleet.NodeState{}}, &fleet.Preflight{Time: now, NoAzure: true}

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/cli/view"
 )
 
@@ -16,10 +17,10 @@ func (e *Env) Load(ctx context.Context) (*view.State, error) {
 }
 
 // LoadAll is Load for commands that would mislead if something could not be read.
-func (e *Env) LoadAll(ctx context.Context) (*view.State, error) {
+func (e *Env) LoadAll(ctx context.Context) (*fleetstate.State, error) {
 	state, err := e.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return state, state.Complete()
+	return state.State, state.Complete()
 }

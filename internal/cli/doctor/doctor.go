@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/internal/cli/command"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/cli/text"
-	"github.com/capz-sluice/sluice/internal/cli/view"
 )
 
 // Verdict is how a check came out.
@@ -45,7 +45,7 @@ type examination struct {
 	live client.Client
 	now  time.Time
 	// state is nil if it could not be read, and loadErr then says why.
-	state   *view.State
+	state   *fleetstate.State
 	loadErr error
 	// uninstalling makes it a problem that uninstalling is not safe.
 	uninstalling bool

@@ -27,8 +27,8 @@ func (e *examination) uninstall() Result {
 			classes[member.Class.Name] = true
 		}
 	}
-	for _, run := range e.state.Summaries() {
-		if run.Phase != api.RunCompleted {
+	for i := range e.state.Runs.Items {
+		if run := &e.state.Runs.Items[i]; run.Status.Phase != api.RunCompleted {
 			runs = append(runs, run.Name)
 		}
 	}

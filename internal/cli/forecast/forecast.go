@@ -5,7 +5,7 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/cli/view"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 )
 
 // Forecast is what a run would do if nothing failed.
@@ -80,7 +80,7 @@ type Question struct {
 }
 
 // Of answers a question. It changes nothing in the state.
-func Of(state *view.State, question Question) *Forecast {
+func Of(state *fleetstate.State, question Question) *Forecast {
 	s := newSimulation(state, question)
 	for s.planFleet() && s.followQueue(s.newQueue()) {
 	}

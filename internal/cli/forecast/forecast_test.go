@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/cli/view"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 	"github.com/capz-sluice/sluice/internal/model/window"
@@ -21,7 +21,7 @@ var monday = time.Date(2027, time.March, 1, 9, 0, 0, 0, time.UTC)
 
 // builder makes the objects of one strategy.
 type builder struct {
-	view.Objects
+	fleetstate.Objects
 }
 
 func newBuilder(spec api.UpdateStrategySpec) *builder {
@@ -53,12 +53,12 @@ func (b *builder) add(group, at string, past ...time.Duration) *fleet.Cluster {
 	return cluster
 }
 
-func (b *builder) ask(upgrade api.UpgradeType) (*view.State, Question) {
+func (b *builder) ask(upgrade api.UpgradeType) (*fleetstate.State, Question) {
 	question := Question{Strategy: &b.Strategies.Items[0], Upgrade: api.Upgrade{Type: upgrade, KubernetesVersion: "1.35"}, Start: monday}
 	if upgrade == api.UpgradeNodeImageOnly {
 		question.Upgrade.KubernetesVersion = ""
 	}
-	return view.NewState(b.Objects), question
+	return fleetstate.New(b.Objects), question
 }
 
 func daily(start string, length api.Duration) []api.Window {

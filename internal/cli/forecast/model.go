@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/cli/view"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -25,7 +26,7 @@ type member struct {
 	closedUntil time.Time
 }
 
-func newSimulation(state *view.State, question Question) *simulation {
+func newSimulation(state *fleetstate.State, question Question) *simulation {
 	actual, now := state.Snapshot(question.Strategy.Name), question.Start.UTC().Truncate(time.Second)
 	s := &simulation{
 		Forecast: Forecast{Strategy: question.Strategy.Name, Upgrade: question.Upgrade, Start: now, Timeline: []*Period{}, Clusters: []*Cluster{}},

@@ -10,9 +10,9 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/cli/look"
 	"github.com/capz-sluice/sluice/internal/cli/text"
-	"github.com/capz-sluice/sluice/internal/cli/view"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -166,13 +166,13 @@ func (r *Report) draw(screen text.Screen) string {
 	var rows []row
 	names := map[row][]string{}
 	for _, cluster := range r.Clusters {
-		for _, finding := range view.FoldUnchecked(cluster.Findings) {
-			key := row{verdictCell(finding), string(finding.Name), view.Advice(finding)}
+		for _, finding := range fleetstate.FoldUnchecked(cluster.Findings) {
+			key := row{verdictCell(finding), string(finding.Name), fleetstate.Advice(finding)}
 			if finding.Verdict == fleet.CouldNotCheck {
 				key.advice = "" // it names the cluster's own Secret, so the first stands for all
 			}
 			if names[key] == nil {
-				rows, advice[key] = append(rows, key), view.Advice(finding)
+				rows, advice[key] = append(rows, key), fleetstate.Advice(finding)
 			}
 			names[key] = append(names[key], cluster.String())
 		}

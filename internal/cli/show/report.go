@@ -40,7 +40,10 @@ CSV has one row for each of these. A cell that a spreadsheet would read as a for
 		if err != nil {
 			return err
 		}
-		state, err := env.LoadAll(cmd.Context())
+		state, err := env.Load(cmd.Context())
+		if err == nil {
+			err = state.Complete()
+		}
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,10 @@ Without STRATEGY it covers every Cluster, governed or not; -n narrows it to one 
 	output := command.AddOutput(cmd)
 	all := cmd.Flags().Bool("all", false, "List each cluster, with its control plane, pools and node images")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		state, err := env.LoadAll(cmd.Context())
+		state, err := env.Load(cmd.Context())
+		if err == nil {
+			err = state.Complete()
+		}
 		if err != nil {
 			return err
 		}

@@ -72,7 +72,7 @@ func loadMember(ctx context.Context, env *command.Env, argument string) (*view.S
 	if err != nil {
 		return nil, nil, err
 	}
-	state = state.With(cluster)
+	state = &view.State{State: state.With(cluster)}
 	return state, state.Member(key), nil
 }
 

@@ -1,160 +1,29 @@
 // Package view is the one model behind the tree, why, the report and the dashboard.
-// A State is read once; everything else is a pure function of it and a time.
 package view
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
-	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
-	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// Objects are what the management cluster holds.
-type Objects struct {
-	Strategies api.UpdateStrategyList
-	Runs       api.UpdateRunList
-	Approvals  api.UpdateApprovalList
-	Permits    api.ClusterUpdateList
-	Catalogs   api.VersionCatalogList
-	Migrations api.NodePoolMigrationList
-	Profiles   api.AutoUpgradeProfileList
-	// Clusters are sorted by key.
-	Clusters []*fleet.Cluster
-}
+// State is read once. Everything else is a pure function of it and a time.
+type State struct{ *fleetstate.State }
 
-// State is the Objects, with every cluster in its place.
-type State struct {
-	Objects
-	// Members are all the clusters, governed or not, sorted by key.
-	Members []*fleet.Member
-	Placer  *fleet.Placer
-	Offers  version.Catalogs
-	// Unread says what the person may not read. Views go on without it.
-	Unread []string
-
-	inFlight []*fleet.Cluster
-}
-
-// Load reads everything, with one list for each kind. Only the runs must be readable.
+// Load reads everything.
 func Load(ctx context.Context, reader client.Reader) (*State, error) {
-	var o Objects
-	lists := []client.ObjectList{&o.Runs, &o.Strategies, &o.Approvals, &o.Permits, &o.Catalogs, &o.Migrations, &o.Profiles}
-	errs := make([]error, len(lists)+1)
-	var reads sync.WaitGroup
-	for i, list := range lists {
-		reads.Go(func() { errs[i] = reader.List(ctx, list) })
-	}
-	o.Clusters, errs[len(lists)] = capz.ReadAll(ctx, reader)
-	reads.Wait()
-
-	var unread []string
-	for i, err := range errs {
-		switch {
-		case err == nil:
-		case i > 0 && apierrors.IsForbidden(err):
-			unread = append(unread, err.Error())
-		default:
-			return nil, err
-		}
-	}
-	state := NewState(o)
-	state.Unread = unread
-	return state, nil
-}
-
-// NewState places the clusters and hands each its permits.
-func NewState(o Objects) *State {
-	s := &State{Objects: o, Placer: fleet.NewPlacer(o.Strategies.Items), Offers: version.NewCatalogs(o.Catalogs.Items)}
-	permits := map[fleet.Key][]api.ClusterUpdate{}
-	for i := range o.Permits.Items {
-		key := clusterOf(&o.Permits.Items[i])
-		permits[key] = append(permits[key], o.Permits.Items[i])
-	}
-	migrations := map[fleet.Key]string{}
-	for i := range o.Migrations.Items {
-		if m := &o.Migrations.Items[i]; m.Unfinished() {
-			migrations[fleet.Key{Namespace: m.Namespace, Name: m.Spec.ClusterName}] = m.Name
-		}
-	}
-	for _, cluster := range o.Clusters {
-		s.Members = append(s.Members, &fleet.Member{
-			Cluster: cluster, Placement: s.Placer.Place(&cluster.Identity),
-			Permits: fleet.PermitsOf(&cluster.Identity, permits[cluster.Key]), Migration: migrations[cluster.Key],
-		})
-	}
-	for _, member := range s.Members {
-		if member.Permits.Unfinished() != nil {
-			s.inFlight = append(s.inFlight, member.Cluster)
-		}
-	}
-	return s
+	state, err := fleetstate.Load(ctx, reader)
+	return &State{state}, err
 }
 
 func clusterOf(permit *api.ClusterUpdate) fleet.Key {
 	return fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}
-}
-
-// Complete is an error unless everything was read. A forecast or an audit from part of the facts would mislead.
-func (s *State) Complete() error {
-	if len(s.Unread) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%s. The ClusterRole sluice-viewer has all that this command reads", s.Unread[0])
-}
-
-// Member returns the cluster of that key, or nil.
-func (s *State) Member(key fleet.Key) *fleet.Member {
-	i, found := slices.BinarySearchFunc(s.Members, key, func(m *fleet.Member, key fleet.Key) int { return fleet.CompareKeys(m.Key, key) })
-	if !found {
-		return nil
-	}
-	return s.Members[i]
-}
-
-// FindRun returns the run of that name, or nil.
-func (s *State) FindRun(name string) *api.UpdateRun {
-	i := slices.IndexFunc(s.Runs.Items, func(run api.UpdateRun) bool { return run.Name == name })
-	if i < 0 {
-		return nil
-	}
-	return &s.Runs.Items[i]
-}
-
-// Snapshot is what the planner would see of a strategy before any slow read has come back.
-func (s *State) Snapshot(strategy string) plan.Snapshot {
-	snapshot := plan.Snapshot{
-		StrategyName: strategy, Strategy: s.Placer.Strategy(strategy), Catalogs: s.Offers, Explain: true,
-		HasNodeImageProfile: s.Profiles.HasNodeImageProfile(strategy),
-		Series:              func(fleet.CheckID) fleet.Series { return fleet.Series{} },
-		// Only the manager can ask CAPI. What it learns is in the status.
-		Extension: func(string) string { return "" },
-	}
-	for _, member := range s.Members {
-		if member.Placement.In(strategy) {
-			snapshot.Members = append(snapshot.Members, member)
-		} else if member.Permits.Unfinished() != nil {
-			snapshot.Elsewhere = append(snapshot.Elsewhere, member)
-		}
-	}
-	for i := range s.Runs.Items {
-		if s.Runs.Items[i].Spec.StrategyName == strategy {
-			snapshot.Runs = append(snapshot.Runs, &s.Runs.Items[i])
-		}
-	}
-	for i := range s.Approvals.Items {
-		snapshot.Approvals = append(snapshot.Approvals, &s.Approvals.Items[i])
-	}
-	return snapshot
 }
 
 // standings asks the planner where the members stand in the wave that the run's status is about.
@@ -169,14 +38,4 @@ func (s *State) standings(run *api.UpdateRun, now time.Time) []plan.Standing {
 		}
 	}
 	return nil
-}
-
-// With returns the state with one more cluster.
-func (s *State) With(cluster *fleet.Cluster) *State {
-	objects := s.Objects
-	objects.Clusters = append(slices.Clone(s.Clusters), cluster)
-	slices.SortFunc(objects.Clusters, func(a, b *fleet.Cluster) int { return fleet.CompareKeys(a.Key, b.Key) })
-	state := NewState(objects)
-	state.Unread = s.Unread
-	return state
 }

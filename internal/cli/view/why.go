@@ -9,6 +9,7 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -205,14 +206,14 @@ func (s *State) strategyLinks(member *fleet.Member, strategy *api.UpdateStrategy
 // lookLink reports the plugin's own look. What it could not read says nothing about what the manager can.
 func (s *State) lookLink(member *fleet.Member, strategy *api.UpdateStrategy, next version.Version) Link {
 	link := Link{Subject: "seen from here", Progress: Done, Cause: api.Cause{Message: "The cluster is healthy, and no preflight finding blocks it"}}
-	for _, finding := range FoldUnchecked(s.Findings(member, strategy, next)) {
+	for _, finding := range fleetstate.FoldUnchecked(s.Findings(member, strategy, next)) {
 		if finding.Ignored && finding.Verdict == fleet.Refused {
 			link.Message = api.Messagef("%s. Accepted: %s", link.Message, finding.Message)
 		}
 		if !finding.Blocks() {
 			continue
 		}
-		cause := Link{Subject: string(finding.Name), Progress: Waiting, Cause: api.Causef(finding.Cause().Reason, "%s", Advice(finding))}
+		cause := Link{Subject: string(finding.Name), Progress: Waiting, Cause: api.Causef(finding.Cause().Reason, "%s", fleetstate.Advice(finding))}
 		if finding.Verdict == fleet.CouldNotCheck {
 			cause.Subject, cause.Progress, cause.Message = "not checked", Pending, api.Messagef("%s. %s", finding.Name, finding.Message)
 		}
