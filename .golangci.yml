@@ -56,8 +56,13 @@ linters:
           - {pkg: github.com/capz-sluice/sluice/internal/cli, desc: a package imports lower layers only}
           - {pkg: github.com/capz-sluice/sluice/controllers, desc: a package imports lower layers only}
           - {pkg: github.com/capz-sluice/sluice/webhooks, desc: a package imports lower layers only}
+        readers:
+          files: ["**/internal/observe/**", "**/internal/cli/**", "**/webhooks/**", "**/exp/runtime/**"]
+          deny:
+          - {pkg: github.com/capz-sluice/sluice/internal/actuate, desc: only controllers write to Azure and to workload clusters}
     forbidigo:
       forbid:
+      - {pattern: '^(azure|workload)\.NewWriter$', msg: only actuators get a client that can write}
       - {pattern: '^time\.(Now|Since|Until|Sleep|After)$', msg: the core is given the time}
     misspell:
       ignore-rules: [canceled]
@@ -78,7 +83,11 @@ linters:
     presets: [std-error-handling]
     rules:
     - linters: [forbidigo]
+      text: the core is given the time
       path-except: ^internal/(model|decide)/
+    - linters: [forbidigo]
+      text: only actuators
+      path: ^internal/actuate/
     - linters: [forbidigo]
       path: _test\.go$
 

@@ -86,7 +86,7 @@ func (w Writers) withDefaults(inspector *inspect.Inspector) Writers {
 		w.Workloads = actuate.NewWorkloads(inspector.Workloads)
 	}
 	if w.Azure == nil && inspector.Azure != nil {
-		w.Azure = inspector.Azure
+		w.Azure = actuate.NewAzure(inspector.Azure)
 	}
 	return w
 }

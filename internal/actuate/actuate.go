@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/capz-sluice/sluice/internal/client/azure"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -16,6 +17,9 @@ type AzureWriter interface {
 	// A refusal is an *azure.Error, whose status says whether asking again can help.
 	UpgradeImage(ctx context.Context, cluster *fleet.Cluster, pool string) (operation string, err error)
 }
+
+// NewAzure returns a writer that shares the reader's credentials and request limits.
+func NewAzure(reader *azure.Client) AzureWriter { return azure.NewWriter(reader) }
 
 // WorkloadWriter changes objects inside a workload cluster. Repeating a call does no harm.
 type WorkloadWriter interface {

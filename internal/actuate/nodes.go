@@ -16,13 +16,14 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/workload"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // nodeEdit returns a changed copy of the node, or nil to leave it as it is.
 type nodeEdit func(*corev1.Node) *corev1.Node
 
 func editNodes(ctx context.Context, cluster kubernetes.Interface, edit nodeEdit) error {
-	nodes, err := workload.PoolNodes(ctx, cluster)
+	nodes, err := workload.NewReader(cluster).PoolNodes(ctx)
 	if err != nil {
 		return err
 	}
@@ -110,6 +111,22 @@ func evict(ctx context.Context, cluster kubernetes.Interface, pod nodepool.Pod, 
 			into.Refused = map[nodepool.Pod]string{}
 		}
 		into.Refused[pod] = err.Error()
+	}
+	return nil
+}
+
+// unregisterDeallocated deletes only Node objects. The machines stay, and each registers again when it is started.
+func unregisterDeallocated(ctx context.Context, cluster kubernetes.Interface, pool string, at version.Version) error {
+	stale, err := workload.NewReader(cluster).DeallocatedNodes(ctx, pool, at)
+	if err != nil {
+		return err
+	}
+	for i := range stale {
+		// A machine that has been started meanwhile has changed its Node.
+		asRead := &metav1.Preconditions{UID: &stale[i].UID, ResourceVersion: &stale[i].ResourceVersion}
+		if err := cluster.CoreV1().Nodes().Delete(ctx, stale[i].Name, metav1.DeleteOptions{Preconditions: asRead}); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("deleting node %s: %w", stale[i].Name, err)
+		}
 	}
 	return nil
 }

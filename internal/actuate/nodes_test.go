@@ -14,6 +14,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/workload"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 func nodeInPool(name, pool string) *corev1.Node {
@@ -39,7 +40,7 @@ func TestAMigrationUncordonsOnlyWhatItCordoned(t *testing.T) {
 	})
 	cordonedAfter := func(edit nodeEdit) (names []string) {
 		g.Expect(editNodes(t.Context(), cluster, edit)).To(Succeed())
-		nodes, err := workload.PoolNodes(t.Context(), cluster)
+		nodes, err := workload.NewReader(cluster).PoolNodes(t.Context())
 		g.Expect(err).NotTo(HaveOccurred())
 		for _, node := range nodes {
 			if node.Spec.Unschedulable {
@@ -52,4 +53,24 @@ func TestAMigrationUncordonsOnlyWhatItCordoned(t *testing.T) {
 	g.Expect(cordonedAfter(uncordon("mine"))).To(ConsistOf("by-hand", "by-another"))
 	g.Expect(cordonedAfter(cordon("old", "mine"))).To(ConsistOf("by-hand", "by-another", "raced", "plain"))
 	g.Expect(cordonedAfter(uncordon("mine"))).To(ConsistOf("by-hand", "by-another", "raced"))
+}
+
+func TestOnlyDeallocatedNodesThatAreBehindAreUnregistered(t *testing.T) {
+	g := NewWithT(t)
+	shutDown := corev1.NodeSpec{Taints: []corev1.Taint{{Key: "node.cloudprovider.kubernetes.io/shutdown"}}}
+	nodeAt := func(name, kubelet string, ready corev1.ConditionStatus, spec corev1.NodeSpec, pool string) *corev1.Node {
+		node := nodeInPool(name, pool)
+		node.Spec, node.Status.NodeInfo.KubeletVersion = spec, kubelet
+		node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: ready}}
+		return node
+	}
+	cluster := fake.NewClientset(
+		nodeAt("stale", "v1.33.8", corev1.ConditionUnknown, shutDown, "user"),
+		nodeAt("current", "v1.34.6", corev1.ConditionUnknown, shutDown, "user"),
+		nodeAt("started", "v1.33.8", corev1.ConditionTrue, shutDown, "user"),
+		nodeAt("broken", "v1.33.8", corev1.ConditionUnknown, corev1.NodeSpec{}, "user"),
+		nodeAt("elsewhere", "v1.33.8", corev1.ConditionUnknown, shutDown, "batch"),
+	)
+	g.Expect(unregisterDeallocated(t.Context(), cluster, "user", version.Of("1.34.6"))).To(Succeed())
+	g.Expect(cluster.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{})).To(HaveField("Items", And(HaveLen(4), Not(ContainElement(HaveField("Name", "stale"))))))
 }

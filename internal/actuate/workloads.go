@@ -14,25 +14,18 @@ import (
 
 // Workloads is the WorkloadWriter that talks to the clusters' API servers.
 type Workloads struct {
-	connector *workload.Connector
+	writer workload.Writer
 }
 
 // NewWorkloads returns a writer that reaches clusters as the connector does.
 func NewWorkloads(connector *workload.Connector) *Workloads {
-	return &Workloads{connector: connector}
-}
-
-func (w *Workloads) write(ctx context.Context, cluster *fleet.Cluster, do func(kubernetes.Interface) error) error {
-	_, err := workload.Use(ctx, w.connector, cluster, func(_ context.Context, inside kubernetes.Interface) (struct{}, error) {
-		return struct{}{}, do(inside)
-	})
-	return err
+	return &Workloads{writer: workload.NewWriter(connector)}
 }
 
 // HoldReboots implements WorkloadWriter.
 func (w *Workloads) HoldReboots(ctx context.Context, cluster *fleet.Cluster, holder string, until time.Time) (held bool, rebooting []string, err error) {
-	err = w.write(ctx, cluster, func(inside kubernetes.Interface) (err error) {
-		held, rebooting, err = workload.HoldReboots(ctx, inside, holder, until)
+	err = w.writer.Write(ctx, cluster, func(inside kubernetes.Interface) (err error) {
+		held, rebooting, err = holdReboots(ctx, inside, holder, until)
 		return err
 	})
 	return held, rebooting, err
@@ -40,27 +33,27 @@ func (w *Workloads) HoldReboots(ctx context.Context, cluster *fleet.Cluster, hol
 
 // ReleaseReboots implements WorkloadWriter.
 func (w *Workloads) ReleaseReboots(ctx context.Context, cluster *fleet.Cluster, holder string) error {
-	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return workload.ReleaseReboots(ctx, inside, holder) })
+	return w.writer.Write(ctx, cluster, func(inside kubernetes.Interface) error { return releaseReboots(ctx, inside, holder) })
 }
 
 // UnregisterDeallocated implements WorkloadWriter.
 func (w *Workloads) UnregisterDeallocated(ctx context.Context, cluster *fleet.Cluster, pool string, at version.Version) error {
-	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return workload.UnregisterDeallocated(ctx, inside, pool, at) })
+	return w.writer.Write(ctx, cluster, func(inside kubernetes.Interface) error { return unregisterDeallocated(ctx, inside, pool, at) })
 }
 
 // Cordon implements WorkloadWriter.
 func (w *Workloads) Cordon(ctx context.Context, cluster *fleet.Cluster, pool, migration string) error {
-	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return editNodes(ctx, inside, cordon(pool, migration)) })
+	return w.writer.Write(ctx, cluster, func(inside kubernetes.Interface) error { return editNodes(ctx, inside, cordon(pool, migration)) })
 }
 
 // Uncordon implements WorkloadWriter.
 func (w *Workloads) Uncordon(ctx context.Context, cluster *fleet.Cluster, migration string) error {
-	return w.write(ctx, cluster, func(inside kubernetes.Interface) error { return editNodes(ctx, inside, uncordon(migration)) })
+	return w.writer.Write(ctx, cluster, func(inside kubernetes.Interface) error { return editNodes(ctx, inside, uncordon(migration)) })
 }
 
 // Evict implements WorkloadWriter.
 func (w *Workloads) Evict(ctx context.Context, cluster *fleet.Cluster, pods []nodepool.Pod) (answers nodepool.Evictions, err error) {
-	err = w.write(ctx, cluster, func(inside kubernetes.Interface) error {
+	err = w.writer.Write(ctx, cluster, func(inside kubernetes.Interface) error {
 		for _, pod := range pods {
 			if err := evict(ctx, inside, pod, &answers); err != nil {
 				return err

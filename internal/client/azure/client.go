@@ -57,7 +57,7 @@ func (o Options) transport() policy.Transporter {
 	return &http.Client{Timeout: requestTimeout}
 }
 
-// Client calls Azure on behalf of clusters. Its errors hold no secret, and are fit for a status.
+// Client reads Azure on behalf of clusters, and cannot write. Its errors hold no secret, and are fit for a status.
 type Client struct {
 	secrets  client.Reader
 	options  Options
@@ -82,7 +82,9 @@ type login struct {
 type session struct {
 	subscription string
 	credential   azcore.TokenCredential
-	aks          *armcontainerservice.ClientFactory
+	// options are what a Writer makes its client from. The two clients below only read.
+	options *arm.ClientOptions
+	aks     *armcontainerservice.ClientFactory
 	// arm makes the calls whose SDK is too large to be worth its few fields.
 	arm *arm.Client
 }
@@ -176,13 +178,20 @@ func (c *Client) newSession(l login) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.sessionWith(l, credential)
+}
+
+func (c *Client) sessionWith(l login, credential azcore.TokenCredential) (s *session, err error) {
 	options := &arm.ClientOptions{ClientOptions: l.clientOptions(c.options), DisableRPRegistration: true}
 	options.Telemetry.ApplicationID = "sluice"
 	options.PerRetryPolicies = []policy.Policy{c.throttle}
-	s := &session{subscription: l.subscription, credential: credential}
-	if s.aks, err = armcontainerservice.NewClientFactory(l.subscription, credential, options); err != nil {
+	s = &session{subscription: l.subscription, credential: credential, options: options}
+
+	forReads := options.Clone()
+	forReads.PerCallPolicies = append(forReads.PerCallPolicies, readOnly{})
+	if s.aks, err = armcontainerservice.NewClientFactory(l.subscription, credential, forReads); err != nil {
 		return nil, err
 	}
-	s.arm, err = arm.NewClient("sluice", "v0.0.0", credential, options)
+	s.arm, err = arm.NewClient("sluice", "v0.0.0", credential, forReads)
 	return s, err
 }

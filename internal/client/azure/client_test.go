@@ -108,9 +108,9 @@ func TestANodeImageUpgradeAndItsFailure(t *testing.T) {
 			t.Errorf("two families took %d calls", calls)
 		}
 
-		operation, err := client.UpgradeImage(ctx, cluster, "user")
+		operation, err := azure.NewWriter(client).UpgradeImage(ctx, cluster, "user")
 		r.check(err)
-		_, err = client.UpgradeImage(ctx, cluster, "user")
+		_, err = azure.NewWriter(client).UpgradeImage(ctx, cluster, "user")
 		if busy, ok := errors.AsType[*azure.Error](err); !ok || busy.Status != http.StatusConflict || busy.Lasting() {
 			t.Errorf("a second request got %v", err)
 		}
@@ -123,7 +123,7 @@ func TestANodeImageUpgradeAndItsFailure(t *testing.T) {
 		}
 
 		r.check(r.control.Inject(ctx, aks.Fault{Kind: aks.ServerError}))
-		_, err = client.UpgradeImage(ctx, cluster, "system")
+		_, err = azure.NewWriter(client).UpgradeImage(ctx, cluster, "system")
 		expectError(t, err, "InternalServerError")
 		if calls := r.traffic().Requests[aks.UpgradeNodeImage]; calls != 3 {
 			t.Errorf("three requests took %d calls: one whose fate is unknown must not be repeated blindly", calls)

@@ -106,8 +106,9 @@ func explainRefusal(refusal *azcore.ResponseError, op operation) *Error {
 	decodePayload(refusal.RawResponse, &body)
 	e := body.asError(refusal.StatusCode)
 	e.credentialRefused = e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
+	aboutPermission := e.Code == "AuthorizationFailed" || e.Code == ""
 	switch {
-	case e.Status == http.StatusForbidden && (e.Code == "AuthorizationFailed" || e.Code == ""):
+	case e.Status == http.StatusForbidden && aboutPermission:
 		e.Message = fmt.Sprintf("the cluster's Azure identity lacks the permission %s. Add it to its role", op.action)
 	case e.Status == http.StatusTooManyRequests:
 		e.Message = "Azure is throttling the subscription. Sluice will ask again"
@@ -140,7 +141,8 @@ func decodePayload[Body any](response *http.Response, into *Body) {
 }
 
 func networkProblem(err error) string {
-	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() || errors.Is(err, context.DeadlineExceeded) {
+	network, ok := errors.AsType[net.Error](err)
+	if timedOut := ok && network.Timeout(); timedOut || errors.Is(err, context.DeadlineExceeded) {
 		return "Azure did not answer in time"
 	}
 	if failure, ok := errors.AsType[*net.OpError](err); ok {

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -36,7 +34,8 @@ func (c *Client) LatestImages(ctx context.Context, cluster *fleet.Cluster, state
 				latest[pool.Name], err = c.images.Get(ctx, key, fetch)
 			}
 			// An error may be about the pool that was asked for, and not about this one.
-			if key.family == "" || err != nil && explain(err, getPoolProfile).Lasting() {
+			refused := err != nil && explain(err, getPoolProfile).Lasting()
+			if key.family == "" || refused {
 				latest[pool.Name], err = fetch()
 			}
 			if err != nil {
@@ -64,27 +63,6 @@ func (s *session) latestImage(ctx context.Context, id *arm.ResourceID, pool stri
 		return "", fmt.Errorf("the upgrade profile of pool %q names no node image", pool)
 	}
 	return image, nil
-}
-
-// UpgradeImage asks, once, for the pool to go to its newest image. It returns the name of Azure's operation, if Azure gives one.
-func (c *Client) UpgradeImage(ctx context.Context, cluster *fleet.Cluster, pool string) (string, error) {
-	return callCluster(ctx, c, cluster, upgradeImage, func(ctx context.Context, s *session, id *arm.ResourceID) (string, error) {
-		var response *http.Response
-		// A request that got no answer may still have arrived, so the caller looks before it asks again.
-		ctx = policy.WithRetryOptions(policy.WithCaptureResponse(ctx, &response), policy.RetryOptions{MaxRetries: -1})
-		if _, err := s.aks.NewAgentPoolsClient().BeginUpgradeNodeImageVersion(ctx, id.ResourceGroupName, id.Name, pool, nil); err != nil {
-			return "", err
-		}
-		return operationName(response), nil
-	})
-}
-
-func operationName(response *http.Response) string {
-	address, err := url.Parse(response.Header.Get("Azure-AsyncOperation"))
-	if err != nil || address.Path == "" {
-		return ""
-	}
-	return path.Base(address.Path)
 }
 
 // OperationError returns what an operation of the cluster failed with, or nil if it has not failed.

@@ -114,7 +114,7 @@ func imageStep(ctx context.Context, client *azure.Client, cluster *fleet.Cluster
 		if _, err := client.LatestImage(ctx, cluster, pool.Name); err != nil {
 			return err
 		}
-		if _, err := client.UpgradeImage(ctx, cluster, pool.Name); err != nil {
+		if _, err := azure.NewWriter(client).UpgradeImage(ctx, cluster, pool.Name); err != nil {
 			return err
 		}
 		for running := true; running; {

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/utils/ptr"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -21,9 +20,9 @@ import (
 const maxBudgets = 20
 
 // BlockingBudgets returns the first PodDisruptionBudgets that would stop a drain.
-func BlockingBudgets(ctx context.Context, cluster kubernetes.Interface) ([]fleet.BlockingBudget, error) {
+func (r Reader) BlockingBudgets(ctx context.Context) ([]fleet.BlockingBudget, error) {
 	byNamespace := map[string][]*policyv1.PodDisruptionBudget{}
-	err := eachItem(ctx, "PodDisruptionBudgets", cluster.PolicyV1().PodDisruptionBudgets("").List, fields.Everything(), func(budget *policyv1.PodDisruptionBudget) {
+	err := eachItem(ctx, "PodDisruptionBudgets", r.clientset.PolicyV1().PodDisruptionBudgets("").List, fields.Everything(), func(budget *policyv1.PodDisruptionBudget) {
 		byNamespace[budget.Namespace] = append(byNamespace[budget.Namespace], budget)
 	})
 	if err != nil {
@@ -36,7 +35,7 @@ func BlockingBudgets(ctx context.Context, cluster kubernetes.Interface) ([]fleet
 				blocking = append(blocking, fleet.BlockingBudget{Name: nameOf(budget), Accepted: fleet.AcceptedBy(budget.Annotations)})
 			}
 		}
-		overlapping, err := overlaps(ctx, cluster, byNamespace[namespace])
+		overlapping, err := r.overlaps(ctx, byNamespace[namespace])
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +70,7 @@ func exhausted(budget *policyv1.PodDisruptionBudget) bool {
 }
 
 // overlaps returns each pair of one namespace's budgets that share a pod which a drain would evict.
-func overlaps(ctx context.Context, cluster kubernetes.Interface, budgets []*policyv1.PodDisruptionBudget) (found []fleet.BlockingBudget, err error) {
+func (r Reader) overlaps(ctx context.Context, budgets []*policyv1.PodDisruptionBudget) (found []fleet.BlockingBudget, err error) {
 	if len(budgets) < 2 {
 		return nil, nil
 	}
@@ -84,7 +83,7 @@ func overlaps(ctx context.Context, cluster kubernetes.Interface, budgets []*poli
 	// The eviction API asks no budget about a pod that is not running.
 	running := fields.OneTermEqualSelector("status.phase", string(corev1.PodRunning))
 	seen := map[[2]*policyv1.PodDisruptionBudget]bool{}
-	err = eachItem(ctx, "pods", cluster.CoreV1().Pods(budgets[0].Namespace).List, running, func(pod *corev1.Pod) {
+	err = eachItem(ctx, "pods", r.clientset.CoreV1().Pods(budgets[0].Namespace).List, running, func(pod *corev1.Pod) {
 		var covering []*policyv1.PodDisruptionBudget
 		for i, selector := range selectors {
 			if selector.Matches(labels.Set(pod.Labels)) {

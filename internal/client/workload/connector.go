@@ -1,4 +1,5 @@
-// Package workload reads the clusters that Sluice upgrades, through the kubeconfig Secrets that Cluster API keeps.
+// Package workload reaches the clusters that Sluice upgrades, through the kubeconfig Secrets that Cluster API keeps.
+// Observers get a Reader, which cannot write. Only package actuate makes a Writer.
 package workload
 
 import (
@@ -18,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/transport"
 	"k8s.io/client-go/util/flowcontrol"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,8 +38,8 @@ const (
 
 // connection is what is worth keeping of a client. The clientset around it has some fifty REST clients, and is cheap to make again.
 type connection struct {
-	config *rest.Config
-	http   *http.Client
+	config    *rest.Config
+	transport http.RoundTripper
 }
 
 // Connector makes clients for workload clusters, and keeps each connection only while it is in use.
@@ -56,7 +58,7 @@ func NewConnector(secrets client.Reader, entra Entra) *Connector {
 	}
 }
 
-// connect returns a connection to the cluster, whose requests time out. It is cheap to call for every use.
+// connect returns a connection to the cluster. It is cheap to call for every use.
 func (c *Connector) connect(ctx context.Context, cluster *fleet.Cluster) (*connection, error) {
 	return c.clients.Get(ctx, cluster.Key, func() (*connection, error) {
 		name := fleet.Key{Namespace: cluster.Key.Namespace, Name: cluster.Key.Name + "-kubeconfig"}
@@ -72,19 +74,19 @@ func (c *Connector) connect(ctx context.Context, cluster *fleet.Cluster) (*conne
 	})
 }
 
-// Use runs requests against a cluster, and may run them again if a token has expired. After an error the kubeconfig is read again, in case it was renewed.
-func Use[Result any](ctx context.Context, c *Connector, cluster *fleet.Cluster, do func(context.Context, kubernetes.Interface) (Result, error)) (Result, error) {
+// use runs requests against a cluster, and may run them again if a token has expired. After an error the kubeconfig is read again, in case it was renewed.
+func use[Result any](ctx context.Context, c *Connector, cluster *fleet.Cluster, wrap transport.WrapperFunc, do func(kubernetes.Interface) (Result, error)) (Result, error) {
 	attempt := func(connect func(context.Context, *fleet.Cluster) (*connection, error), kept *memo.Cache[fleet.Key, *connection]) (Result, error) {
 		var none Result
 		connected, err := connect(ctx, cluster)
 		if err != nil {
 			return none, err
 		}
-		clientset, err := kubernetes.NewForConfigAndClient(connected.config, connected.http)
+		clientset, err := kubernetes.NewForConfigAndClient(connected.config, &http.Client{Transport: wrap(connected.transport), Timeout: requestTimeout})
 		if err != nil {
 			return none, err
 		}
-		result, err := do(ctx, clientset)
+		result, err := do(clientset)
 		if err != nil {
 			kept.Forget(cluster.Key)
 			return none, explain(err, &cluster.Settings)
@@ -101,8 +103,11 @@ func Use[Result any](ctx context.Context, c *Connector, cluster *fleet.Cluster, 
 // explain drops the ports and page tokens from a network error, so that a status that quotes it stays still.
 func explain(err error, settings *fleet.Settings) error {
 	failure, ok := errors.AsType[*url.Error](err)
+	requestTimedOut := ok && failure.Timeout()
 	switch {
-	case ok && failure.Timeout() || errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, errReadOnly):
+		return errReadOnly
+	case requestTimedOut || errors.Is(err, context.DeadlineExceeded):
 		return errors.New("the cluster's API server did not answer in time" + whyUnreachable(settings))
 	case !ok:
 		return err
@@ -134,14 +139,14 @@ func newConnection(kubeconfig []byte) (*connection, error) {
 		return nil, err
 	}
 	// client-go would keep its own transport, and so every cluster's key, for the life of the process.
-	transport, err := rest.HTTPWrappersForConfig(config, utilnet.SetTransportDefaults(&http.Transport{
+	roundTripper, err := rest.HTTPWrappersForConfig(config, utilnet.SetTransportDefaults(&http.Transport{
 		TLSClientConfig: tlsConfig, Proxy: config.Proxy, IdleConnTimeout: idleTimeout,
 		TLSHandshakeTimeout: dialTimeout, DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext,
 	}))
 	if err != nil {
 		return nil, err
 	}
-	return &connection{config, &http.Client{Transport: transport, Timeout: requestTimeout}}, nil
+	return &connection{config, roundTripper}, nil
 }
 
 func restConfig(kubeconfig []byte) (*rest.Config, error) {

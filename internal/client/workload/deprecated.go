@@ -13,7 +13,6 @@ import (
 
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
-	"k8s.io/client-go/kubernetes"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -26,8 +25,8 @@ const (
 )
 
 // DeprecatedAPIs returns the APIs with a date of removal that the API server has been asked for since it started.
-func DeprecatedAPIs(ctx context.Context, cluster kubernetes.Interface) ([]fleet.DeprecatedAPI, error) {
-	metrics, err := cluster.Discovery().RESTClient().Get().AbsPath("/metrics").SetHeader("Accept", "text/plain").Stream(ctx)
+func (r Reader) DeprecatedAPIs(ctx context.Context) ([]fleet.DeprecatedAPI, error) {
+	metrics, err := r.clientset.Discovery().RESTClient().Get().AbsPath("/metrics").SetHeader("Accept", "text/plain").Stream(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("reading /metrics: %w", err)
 	}

@@ -13,7 +13,7 @@ import (
 
 // Entra signs in to a cluster that has no local accounts.
 type Entra interface {
-	// UserKubeconfig is Azure's own word on where the cluster is.
+	// UserKubeconfig has the cluster's address as Azure knows it.
 	UserKubeconfig(context.Context, *fleet.Cluster) ([]byte, error)
 	ClusterToken(context.Context, *fleet.Cluster) (string, error)
 }

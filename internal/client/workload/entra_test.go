@@ -11,6 +11,8 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -63,10 +65,10 @@ func TestAnExpiredTokenIsReplacedAndSentOnlyWhereAzureSays(t *testing.T) {
 	secret := kubeconfigSecret{value: inSecret.kubeconfig("token: expired")}
 	entraOnly := &fleet.Cluster{Settings: fleet.Settings{EntraOnly: true}}
 
-	g.Expect(Use(t.Context(), NewConnector(secret, inAzure), &fleet.Cluster{}, Nodes)).Error().To(HaveOccurred())
+	g.Expect(Read(t.Context(), NewConnector(secret, inAzure), &fleet.Cluster{}, Reader.Nodes)).Error().To(HaveOccurred())
 	g.Expect(inAzure.shown).To(BeEmpty(), "a cluster with local accounts has no use for a token")
-	g.Expect(Use(t.Context(), NewConnector(secret, nil), entraOnly, Nodes)).Error().To(MatchError(ContainSubstring("has expired")))
-	g.Expect(Use(t.Context(), NewConnector(secret, inAzure), entraOnly, Nodes)).NotTo(BeNil())
+	g.Expect(Read(t.Context(), NewConnector(secret, nil), entraOnly, Reader.Nodes)).Error().To(MatchError(ContainSubstring("has expired")))
+	g.Expect(Read(t.Context(), NewConnector(secret, inAzure), entraOnly, Reader.Nodes)).NotTo(BeNil())
 	g.Expect(inSecret.shown).To(HaveEach("Bearer expired"))
 }
 
@@ -75,6 +77,21 @@ func TestAClusterThatIsNotReachedSaysWhatShutsItOff(t *testing.T) {
 	server.Close()
 	for want, settings := range map[string]fleet.Settings{`connection refused$`: {}, "private DNS zone$": {Private: true}, "authorized IP ranges": {AuthorizedRanges: true}} {
 		connector := NewConnector(kubeconfigSecret{value: server.kubeconfig("token: fresh")}, nil)
-		NewWithT(t).Expect(Use(t.Context(), connector, &fleet.Cluster{Settings: settings}, Nodes)).Error().To(MatchError(MatchRegexp(want)))
+		NewWithT(t).Expect(Read(t.Context(), connector, &fleet.Cluster{Settings: settings}, Reader.Nodes)).Error().To(MatchError(MatchRegexp(want)))
 	}
+}
+
+func TestOnlyAWritersRequestsCanChangeACluster(t *testing.T) {
+	g, server := NewWithT(t), newAPIServer(t)
+	deleteNode := func(clientset kubernetes.Interface) error {
+		return clientset.CoreV1().Nodes().Delete(t.Context(), "node-a", metav1.DeleteOptions{})
+	}
+	connector := NewConnector(kubeconfigSecret{value: server.kubeconfig("token: fresh")}, nil)
+
+	_, err := Read(t.Context(), connector, &fleet.Cluster{}, func(r Reader, _ context.Context) (bool, error) { return true, deleteNode(r.clientset) })
+	g.Expect(err).To(MatchError(errReadOnly))
+	g.Expect(server.shown).To(BeEmpty())
+
+	g.Expect(NewWriter(connector).Write(t.Context(), &fleet.Cluster{}, deleteNode)).To(Succeed())
+	g.Expect(server.shown).To(HaveLen(1))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -16,8 +15,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
@@ -32,10 +29,11 @@ const (
 	maxLockSlots = 500
 )
 
-// kured is one lock, and the DaemonSet that carries it.
-type kured struct {
+// KuredLock is one lock, and the DaemonSet that carries it.
+type KuredLock struct {
 	*appsv1.DaemonSet
-	annotation string
+	Annotation string
+	State      fleet.Kured
 	// slots is how many nodes may reboot at once. With more than one, the lock has another format.
 	slots int
 }
@@ -53,79 +51,51 @@ type sharedLock struct {
 }
 
 // Kureds returns the lock of each kured that the cluster runs, with the nodes that hold it.
-func Kureds(ctx context.Context, cluster kubernetes.Interface) ([]fleet.Kured, error) {
-	all, err := findKureds(ctx, cluster)
+func (r Reader) Kureds(ctx context.Context) (states []fleet.Kured, err error) {
+	locks, err := r.KuredLocks(ctx)
+	for _, lock := range locks {
+		states = append(states, lock.State)
+	}
+	return states, err
+}
+
+// KuredLocks returns each lock once, with who holds it.
+func (r Reader) KuredLocks(ctx context.Context) ([]*KuredLock, error) {
+	locks, err := r.findKuredLocks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return statesOf(ctx, cluster, all)
-}
-
-func statesOf(ctx context.Context, cluster kubernetes.Interface, all []*kured) (states []fleet.Kured, err error) {
-	for _, k := range all {
-		state, err := k.state(ctx, cluster)
-		if err != nil {
+	for _, lock := range locks {
+		if lock.State, err = r.stateOf(ctx, lock); err != nil {
 			return nil, err
 		}
-		states = append(states, state)
 	}
-	return states, nil
+	return locks, nil
 }
 
-// HoldReboots takes the lock of every kured that the cluster runs, in such a way that kured itself drops it at the given time.
-// It takes over from a node that is gone and from another of Sluice's holders. If nodes are rebooting it takes nothing, and names them.
-func HoldReboots(ctx context.Context, cluster kubernetes.Interface, holder string, until time.Time) (held bool, rebooting []string, err error) {
-	all, err := findKureds(ctx, cluster)
-	if err != nil {
-		return false, nil, err
-	}
-	states, err := statesOf(ctx, cluster, all)
-	for _, state := range states {
-		rebooting = append(rebooting, state.Rebooting...)
-	}
-	if err != nil || len(rebooting) > 0 {
-		return false, rebooting, err
-	}
-	for i, k := range all {
-		if heldByPerson := k.slots <= 1 && k.heldBy(manualHolder); heldByPerson || len(states[i].Accepted) > 0 {
-			continue
-		}
-		if err := k.take(ctx, cluster, holder, until); err != nil {
-			// Nobody would release the locks that were taken so far.
-			return false, nil, errors.Join(err, ReleaseReboots(ctx, cluster, holder))
-		}
-		held = true
-	}
-	return held, nil, nil
+// KuredLocksOf returns the locks that one of Sluice's holders has, without their State. A lock that cannot be read is left out.
+func (r Reader) KuredLocksOf(ctx context.Context, holder string) ([]*KuredLock, error) {
+	locks, err := r.findKuredLocks(ctx)
+	return slices.DeleteFunc(locks, func(lock *KuredLock) bool { return !lock.heldBy(holderPrefix + holder) }), err
 }
 
-func (k *kured) take(ctx context.Context, cluster kubernetes.Interface, holder string, until time.Time) error {
+// HeldByPerson reports whether somebody has stopped all reboots by hand.
+func (k *KuredLock) HeldByPerson() bool { return k.slots <= 1 && k.heldBy(manualHolder) }
+
+// ValueFor returns the annotation that fills every slot for one of Sluice's holders, and that kured itself drops at the given time.
+func (k *KuredLock) ValueFor(holder string, until time.Time) (string, error) {
 	now := time.Now().UTC()
 	entry := lockEntry{NodeID: holderPrefix + holder, Created: now, TTL: max(until.Sub(now), time.Second)}
-	lock, err := json.Marshal(entry)
+	value, err := json.Marshal(entry)
 	if k.slots > 1 {
-		lock, err = json.Marshal(sharedLock{MaxOwners: k.slots, Locks: slices.Repeat([]lockEntry{entry}, k.slots)})
+		value, err = json.Marshal(sharedLock{MaxOwners: k.slots, Locks: slices.Repeat([]lockEntry{entry}, k.slots)})
 	}
-	if err != nil {
-		return err
-	}
-	return k.setLock(ctx, cluster, new(string(lock)))
+	return string(value), err
 }
 
-// ReleaseReboots drops each of kured's locks that the holder still has.
-func ReleaseReboots(ctx context.Context, cluster kubernetes.Interface, holder string) error {
-	all, err := findKureds(ctx, cluster)
-	for _, k := range all {
-		if k.heldBy(holderPrefix + holder) {
-			err = errors.Join(err, k.setLock(ctx, cluster, nil))
-		}
-	}
-	return err
-}
-
-// findKureds returns each lock once. Several daemons may share one.
-func findKureds(ctx context.Context, cluster kubernetes.Interface) (all []*kured, err error) {
-	sets, err := cluster.AppsV1().DaemonSets(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
+// findKuredLocks returns each lock once. Several daemons may share one.
+func (r Reader) findKuredLocks(ctx context.Context) (all []*KuredLock, err error) {
+	sets, err := r.clientset.AppsV1().DaemonSets(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("listing DaemonSets: %w", err)
 	}
@@ -135,8 +105,12 @@ func findKureds(ctx context.Context, cluster kubernetes.Interface) (all []*kured
 			continue
 		}
 		slots, _ := strconv.Atoi(kuredFlag(container, "concurrency"))
-		k := &kured{lockCarrier(sets.Items, &sets.Items[i], container), cmp.Or(kuredFlag(container, "lock-annotation"), defaultLockAnnotation), min(slots, maxLockSlots)}
-		if !slices.ContainsFunc(all, func(other *kured) bool { return other.DaemonSet == k.DaemonSet && other.annotation == k.annotation }) {
+		k := &KuredLock{
+			DaemonSet:  lockCarrier(sets.Items, &sets.Items[i], container),
+			Annotation: cmp.Or(kuredFlag(container, "lock-annotation"), defaultLockAnnotation),
+			slots:      min(slots, maxLockSlots),
+		}
+		if !slices.ContainsFunc(all, func(other *KuredLock) bool { return other.DaemonSet == k.DaemonSet && other.Annotation == k.Annotation }) {
 			all = append(all, k)
 		}
 	}
@@ -184,8 +158,8 @@ func kuredFlag(container *corev1.Container, name string) string {
 }
 
 // holders returns who holds the lock now.
-func (k *kured) holders() ([]string, error) {
-	text, locked := k.Annotations[k.annotation]
+func (k *KuredLock) holders() ([]string, error) {
+	text, locked := k.Annotations[k.Annotation]
 	if !locked {
 		return nil, nil
 	}
@@ -194,11 +168,12 @@ func (k *kured) holders() ([]string, error) {
 		sharedLock
 	}
 	if err := json.Unmarshal([]byte(text), &lock); err != nil {
-		return nil, fmt.Errorf("annotation %s of DaemonSet %s/%s is not a kured lock; remove it", k.annotation, k.Namespace, k.Name)
+		return nil, fmt.Errorf("annotation %s of DaemonSet %s/%s is not a kured lock; remove it", k.Annotation, k.Namespace, k.Name)
 	}
 	var holders []string
 	for _, entry := range append(lock.Locks, lock.lockEntry) {
-		if entry.NodeID != "" && (entry.TTL <= 0 || time.Since(entry.Created) < entry.TTL) {
+		expired := entry.TTL > 0 && time.Since(entry.Created) >= entry.TTL
+		if entry.NodeID != "" && !expired {
 			holders = withDistinct(holders, entry.NodeID)
 		}
 	}
@@ -206,13 +181,13 @@ func (k *kured) holders() ([]string, error) {
 	return holders, nil
 }
 
-func (k *kured) heldBy(holder string) bool {
+func (k *KuredLock) heldBy(holder string) bool {
 	holders, _ := k.holders() // a lock that cannot be read is nobody's
 	return slices.Contains(holders, holder)
 }
 
-func (k *kured) state(ctx context.Context, cluster kubernetes.Interface) (fleet.Kured, error) {
-	state := fleet.Kured{DaemonSet: k.Namespace + "/" + k.Name, Annotation: k.annotation}
+func (r Reader) stateOf(ctx context.Context, k *KuredLock) (fleet.Kured, error) {
+	state := fleet.Kured{DaemonSet: k.Namespace + "/" + k.Name, Annotation: k.Annotation}
 	holders, err := k.holders()
 	if err != nil {
 		return state, err
@@ -221,7 +196,7 @@ func (k *kured) state(ctx context.Context, cluster kubernetes.Interface) (fleet.
 		if holder == manualHolder || strings.Contains(holder, "/") {
 			continue
 		}
-		switch node, err := cluster.CoreV1().Nodes().Get(ctx, holder, metav1.GetOptions{}); {
+		switch node, err := r.clientset.CoreV1().Nodes().Get(ctx, holder, metav1.GetOptions{}); {
 		case err == nil && fleet.AcceptedBy(node.Annotations).Has(fleet.RebootInProgress):
 			state.Accepted = append(state.Accepted, holder)
 		case err == nil:
@@ -233,22 +208,4 @@ func (k *kured) state(ctx context.Context, cluster kubernetes.Interface) (fleet.
 		}
 	}
 	return state, nil
-}
-
-// setLock writes or, with nil, removes the lock. It fails if the DaemonSet has changed: a node may have taken the lock meanwhile.
-func (k *kured) setLock(ctx context.Context, cluster kubernetes.Interface, lock *string) error {
-	type metadata struct {
-		ResourceVersion string             `json:"resourceVersion"`
-		Annotations     map[string]*string `json:"annotations"`
-	}
-	patch, err := json.Marshal(map[string]metadata{"metadata": {k.ResourceVersion, map[string]*string{k.annotation: lock}}})
-	if err != nil {
-		return err
-	}
-	patched, err := cluster.AppsV1().DaemonSets(k.Namespace).Patch(ctx, k.Name, types.MergePatchType, patch, metav1.PatchOptions{})
-	if err != nil {
-		return fmt.Errorf("writing kured's lock on DaemonSet %s/%s: %w", k.Namespace, k.Name, err)
-	}
-	*k.DaemonSet = *patched // it may carry a second lock
-	return nil
 }

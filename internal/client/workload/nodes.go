@@ -3,16 +3,12 @@ package workload
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/client-go/kubernetes"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
@@ -41,9 +37,9 @@ const (
 )
 
 // Nodes sums up the cluster's nodes.
-func Nodes(ctx context.Context, cluster kubernetes.Interface) (*fleet.NodeState, error) {
+func (r Reader) Nodes(ctx context.Context) (*fleet.NodeState, error) {
 	state, now := &fleet.NodeState{Pools: map[string]fleet.PoolNodes{}}, time.Now()
-	err := eachItem(ctx, "nodes", cluster.CoreV1().Nodes().List, fields.Everything(), func(node *corev1.Node) { CountNode(state, node, now) })
+	err := eachItem(ctx, "nodes", r.clientset.CoreV1().Nodes().List, fields.Everything(), func(node *corev1.Node) { CountNode(state, node, now) })
 	return state, err
 }
 
@@ -147,27 +143,15 @@ func isSpot(node *corev1.Node) bool {
 func settling(node *corev1.Node, ready corev1.NodeCondition, now time.Time) bool {
 	since := ready.LastTransitionTime.Time
 	neverReady := since.Sub(node.CreationTimestamp.Time) <= registrationSkew
-	return now.Sub(since) < settleTime && (neverReady || node.Spec.Unschedulable)
+	expected := neverReady || node.Spec.Unschedulable
+	return expected && now.Sub(since) < settleTime
 }
 
-// UnregisterDeallocated deletes the Node objects of a pool's deallocated machines that are not at the version.
-// The machines stay, and each registers again when it is started.
-func UnregisterDeallocated(ctx context.Context, cluster kubernetes.Interface, pool string, at version.Version) error {
-	nodes := cluster.CoreV1().Nodes()
-	stale, err := listItems(ctx, "nodes", nodes.List, fields.Everything(), func(node *corev1.Node) bool {
-		return node.Labels[PoolLabel] == pool && deallocated(node) && kubeletOf(node).Version != at
+// DeallocatedNodes returns the Nodes of a pool's deallocated machines that are not at the version.
+func (r Reader) DeallocatedNodes(ctx context.Context, pool string, notAt version.Version) ([]corev1.Node, error) {
+	return listItems(ctx, "nodes", r.clientset.CoreV1().Nodes().List, fields.Everything(), func(node *corev1.Node) bool {
+		return node.Labels[PoolLabel] == pool && deallocated(node) && kubeletOf(node).Version != notAt
 	})
-	if err != nil {
-		return err
-	}
-	for i := range stale {
-		// A machine that has been started meanwhile has changed its Node.
-		asRead := &metav1.Preconditions{UID: &stale[i].UID, ResourceVersion: &stale[i].ResourceVersion}
-		if err := nodes.Delete(ctx, stale[i].Name, metav1.DeleteOptions{Preconditions: asRead}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("deleting node %s: %w", stale[i].Name, err)
-		}
-	}
-	return nil
 }
 
 func withDistinct[T comparable](values []T, value T) []T {

@@ -68,14 +68,14 @@ func TestWhatANodeThatIsNotReadyCountsAs(t *testing.T) {
 
 func TestEveryNodeIsCountedWhereItBelongs(t *testing.T) {
 	g, plain, user := NewWithT(t), corev1.NodeSpec{}, map[string]string{PoolLabel: "user"}
-	state, err := Nodes(t.Context(), fake.NewClientset(
+	state, err := NewReader(fake.NewClientset(
 		nodeAt("lts", "v1.33.8-akslts", corev1.ConditionTrue, plain, user),
 		nodeAt("quarantined", "v1.32.9", corev1.ConditionTrue, corev1.NodeSpec{Unschedulable: true}, map[string]string{PoolLabel: "user", upgradeStatusLabel: "Quarantined"}),
 		nodeAt("evicted", "v1.33.8", corev1.ConditionUnknown, plain, map[string]string{PoolLabel: "spot", priorityLabel: "spot"}),
 		nodeAt("karpenter", "v1.32.9", corev1.ConditionTrue, plain, map[string]string{PoolLabel: "", karpenterLabel: "default"}),
 		nodeAt("virtual", "v1.25.0-vk", corev1.ConditionTrue, plain, map[string]string{"type": "virtual-kubelet"}),
 		nodeAt("stray", "v1.31.1", corev1.ConditionTrue, plain, nil),
-	))
+	)).Nodes(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
 	only := func(name string) fleet.NodeNames { return fleet.NodeNames{First: []string{name}, Count: 1} }
 	g.Expect(state.Pools).To(HaveLen(3))
@@ -85,17 +85,4 @@ func TestEveryNodeIsCountedWhereItBelongs(t *testing.T) {
 	g.Expect(state.Pools["spot"].Unready).To(ConsistOf(HaveField("Expected", true)))
 	g.Expect(state.AutoProvisioned.Kubelets).To(ConsistOf(HaveField("Nodes", only("karpenter"))))
 	g.Expect(state.Pools[fleet.NoPool].Kubelets).To(ConsistOf(HaveField("Nodes", only("stray"))))
-}
-
-func TestOnlyDeallocatedNodesThatAreBehindAreUnregistered(t *testing.T) {
-	g, user := NewWithT(t), map[string]string{PoolLabel: "user"}
-	cluster := fake.NewClientset(
-		nodeAt("stale", "v1.33.8", corev1.ConditionUnknown, shutDown, user),
-		nodeAt("current", "v1.34.6", corev1.ConditionUnknown, shutDown, user),
-		nodeAt("started", "v1.33.8", corev1.ConditionTrue, shutDown, user),
-		nodeAt("broken", "v1.33.8", corev1.ConditionUnknown, corev1.NodeSpec{}, user),
-		nodeAt("elsewhere", "v1.33.8", corev1.ConditionUnknown, shutDown, map[string]string{PoolLabel: "batch"}),
-	)
-	g.Expect(UnregisterDeallocated(t.Context(), cluster, "user", version.Of("1.34.6"))).To(Succeed())
-	g.Expect(cluster.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{})).To(HaveField("Items", And(HaveLen(4), Not(ContainElement(HaveField("Name", "stale"))))))
 }

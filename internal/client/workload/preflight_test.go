@@ -76,8 +76,8 @@ func TestAPodUnderTwoBudgetsStopsADrain(t *testing.T) {
 		budgetFor("a", map[string]string{"app": "web"}, 1), budgetFor("b", map[string]string{"team": "blue"}, 1),
 		pod("only-web", map[string]string{"app": "web"}, "ReplicaSet"), pod("agent", both, "DaemonSet"),
 	}
-	g.Expect(BlockingBudgets(t.Context(), fake.NewClientset(apart...))).To(BeEmpty())
-	g.Expect(BlockingBudgets(t.Context(), fake.NewClientset(append(apart, pod("web-0", both, "ReplicaSet"), pod("web-1", both, "ReplicaSet"))...))).To(
+	g.Expect(NewReader(fake.NewClientset(apart...)).BlockingBudgets(t.Context())).To(BeEmpty())
+	g.Expect(NewReader(fake.NewClientset(append(apart, pod("web-0", both, "ReplicaSet"), pod("web-1", both, "ReplicaSet"))...)).BlockingBudgets(t.Context())).To(
 		ConsistOf(fleet.BlockingBudget{Name: "shop/a", Overlap: fleet.Overlap{Pod: "shop/web-0", Budget: "shop/b"}}))
 }
 
@@ -88,5 +88,5 @@ func TestAcceptedBudgetsDoNotHideAnother(t *testing.T) {
 		accepted.Annotations = map[string]string{api.AcceptFindingsAnnotation: "BlockingDisruptionBudget"}
 		objects = append(objects, accepted)
 	}
-	NewWithT(t).Expect(BlockingBudgets(t.Context(), fake.NewClientset(objects...))).To(And(HaveLen(maxBudgets+1), ContainElement(fleet.BlockingBudget{Name: "shop/z"})))
+	NewWithT(t).Expect(NewReader(fake.NewClientset(objects...)).BlockingBudgets(t.Context())).To(And(HaveLen(maxBudgets+1), ContainElement(fleet.BlockingBudget{Name: "shop/z"})))
 }

@@ -9,28 +9,27 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/kubernetes"
 
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
 )
 
 // Survey reads the nodes, and then what else a migration's task asks for.
-func Survey(ctx context.Context, cluster kubernetes.Interface, task nodepool.Task) (survey nodepool.Survey, err error) {
-	if survey.Nodes, err = PoolNodes(ctx, cluster); err == nil {
-		err = surveyPods(ctx, cluster, task, &survey)
+func (r Reader) Survey(ctx context.Context, task nodepool.Task) (survey nodepool.Survey, err error) {
+	if survey.Nodes, err = r.PoolNodes(ctx); err == nil {
+		err = r.surveyPods(ctx, task, &survey)
 	}
 	return survey, err
 }
 
 // PoolNodes returns the nodes that belong to a pool, sorted by name.
-func PoolNodes(ctx context.Context, cluster kubernetes.Interface) ([]corev1.Node, error) {
-	nodes, err := listItems(ctx, "nodes", cluster.CoreV1().Nodes().List, fields.Everything(), func(node *corev1.Node) bool { return node.Labels[PoolLabel] != "" })
+func (r Reader) PoolNodes(ctx context.Context) ([]corev1.Node, error) {
+	nodes, err := listItems(ctx, "nodes", r.clientset.CoreV1().Nodes().List, fields.Everything(), func(node *corev1.Node) bool { return node.Labels[PoolLabel] != "" })
 	slices.SortFunc(nodes, func(a, b corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
 	return nodes, err
 }
 
 // surveyPods reads the pods that the task asks for, and what bears on moving them.
-func surveyPods(ctx context.Context, cluster kubernetes.Interface, task nodepool.Task, into *nodepool.Survey) (err error) {
+func (r Reader) surveyPods(ctx context.Context, task nodepool.Task, into *nodepool.Survey) (err error) {
 	selectors := []fields.Selector{
 		fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded)),
 		fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed)),
@@ -47,8 +46,9 @@ func surveyPods(ctx context.Context, cluster kubernetes.Interface, task nodepool
 	for _, node := range into.NodesOf(task.NewPool) {
 		destinations.Insert(node.Name)
 	}
-	into.Pods, err = listItems(ctx, "pods", cluster.CoreV1().Pods("").List, fields.AndSelectors(selectors...), func(pod *corev1.Pod) bool {
-		return places.Has(pod.Spec.NodeName) || destinations.Has(pod.Spec.NodeName) && !nodepool.IsReady(pod)
+	into.Pods, err = listItems(ctx, "pods", r.clientset.CoreV1().Pods("").List, fields.AndSelectors(selectors...), func(pod *corev1.Pod) bool {
+		starting := destinations.Has(pod.Spec.NodeName) && !nodepool.IsReady(pod)
+		return starting || places.Has(pod.Spec.NodeName)
 	})
 	if err != nil {
 		return err
@@ -64,13 +64,13 @@ func surveyPods(ctx context.Context, cluster kubernetes.Interface, task nodepool
 			}
 		}
 	}
-	into.Budgets, err = listItems(ctx, "PodDisruptionBudgets", cluster.PolicyV1().PodDisruptionBudgets("").List, fields.Everything(), func(budget *policyv1.PodDisruptionBudget) bool {
+	into.Budgets, err = listItems(ctx, "PodDisruptionBudgets", r.clientset.PolicyV1().PodDisruptionBudgets("").List, fields.Everything(), func(budget *policyv1.PodDisruptionBudget) bool {
 		return namespaces.Has(budget.Namespace)
 	})
 	if err != nil || len(claims) == 0 {
 		return err
 	}
-	into.Volumes, err = listItems(ctx, "PersistentVolumes", cluster.CoreV1().PersistentVolumes().List, fields.Everything(), func(volume *corev1.PersistentVolume) bool {
+	into.Volumes, err = listItems(ctx, "PersistentVolumes", r.clientset.CoreV1().PersistentVolumes().List, fields.Everything(), func(volume *corev1.PersistentVolume) bool {
 		return volume.Spec.ClaimRef != nil && claims.Has(volume.Spec.ClaimRef.Namespace+"/"+volume.Spec.ClaimRef.Name)
 	})
 	return err

@@ -29,7 +29,7 @@ func TestASurveyKeepsOnlyWhatBearsOnThePool(t *testing.T) {
 	ready.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 	cluster := fake.NewClientset(nodeInPool("a", "old"), nodeInPool("b", "new"), pod("moves", "a"), ready, pod("starts", "b"), pod("waits", ""), volume("moves"), volume("stays"))
 
-	survey, err := workload.Survey(t.Context(), cluster, nodepool.Task{Pool: "old", NewPool: "new", Depth: nodepool.DepthAll})
+	survey, err := workload.NewReader(cluster).Survey(t.Context(), nodepool.Task{Pool: "old", NewPool: "new", Depth: nodepool.DepthAll})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(survey.Pods).To(ConsistOf(HaveField("Name", "moves"), HaveField("Name", "starts"), HaveField("Name", "waits")))
 	g.Expect(survey.Volumes).To(ConsistOf(HaveField("Name", "moves")))

@@ -1,4 +1,4 @@
-// Package inspect takes fresh looks at clusters, from Azure and from the inside, for the manager and the plugin alike.
+// Package inspect observes clusters, from Azure and from the inside, for the manager and the plugin alike. Its clients cannot write.
 package inspect
 
 import (
@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/internal/client/azure"
@@ -37,7 +36,7 @@ type Options struct {
 	Azure   azure.Options
 }
 
-// Inspector looks at clusters. Its looks end in bounded time, and report what they could not read instead of failing.
+// Inspector observes clusters. Its observations end in bounded time, and report what they could not read instead of failing.
 type Inspector struct {
 	// Azure is nil where Sluice has no access to it.
 	Azure     *azure.Client
@@ -68,7 +67,7 @@ func New(management client.Reader, options Options) *Inspector {
 // Health reads the cluster's state in Azure, and then its nodes: one request each.
 func (i *Inspector) Health(ctx context.Context, cluster *fleet.Cluster) *fleet.Health {
 	health := &fleet.Health{Time: time.Now()}
-	// In this order, nodes are never from before the operation that Azure calls finished.
+	// Azure is read first, so that the nodes are never from before an operation that Azure calls finished.
 	if i.Azure != nil {
 		ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 		defer cancel()
@@ -80,19 +79,19 @@ func (i *Inspector) Health(ctx context.Context, cluster *fleet.Cluster) *fleet.H
 	}
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
-	health.Nodes, health.NodesError = described(workload.Use(ctx, i.Workloads, cluster, func(ctx context.Context, inside kubernetes.Interface) (*fleet.NodeState, error) {
+	health.Nodes, health.NodesError = described(workload.Read(ctx, i.Workloads, cluster, func(inside workload.Reader, ctx context.Context) (*fleet.NodeState, error) {
 		self, err := i.isSelf(ctx, cluster, inside)
 		if err != nil {
 			return nil, err
 		}
-		nodes, err := workload.Nodes(ctx, inside)
+		nodes, err := inside.Nodes(ctx)
 		nodes.Self = self
 		return nodes, err
 	}))
 	return health
 }
 
-func (i *Inspector) isSelf(ctx context.Context, cluster *fleet.Cluster, inside kubernetes.Interface) (bool, error) {
+func (i *Inspector) isSelf(ctx context.Context, cluster *fleet.Cluster, inside workload.Reader) (bool, error) {
 	own, err := i.systemUIDs.Get(ctx, clusterID{}, func() (types.UID, error) {
 		namespace := &corev1.Namespace{}
 		err := i.management.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, namespace)
@@ -101,26 +100,20 @@ func (i *Inspector) isSelf(ctx context.Context, cluster *fleet.Cluster, inside k
 	if err != nil {
 		return false, fmt.Errorf("reading the management cluster's namespace kube-system: %w", err)
 	}
-	theirs, err := i.systemUIDs.Get(ctx, clusterID{cluster.Key, cluster.UID}, func() (types.UID, error) {
-		namespace, err := inside.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
-		if err != nil {
-			return "", fmt.Errorf("reading namespace kube-system: %w", err)
-		}
-		return namespace.UID, nil
-	})
+	theirs, err := i.systemUIDs.Get(ctx, clusterID{cluster.Key, cluster.UID}, func() (types.UID, error) { return inside.SystemUID(ctx) })
 	return own == theirs, err
 }
 
-// Preflight gathers the facts that fleet.Findings judges, and the cluster's maintenance windows.
+// Preflight gathers the facts that fleet.Findings assesses, and the cluster's maintenance windows.
 func (i *Inspector) Preflight(ctx context.Context, cluster *fleet.Cluster) *fleet.Preflight {
 	p := &fleet.Preflight{Time: time.Now(), NoAzure: i.Azure == nil}
 	ctx, cancel := context.WithTimeout(ctx, deepTimeout)
 	defer cancel()
 	var reads sync.WaitGroup
 	reads.Go(func() {
-		p.Budgets = reading(workload.Use(ctx, i.Workloads, cluster, workload.BlockingBudgets))
-		p.Kured = reading(workload.Use(ctx, i.Workloads, cluster, workload.Kureds))
-		p.DeprecatedAPIs = reading(workload.Use(ctx, i.Workloads, cluster, workload.DeprecatedAPIs))
+		p.Budgets = reading(workload.Read(ctx, i.Workloads, cluster, workload.Reader.BlockingBudgets))
+		p.Kured = reading(workload.Read(ctx, i.Workloads, cluster, workload.Reader.Kureds))
+		p.DeprecatedAPIs = reading(workload.Read(ctx, i.Workloads, cluster, workload.Reader.DeprecatedAPIs))
 	})
 	if i.Azure != nil {
 		// The call that may have to queue goes first, so that the others are fresh.

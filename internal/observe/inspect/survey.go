@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"k8s.io/client-go/kubernetes"
-
 	"github.com/capz-sluice/sluice/internal/client/workload"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
@@ -23,8 +21,8 @@ func (i *Inspector) Survey(ctx context.Context, cluster *fleet.Cluster, task nod
 	}
 	ctx, cancel := context.WithTimeout(ctx, deepTimeout)
 	defer cancel()
-	seen.Survey, seen.Error = described(workload.Use(ctx, i.Workloads, cluster, func(ctx context.Context, inside kubernetes.Interface) (nodepool.Survey, error) {
-		return workload.Survey(ctx, inside, task)
+	seen.Survey, seen.Error = described(workload.Read(ctx, i.Workloads, cluster, func(inside workload.Reader, ctx context.Context) (nodepool.Survey, error) {
+		return inside.Survey(ctx, task)
 	}))
 	return seen
 }

@@ -1,4 +1,4 @@
-package workload
+package actuate
 
 import (
 	"encoding/json"
@@ -16,7 +16,10 @@ import (
 	"k8s.io/client-go/kubernetes/fake"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/client/workload"
 )
+
+const defaultLockAnnotation = "weave.works/kured-node-lock"
 
 func clusterWithKured(annotations map[string]string, args ...string) kubernetes.Interface {
 	set := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: "ops", Name: "reboots", Annotations: annotations}}
@@ -53,18 +56,18 @@ func TestWhoseLockSluiceWaitsFor(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster := clusterWithKured(map[string]string{defaultLockAnnotation: test.lock})
-			states, err := Kureds(t.Context(), cluster)
+			states, err := workload.NewReader(cluster).Kureds(t.Context())
 			if err != nil || len(states) != 1 {
 				t.Fatalf("got %+v and %v", states, err)
 			}
 			if state := states[0]; state.DaemonSet != "ops/reboots" || !slices.Equal(state.Rebooting, test.rebooting) || !slices.Equal(state.Gone, test.gone) {
 				t.Fatalf("got %+v", state)
 			}
-			held, rebooting, err := HoldReboots(t.Context(), cluster, "step", time.Now().Add(time.Hour))
+			held, rebooting, err := holdReboots(t.Context(), cluster, "step", time.Now().Add(time.Hour))
 			if err != nil || held != test.taken || !slices.Equal(rebooting, test.rebooting) {
 				t.Fatalf("got held: %t, %v and %v", held, rebooting, err)
 			}
-			if err := ReleaseReboots(t.Context(), cluster, "step"); err != nil {
+			if err := releaseReboots(t.Context(), cluster, "step"); err != nil {
 				t.Fatal(err)
 			}
 			if left := lockOn(t, cluster, defaultLockAnnotation); test.taken && left != "" || !test.taken && left != test.lock {
@@ -76,13 +79,19 @@ func TestWhoseLockSluiceWaitsFor(t *testing.T) {
 
 func TestSluiceFillsEverySlotWithALockThatExpires(t *testing.T) {
 	cluster, until := clusterWithKured(nil, "--concurrency", "3", "--lock-annotation=example.com/lock"), time.Now().Add(time.Hour)
-	if held, _, err := HoldReboots(t.Context(), cluster, "step", until); !held || err != nil {
+	if held, _, err := holdReboots(t.Context(), cluster, "step", until); !held || err != nil {
 		t.Fatalf("got held: %t and %v", held, err)
 	}
-	if err := ReleaseReboots(t.Context(), cluster, "earlier-step"); err != nil {
+	if err := releaseReboots(t.Context(), cluster, "earlier-step"); err != nil {
 		t.Fatal(err)
 	}
-	var lock sharedLock
+	var lock struct {
+		MaxOwners int
+		Locks     []struct {
+			Created time.Time
+			TTL     time.Duration
+		}
+	}
 	if err := json.Unmarshal([]byte(lockOn(t, cluster, "example.com/lock")), &lock); err != nil || lock.MaxOwners != 3 || len(lock.Locks) != 3 {
 		t.Fatalf("got %+v and %v", lock, err)
 	}
@@ -94,7 +103,7 @@ func TestSluiceFillsEverySlotWithALockThatExpires(t *testing.T) {
 }
 
 func TestALockThatCannotBeReadIsNoPass(t *testing.T) {
-	if _, _, err := HoldReboots(t.Context(), clusterWithKured(map[string]string{defaultLockAnnotation: "yes"}), "step", time.Now()); err == nil {
+	if _, _, err := holdReboots(t.Context(), clusterWithKured(map[string]string{defaultLockAnnotation: "yes"}), "step", time.Now()); err == nil {
 		t.Error("it passed")
 	}
 }
@@ -119,18 +128,18 @@ func TestEveryKuredOfAClusterIsHeld(t *testing.T) {
 		return names
 	}
 	hold := func() []string {
-		_, rebooting, err := HoldReboots(t.Context(), cluster, "step", time.Now().Add(time.Hour))
+		_, rebooting, err := holdReboots(t.Context(), cluster, "step", time.Now().Add(time.Hour))
 		g.Expect(err).NotTo(HaveOccurred())
 		return rebooting
 	}
 	g.Expect(hold()).To(BeEmpty())
 	g.Expect(locked()).To(ConsistOf("first", "second"))
-	g.Expect(ReleaseReboots(t.Context(), cluster, "step")).To(Succeed())
+	g.Expect(releaseReboots(t.Context(), cluster, "step")).To(Succeed())
 	g.Expect(locked()).To(BeEmpty())
 
 	second.Annotations = map[string]string{defaultLockAnnotation: `{"nodeID":"node-a"}`}
 	g.Expect(cluster.AppsV1().DaemonSets("ops").Update(t.Context(), second, metav1.UpdateOptions{})).Error().NotTo(HaveOccurred())
-	g.Expect(Kureds(t.Context(), cluster)).To(HaveExactElements(HaveField("Rebooting", BeEmpty()), HaveField("Rebooting", ConsistOf("node-a"))))
+	g.Expect(workload.NewReader(cluster).Kureds(t.Context())).To(HaveExactElements(HaveField("Rebooting", BeEmpty()), HaveField("Rebooting", ConsistOf("node-a"))))
 	g.Expect(hold()).To(ConsistOf("node-a"))
 	g.Expect(locked()).To(BeEmpty())
 
