@@ -19,9 +19,12 @@ linters:
     depguard:
       rules:
         product:
-          files: ["!$test", "!**/test/**", "!**/e2e/**", "!**/hack/**"]
+          files: ["!$test", "!**/test/**", "!**/e2e/**", "!**/hack/**", "!**/realtypes/**"]
           deny:
           - {pkg: github.com/capz-sluice/sluice/test, desc: only tests import test/}
+          - {pkg: github.com/capz-sluice/sluice/internal/driver/capz/realtypes, desc: &slim the real types add megabytes to a program; see docs/performance.md}
+          - {pkg: github.com/Azure/azure-service-operator/v2/api, desc: *slim}
+          - {pkg: sigs.k8s.io/cluster-api-provider-azure, desc: *slim}
         model:
           list-mode: strict
           files: ["**/internal/model/**", "!$test"]

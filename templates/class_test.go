@@ -11,6 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capz-sluice/sluice/internal/driver/capz/realtypes"
 	"github.com/capz-sluice/sluice/test/manifest"
 )
 
@@ -56,6 +57,16 @@ func TestTheTemplatesAreThoseOfTheReleasedClass(t *testing.T) {
 	g.Expect(shipped.Infrastructure).To(Equal(released.Infrastructure))
 	g.Expect(shipped.ControlPlane).To(Equal(released.ControlPlane))
 	g.Expect(shipped.Workers.MachinePools).To(ContainElements(released.Workers.MachinePools))
+}
+
+func TestTheShippedClassIsValidInTheRealTypes(t *testing.T) {
+	g := NewWithT(t)
+	objects, err := manifest.Read(shippedClass)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(objects).NotTo(BeEmpty())
+	for _, object := range objects {
+		g.Expect(realtypes.Check(object)).To(Succeed())
+	}
 }
 
 func TestANewHubIsOnTheStandardTier(t *testing.T) {

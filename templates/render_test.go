@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/cluster-api/webhooks"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capz-sluice/sluice/internal/driver/capz/realtypes"
 	"github.com/capz-sluice/sluice/test/manifest"
 )
 
@@ -104,6 +105,7 @@ func targets(cluster *clusterv1.Cluster, match clusterv1.PatchSelectorMatch) map
 	return pools
 }
 
+// execute renders a patch, and fails unless ASO's own types take every field of the result.
 func execute(text string, values fields) (resources []fields, err error) {
 	parsed, err := template.New("patch").Funcs(sprig.HermeticTxtFuncMap()).Parse(text)
 	if err != nil {
@@ -121,8 +123,15 @@ func execute(text string, values fields) (resources []fields, err error) {
 	if err := parsed.Execute(&out, data); err != nil {
 		return nil, err
 	}
-	err = yaml.UnmarshalStrict(out.Bytes(), &resources)
-	return resources, err
+	if err := yaml.UnmarshalStrict(out.Bytes(), &resources); err != nil {
+		return nil, err
+	}
+	for _, resource := range resources {
+		if err := realtypes.Check(resource); err != nil {
+			return nil, err
+		}
+	}
+	return resources, nil
 }
 
 // example is a Cluster with the pool "system" and one user pool. Its variables are YAML maps, without the braces.

@@ -9,3 +9,7 @@ bench: bin/manager bin/kubectl-sluice ## Measure Sluice against its targets; FIG
 .PHONY: bench-forecast
 bench-forecast: ## Compare the forecast's length with a run on the sandbox
 	E2E_OPERATION_TIME=8s $(MAKE) e2e LABEL=bench FOCUS=forecast PROCS=1
+
+.PHONY: bench-cache
+bench-cache: ## Compare what the cache keeps of a cluster in the slim types and in CAPZ's and ASO's own
+	go test ./internal/driver/capz -run '^$$' -bench Cache -benchtime 5x

@@ -3,7 +3,7 @@ package capz
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
+	"github.com/Azure/azure-service-operator/v2/pkg/common/annotations"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
@@ -19,14 +19,6 @@ import (
 // +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azureasomanagedcontrolplanes;azureasomanagedmachinepools,verbs=get;list;watch
 // +kubebuilder:rbac:groups=containerservice.azure.com,resources=managedclusters;managedclustersagentpools;maintenanceconfigurations,verbs=get;list;watch
 
-func watchedKinds() []client.Object {
-	return []client.Object{
-		&corev1.Namespace{}, &clusterv1.ClusterClass{}, &clusterv1.Cluster{}, &clusterv1.MachinePool{},
-		&AzureASOManagedControlPlane{}, &AzureASOManagedMachinePool{},
-		&ManagedCluster{}, &ManagedClustersAgentPool{}, &MaintenanceConfiguration{},
-	}
-}
-
 // CacheOptions are for a cache of one namespace, or with "" of all.
 func CacheOptions(namespace string) cache.Options {
 	options := cache.Options{DefaultTransform: trim}
@@ -38,7 +30,8 @@ func CacheOptions(namespace string) cache.Options {
 	return options
 }
 
-// trim drops what this package does not read, and the managed fields of all else.
+// trim drops what no driver reads before an object is cached. Drivers share the cache, so they share this too.
+// Kinds that are not named here lose only their managed fields.
 func trim(cached any) (any, error) {
 	switch object := cached.(type) {
 	case *clusterv1.Cluster:
@@ -55,15 +48,15 @@ func trim(cached any) (any, error) {
 		object.Spec.Template.Spec = clusterv1.MachineSpec{Version: machine.Version, InfrastructureRef: machine.InfrastructureRef}
 		object.Status = clusterv1.MachinePoolStatus{}
 	case *AzureASOManagedControlPlane:
-		trimOwner(&object.ObjectMeta)
+		trimCAPZMeta(&object.ObjectMeta)
 	case *AzureASOManagedMachinePool:
-		trimOwner(&object.ObjectMeta)
+		trimCAPZMeta(&object.ObjectMeta)
 	case *ManagedCluster:
-		trimOwned(&object.ObjectMeta)
+		trimASOMeta(&object.ObjectMeta)
 	case *ManagedClustersAgentPool:
-		trimOwned(&object.ObjectMeta)
+		trimASOMeta(&object.ObjectMeta)
 	case *MaintenanceConfiguration:
-		trimOwned(&object.ObjectMeta)
+		trimASOMeta(&object.ObjectMeta)
 	default:
 		return cache.TransformStripManagedFields()(cached)
 	}
@@ -89,23 +82,24 @@ func trimCluster(cluster *clusterv1.Cluster) {
 	cluster.Status = clusterv1.ClusterStatus{Conditions: conditions}
 }
 
+// deferredWorkers keeps only the pools whose upgrade an annotation puts off.
 func deferredWorkers(cluster *clusterv1.Cluster) (workers clusterv1.WorkersTopology) {
 	for _, pool := range cluster.Spec.Topology.Workers.MachinePools {
-		if annotations := only(pool.Metadata.Annotations, poolHoldAnnotations...); annotations != nil {
-			workers.MachinePools = append(workers.MachinePools, clusterv1.MachinePoolTopology{Name: pool.Name, Metadata: clusterv1.ObjectMeta{Annotations: annotations}})
+		if holds := only(pool.Metadata.Annotations, poolHoldAnnotations...); holds != nil {
+			workers.MachinePools = append(workers.MachinePools, clusterv1.MachinePoolTopology{Name: pool.Name, Metadata: clusterv1.ObjectMeta{Annotations: holds}})
 		}
 	}
 	return workers
 }
 
-// trimOwner keeps the way from a CAPZ object to its Cluster.
-func trimOwner(meta *metav1.ObjectMeta) {
+// trimCAPZMeta keeps the label that names the object's Cluster.
+func trimCAPZMeta(meta *metav1.ObjectMeta) {
 	trimMeta(meta)
 	meta.Labels, meta.OwnerReferences = only(meta.Labels, clusterv1.ClusterNameLabel), nil
 }
 
-// trimOwned keeps the way from an ASO object to its CAPZ object.
-func trimOwned(meta *metav1.ObjectMeta) {
+// trimASOMeta keeps the reference to the CAPZ object that owns it.
+func trimASOMeta(meta *metav1.ObjectMeta) {
 	trimMeta(meta)
 	meta.Labels = nil
 	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil {
@@ -114,7 +108,7 @@ func trimOwned(meta *metav1.ObjectMeta) {
 }
 
 func trimMeta(meta *metav1.ObjectMeta) {
-	read := []string{runtimev1.PendingHooksAnnotation, clusterv1.PausedAnnotation, credentialAnnotation, reconcilePolicyAnnotation, api.AcceptFindingsAnnotation}
+	read := []string{runtimev1.PendingHooksAnnotation, clusterv1.PausedAnnotation, annotations.PerResourceSecret, annotations.ReconcilePolicy, api.AcceptFindingsAnnotation}
 	for key := range meta.Annotations {
 		if isBeforeUpgradeAnnotation(key) {
 			read = append(read, key)
@@ -123,6 +117,7 @@ func trimMeta(meta *metav1.ObjectMeta) {
 	meta.ManagedFields, meta.Finalizers, meta.Annotations = nil, nil, only(meta.Annotations, read...)
 }
 
+// only returns the entries with these keys, or nil if there are none.
 func only(all map[string]string, keys ...string) map[string]string {
 	var kept map[string]string
 	for _, key := range keys {

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -24,34 +23,7 @@ const PlanHandler = "generate-upgrade-plan"
 // gitOpsManagers are the field managers of tools that would put their own version back.
 var gitOpsManagers = []string{"kustomize-controller", "helm-controller", "argocd-controller", "argocd-application-controller", "fleetagent", "configsync.gke.io"}
 
-// Identify returns what selectors see of a Cluster.
-func Identify(ctx context.Context, reader client.Reader, cluster *clusterv1.Cluster) (fleet.Identity, error) {
-	namespace := &corev1.Namespace{}
-	if err := reader.Get(ctx, client.ObjectKey{Name: cluster.Namespace}, namespace); err != nil {
-		return fleet.Identity{}, fmt.Errorf("reading namespace %q: %w", cluster.Namespace, err)
-	}
-	return identity(cluster, namespace), nil
-}
-
-func identity(cluster *clusterv1.Cluster, namespace *corev1.Namespace) fleet.Identity {
-	id := fleet.Identity{Key: client.ObjectKeyFromObject(cluster), UID: cluster.UID, Labels: cluster.Labels, NamespaceLabels: namespace.Labels}
-	controlPlane := cluster.Spec.ControlPlaneRef
-	switch {
-	case !cluster.Spec.Topology.IsDefined():
-		id.Unsupported = "The cluster has no ClusterClass"
-	case controlPlane.IsDefined() && controlPlane.Kind != controlPlaneKind:
-		id.Unsupported = fmt.Sprintf("The cluster's control plane is a %s, not an %s", controlPlane.Kind, controlPlaneKind)
-	case version.Of(cluster.Spec.Topology.Version).IsZero():
-		id.Unsupported = fmt.Sprintf("The cluster's version %q is not one of AKS's", cluster.Spec.Topology.Version)
-	}
-	return id
-}
-
-// Paused reports whether CAPI leaves the Cluster alone, as it does during a move.
-func Paused(cluster *clusterv1.Cluster) bool {
-	return cluster.Spec.Paused != nil && *cluster.Spec.Paused || metav1.HasAnnotation(cluster.ObjectMeta, clusterv1.PausedAnnotation)
-}
-
+// upgradeOpen reports whether CAPI has begun an upgrade, and still has one of its hooks to call.
 func upgradeOpen(cluster *clusterv1.Cluster) bool {
 	return strings.Contains(cluster.Annotations[runtimev1.PendingHooksAnnotation], "Upgrade")
 }
@@ -87,27 +59,22 @@ func OwnerReference(cluster *fleet.Identity) metav1.OwnerReference {
 	return metav1.OwnerReference{APIVersion: clusterv1.GroupVersion.String(), Kind: clusterv1.ClusterKind, Name: cluster.Key.Name, UID: cluster.UID}
 }
 
-// SetVersion writes spec.topology.version, unless the Cluster has been replaced since it was read. Admission refuses to lower it.
-func SetVersion(ctx context.Context, writer client.Writer, cluster *fleet.Cluster, to version.Version) error {
-	type operation struct {
-		Op    string `json:"op"`
-		Path  string `json:"path"`
-		Value string `json:"value"`
-	}
-	patch, err := json.Marshal([]operation{
-		{"test", "/metadata/uid", string(cluster.UID)},
-		{"replace", "/spec/topology/version", to.String()},
-	})
-	if err != nil {
-		return err
-	}
-	object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Key.Namespace, Name: cluster.Key.Name}}
-	object.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind))
-	return writer.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch))
-}
-
 // DeletedForMove reports whether clusterctl is deleting an object that it has copied to another management cluster.
 func DeletedForMove(object metav1.Object) bool {
-	_, moved := object.GetAnnotations()["clusterctl.cluster.x-k8s.io/delete-for-move"]
+	_, moved := object.GetAnnotations()[clusterctlv1.DeleteForMoveAnnotation]
 	return moved
+}
+
+// Keys names every Cluster, without reading more than its metadata.
+func Keys(ctx context.Context, reader client.Reader) ([]fleet.Key, error) {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind + "List"))
+	if err := reader.List(ctx, list); err != nil {
+		return nil, fmt.Errorf("listing the clusters: %w", err)
+	}
+	keys := make([]fleet.Key, len(list.Items))
+	for i := range list.Items {
+		keys[i] = client.ObjectKeyFromObject(&list.Items[i])
+	}
+	return keys, nil
 }

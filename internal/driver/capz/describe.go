@@ -8,16 +8,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/Azure/azure-service-operator/v2/pkg/common/annotations"
+	"github.com/Azure/azure-service-operator/v2/pkg/genruntime/conditions"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 	"github.com/capz-sluice/sluice/internal/model/window"
 )
-
-const credentialAnnotation = "serviceoperator.azure.com/credential-from"
 
 // objects are those of one cluster. All but the first two are nil where they do not exist.
 type objects struct {
@@ -38,18 +39,12 @@ type poolObjects struct {
 	agentPool   *ManagedClustersAgentPool
 }
 
-func (o *objects) describe() *fleet.Cluster {
-	c := &fleet.Cluster{
-		Identity:    identity(o.cluster, o.namespace),
-		Paused:      Paused(o.cluster),
-		Deleting:    !o.cluster.DeletionTimestamp.IsZero(),
-		Desired:     version.Of(o.cluster.Spec.Topology.Version),
-		UpgradeOpen: upgradeOpen(o.cluster),
-		Holds:       o.holds(),
-		Accepted:    fleet.AcceptedBy(o.cluster.Annotations),
-	}
+func (o *objects) describe(c *fleet.Cluster) {
+	c.Desired = version.Of(o.cluster.Spec.Topology.Version)
+	c.UpgradeOpen = upgradeOpen(o.cluster)
+	c.Holds = o.holds()
 	if o.missing != "" {
-		c.Incomplete = "The cluster has no " + o.missing + " yet"
+		c.Incomplete = driver.Missing(o.missing)
 	}
 	if i := slices.IndexFunc(o.cluster.ManagedFields, gitOpsOwnsVersion); i >= 0 {
 		c.DesiredOwner = o.cluster.ManagedFields[i].Manager
@@ -72,7 +67,6 @@ func (o *objects) describe() *fleet.Cluster {
 			c.Incomplete = fmt.Sprintf("%s %q cannot be read: %v", maintenanceKind, configuration.Name, err)
 		}
 	}
-	return c
 }
 
 func describeManagedCluster(c *fleet.Cluster, managed *ManagedCluster) {
@@ -81,7 +75,7 @@ func describeManagedCluster(c *fleet.Cluster, managed *ManagedCluster) {
 	c.Azure = fleet.AzureCluster{
 		ResourceID:     status.ID,
 		Region:         strings.ToLower(strings.ReplaceAll(managed.Spec.Location, " ", "")),
-		CredentialFrom: managed.Annotations[credentialAnnotation],
+		CredentialFrom: managed.Annotations[annotations.PerResourceSecret],
 	}
 	if rest, ok := strings.CutPrefix(strings.ToLower(status.ID), "/subscriptions/"); ok {
 		subscription, _, _ := strings.Cut(rest, "/")
@@ -91,13 +85,13 @@ func describeManagedCluster(c *fleet.Cluster, managed *ManagedCluster) {
 		UpgradeChannel:   status.AutoUpgradeProfile.UpgradeChannel,
 		NodeOSChannel:    status.AutoUpgradeProfile.NodeOSUpgradeChannel,
 		OutboundType:     status.NetworkProfile.OutboundType,
-		LongTermSupport:  status.SupportPlan == "AKSLongTermSupport",
-		Stopped:          status.PowerState.Code == "Stopped",
-		Automatic:        status.SKU.Name == "Automatic",
+		LongTermSupport:  status.SupportPlan == supportPlanLongTerm,
+		Stopped:          status.PowerState.Code == powerStateStopped,
+		Automatic:        status.SKU.Name == skuAutomatic,
 		EntraOnly:        status.AADProfile.Managed && status.DisableLocalAccounts,
 		Private:          status.APIServerAccessProfile.EnablePrivateCluster,
 		AuthorizedRanges: len(status.APIServerAccessProfile.AuthorizedIPRanges) > 0,
-		PodsInNodeSubnet: status.NetworkProfile.NetworkPlugin == "azure" && status.NetworkProfile.NetworkPluginMode == "",
+		PodsInNodeSubnet: status.NetworkProfile.NetworkPlugin == networkPluginAzure && status.NetworkProfile.NetworkPluginMode == "",
 	}
 }
 
@@ -112,7 +106,7 @@ func (o poolObjects) describe() fleet.Pool {
 		Name:         o.agentPool.azureName(),
 		TopologyName: topologyName,
 		Part:         describePart(requested, o.agentPool.Generation, spec.OrchestratorVersion, status.CurrentOrchestratorVersion, &status.OperationStatus),
-		System:       spec.Mode == "System",
+		System:       spec.Mode == poolModeSystem,
 		Machines:     o.agentPool.machines(),
 		Image:        version.Image(status.NodeImageVersion),
 	}
@@ -121,7 +115,7 @@ func (o poolObjects) describe() fleet.Pool {
 func (p *ManagedClustersAgentPool) machines() fleet.Machines {
 	status := &p.Status
 	machines := fleet.Machines{
-		Spot: status.ScaleSetPriority == "Spot", MaxSurge: p.Spec.UpgradeSettings.MaxSurge, MaxPods: status.MaxPods,
+		Spot: status.ScaleSetPriority == prioritySpot, MaxSurge: p.Spec.UpgradeSettings.MaxSurge, MaxPods: status.MaxPods,
 		Subnet: status.VnetSubnetID, PodSubnet: status.PodSubnetID,
 	}
 	if len(status.VirtualMachineNodesStatus) == 0 {
@@ -133,9 +127,10 @@ func (p *ManagedClustersAgentPool) machines() fleet.Machines {
 	return machines
 }
 
+// describePart compares the version that CAPI has requested with the one that CAPZ has applied to an ASO object, and the one that Azure reports.
 func describePart(requested version.Version, generation int64, applied, reported string, status *OperationStatus) fleet.Part {
 	part := fleet.Part{Requested: requested, Reported: version.Of(reported), State: fleet.ProvisioningState(status.ProvisioningState)}
-	i := slices.IndexFunc(status.Conditions, func(c Condition) bool { return c.Type == "Ready" })
+	i := slices.IndexFunc(status.Conditions, func(c Condition) bool { return c.Type == conditions.ConditionTypeReady })
 	switch {
 	case version.Of(applied) != requested:
 		part.Condition = fmt.Sprintf("CAPZ has not handed %s to ASO yet", requested)

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -51,14 +52,14 @@ func TestWhatASOsStatusMeans(t *testing.T) {
 	}
 }
 
-func TestAnErrorOutlastsASOsFlicker(t *testing.T) {
+func TestAnErrorOutlastsASOsRetry(t *testing.T) {
 	g := NewWithT(t)
-	var last *fleet.Cluster
+	var last fleet.Part
 	see := func(status *OperationStatus) *fleet.AzureError {
-		current := &fleet.Cluster{ControlPlane: describePart(version.Of("v1.34.6"), 1, "1.34.6", "1.34.6", status)}
-		rememberErrors(last, current)
+		current := describePart(version.Of("v1.34.6"), 1, "1.34.6", "1.34.6", status)
+		driver.KeepLastingError(&last, &current)
 		last = current
-		return current.ControlPlane.Error
+		return current.Error
 	}
 	see(asoStatus("Failed", 1, "Warning", "UpgradeFailed"))
 	g.Expect(see(asoStatus("Failed", 1, "Info", "Reconciling"))).To(HaveField("Code", "UpgradeFailed"))

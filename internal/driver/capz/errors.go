@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Azure/azure-service-operator/v2/pkg/genruntime/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
@@ -18,27 +20,34 @@ var lastingCodes = []string{
 	"QuotaExceeded", "SubnetIsFull", "UnsatisfiablePDB", "UpgradeFailed", "ValidationError",
 }
 
-// passingCodes say nothing about the upgrade itself, even while the last one stands as failed.
-var passingCodes = []string{
-	"ReconciliationBlocked", "WaitingForOwner", "OperationNotAllowed", "Conflict", "EtagMismatch",
-	"TooManyRequests", "Throttled", "InternalServerError", "ServiceUnavailable", "GatewayTimeout", "UnknownError", "Failed",
+// operationNotAllowed is Azure's code for several things, one of them that another operation is running.
+const operationNotAllowed = "OperationNotAllowed"
+
+// transientCodes say nothing about the upgrade itself, even while Azure still shows the last operation as failed.
+var transientCodes = []string{
+	conditions.ReasonReconcileBlocked.Name, conditions.ReasonWaitingForOwner.Name, conditions.ReasonFailed.Name,
+	operationNotAllowed, "Conflict", "EtagMismatch",
+	"TooManyRequests", "Throttled", "InternalServerError", "ServiceUnavailable", "GatewayTimeout", "UnknownError",
 }
 
-// inProgress tells a collision from the other meanings of OperationNotAllowed. Azure spells it both ways.
+// inProgress tells a running operation from the other meanings of OperationNotAllowed. Azure spells it both ways.
 var inProgress = regexp.MustCompile(`in[ -]progress`)
 
 // azureError returns the error in a Ready condition that is not true, or nil while ASO is merely at work.
 func azureError(ready *Condition, state fleet.ProvisioningState) *fleet.AzureError {
-	if ready.Severity != "Warning" && ready.Severity != "Error" {
+	severity := conditions.ConditionSeverity(ready.Severity)
+	if severity != conditions.ConditionSeverityWarning && severity != conditions.ConditionSeverityError {
 		return nil
 	}
+	metAnotherOperation := ready.Reason == operationNotAllowed && inProgress.MatchString(ready.Message)
+	neverRetried := severity == conditions.ConditionSeverityError
+	failedTheOperation := state.Broken() && !slices.Contains(transientCodes, ready.Reason)
 	return &fleet.AzureError{
 		Code:    ready.Reason,
 		Message: oneLine(ready.Message),
 		Time:    ready.LastTransitionTime.Time,
-		Queued:  ready.Reason == "ReconciliationBlocked" || ready.Reason == "OperationNotAllowed" && inProgress.MatchString(ready.Message),
-		Lasting: ready.Severity == "Error" || slices.Contains(lastingCodes, ready.Reason) ||
-			state.Broken() && !slices.Contains(passingCodes, ready.Reason),
+		Queued:  ready.Reason == conditions.ReasonReconcileBlocked.Name || metAnotherOperation,
+		Lasting: neverRetried || failedTheOperation || slices.Contains(lastingCodes, ready.Reason),
 	}
 }
 
@@ -51,38 +60,17 @@ func oneLine(message string) string {
 	return strings.TrimRight(message, ". ")
 }
 
-// rememberErrors carries a lasting error over until its part is in sync again.
-// ASO retries a failed upgrade at once, so its condition shows the error for a second only.
-func rememberErrors(old, current *fleet.Cluster) {
-	if old == nil || old.UID != current.UID {
-		return
-	}
-	rememberError(&old.ControlPlane, &current.ControlPlane)
-	for i := range current.Pools {
-		if j := slices.IndexFunc(old.Pools, func(p fleet.Pool) bool { return p.Name == current.Pools[i].Name }); j >= 0 {
-			rememberError(&old.Pools[j].Part, &current.Pools[i].Part)
-		}
-	}
-}
-
-func rememberError(old, current *fleet.Part) {
-	stillStands := old.Error != nil && old.Error.Lasting && !current.Synced && old.Requested == current.Requested
-	if stillStands && (current.Error == nil || !current.Error.Lasting) {
-		current.Error = old.Error
-	}
-}
-
-// noteError takes the error from a watch event, since the cache may already hold the object's next state.
-func noteError(c *fleet.Cluster, event client.Object) {
+// NoteError takes the error from the event of an ASO object.
+func (topologyDriver) NoteError(event client.Object, c *fleet.Cluster) {
 	switch object := event.(type) {
 	case *ManagedCluster:
 		seen := describePart(c.ControlPlane.Requested, object.Generation, object.Spec.KubernetesVersion, "", &object.Status.OperationStatus)
-		rememberError(&seen, &c.ControlPlane)
+		driver.KeepLastingError(&seen, &c.ControlPlane)
 	case *ManagedClustersAgentPool:
 		for i := range c.Pools {
 			if pool := &c.Pools[i]; pool.Name == object.azureName() {
 				seen := describePart(pool.Requested, object.Generation, object.Spec.OrchestratorVersion, "", &object.Status.OperationStatus)
-				rememberError(&seen, &pool.Part)
+				driver.KeepLastingError(&seen, &pool.Part)
 			}
 		}
 	}

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Azure/azure-service-operator/v2/pkg/common/annotations"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
-
-const reconcilePolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
 
 // poolHoldAnnotations put off the upgrade of a pool in the topology. The second also holds the pools after it.
 var poolHoldAnnotations = []string{clusterv1.ClusterTopologyDeferUpgradeAnnotation, clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation}
@@ -27,8 +27,8 @@ type holdFinder struct {
 }
 
 func (o *objects) holds() []fleet.Finding {
-	if Paused(o.cluster) {
-		return nil // CAPZ has then set all its ASO objects to skip, and the pause is the cause
+	if driver.Paused(o.cluster) {
+		return nil // CAPZ sets all ASO objects of a paused Cluster to skip. The pause is reported instead.
 	}
 	f := holdFinder{objects: o}
 	f.beforeUpgradeAnnotations()
@@ -73,7 +73,7 @@ func isBeforeUpgradeAnnotation(key string) bool {
 	return strings.HasPrefix(key, clusterv1.BeforeClusterUpgradeHookAnnotationPrefix)
 }
 
-// beforeUpgradeAnnotations hold each step of a bump, although CAPI looks at them before the first only.
+// beforeUpgradeAnnotations finds CAPI's own way of holding an upgrade. CAPI heeds it only before a bump's first step, but Sluice before each.
 func (f *holdFinder) beforeUpgradeAnnotations() {
 	for _, key := range slices.Sorted(maps.Keys(f.cluster.Annotations)) {
 		if isBeforeUpgradeAnnotation(key) {
@@ -106,13 +106,13 @@ func (f *holdFinder) paused(kind string, object metav1.Object) {
 	}
 }
 
-// skipped looks where ASO does: on the object, and then on its namespace.
+// skipped reads the reconcile policy where ASO does: on the object, and then on its namespace.
 func (f *holdFinder) skipped(kind string, object metav1.Object) {
-	if object.GetAnnotations()[reconcilePolicyAnnotation] == "" {
+	if object.GetAnnotations()[annotations.ReconcilePolicy] == "" {
 		kind, object = "Namespace", f.namespace
 	}
-	if object.GetAnnotations()[reconcilePolicyAnnotation] == "skip" {
-		f.add(fleet.ReconcileSkipped, kind, object, fmt.Sprintf("has the annotation %s: skip, so ASO sends nothing to Azure", reconcilePolicyAnnotation),
+	if object.GetAnnotations()[annotations.ReconcilePolicy] == string(annotations.ReconcilePolicySkip) {
+		f.add(fleet.ReconcileSkipped, kind, object, fmt.Sprintf("has the annotation %s: skip, so ASO sends nothing to Azure", annotations.ReconcilePolicy),
 			"Remove the annotation, or set it to manage. If the ClusterClass sets it, change it there or by the class's variable")
 	}
 }

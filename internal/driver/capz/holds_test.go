@@ -4,6 +4,7 @@ import (
 	"maps"
 	"testing"
 
+	"github.com/Azure/azure-service-operator/v2/pkg/common/annotations"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,9 +29,15 @@ func objectsOfACluster() *objects {
 }
 
 func annotate(object client.Object, key, value string) {
-	annotations := map[string]string{key: value}
-	maps.Copy(annotations, object.GetAnnotations())
-	object.SetAnnotations(annotations)
+	all := map[string]string{key: value}
+	maps.Copy(all, object.GetAnnotations())
+	object.SetAnnotations(all)
+}
+
+func (o *objects) described() *fleet.Cluster {
+	c := &fleet.Cluster{Accepted: fleet.AcceptedBy(o.cluster.Annotations)}
+	o.describe(c)
+	return c
 }
 
 func TestWhatWouldLeaveAPartOfAClusterAsItIs(t *testing.T) {
@@ -40,7 +47,7 @@ func TestWhatWouldLeaveAPartOfAClusterAsItIs(t *testing.T) {
 			o.cluster.Spec.Topology.Workers.MachinePools[0].Metadata.Annotations = map[string]string{key: ""}
 		}
 	}
-	skip := func(object client.Object) { annotate(object, reconcilePolicyAnnotation, "skip") }
+	skip := func(object client.Object) { annotate(object, annotations.ReconcilePolicy, "skip") }
 	pause := func(object client.Object) { annotate(object, clusterv1.PausedAnnotation, "") }
 	pinControlPlane := func(o *objects) {
 		o.controlPlane.Spec.Resources = []EmbeddedResource{{Spec: EmbeddedSpec{KubernetesVersion: "1.33.8"}}}
@@ -75,8 +82,8 @@ func TestWhatWouldLeaveAPartOfAClusterAsItIs(t *testing.T) {
 		"a skipped namespace": {func(o *objects) { skip(o.namespace) }, fleet.ReconcileSkipped, "Namespace shop has"},
 		"objects with a policy of their own": {change: func(o *objects) {
 			skip(o.namespace)
-			annotate(o.managedCluster, reconcilePolicyAnnotation, "manage")
-			annotate(o.pools[0].agentPool, reconcilePolicyAnnotation, "detach-on-delete")
+			annotate(o.managedCluster, annotations.ReconcilePolicy, "manage")
+			annotate(o.pools[0].agentPool, annotations.ReconcilePolicy, "detach-on-delete")
 		}},
 
 		"a pinned control plane": {pinControlPlane, fleet.VersionPinned, "1.33.8"},
@@ -102,7 +109,7 @@ func TestWhatWouldLeaveAPartOfAClusterAsItIs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g, o := NewWithT(t), objectsOfACluster()
 			test.change(o)
-			live := o.describe().Holds
+			live := o.described().Holds
 			if test.want == "" {
 				g.Expect(live).To(BeEmpty())
 			} else {
@@ -111,7 +118,7 @@ func TestWhatWouldLeaveAPartOfAClusterAsItIs(t *testing.T) {
 			for _, object := range []client.Object{o.cluster, o.namespace, o.class, o.controlPlane, o.managedCluster, o.pools[0].machinePool, o.pools[0].infra, o.pools[0].agentPool} {
 				g.Expect(trim(object)).Error().NotTo(HaveOccurred())
 			}
-			g.Expect(o.describe().Holds).To(Equal(live), "the cache keeps what shows it")
+			g.Expect(o.described().Holds).To(Equal(live), "the cache keeps what shows it")
 		})
 	}
 }
@@ -120,9 +127,9 @@ func TestAHoldIsAcceptedOnItsObjectOrItsCluster(t *testing.T) {
 	for _, accepter := range []func(*objects) client.Object{func(o *objects) client.Object { return o.cluster }, func(o *objects) client.Object { return o.pools[0].machinePool }} {
 		g, o := NewWithT(t), objectsOfACluster()
 		annotate(o.pools[0].machinePool, clusterv1.PausedAnnotation, "")
-		g.Expect(o.describe().Hold(nil).Reason).To(Equal(api.ReasonBlockingFinding))
+		g.Expect(o.described().Hold(nil).Reason).To(Equal(api.ReasonBlockingFinding))
 		annotate(accepter(o), api.AcceptFindingsAnnotation, "UnmanagedPool, ObjectPaused")
 		g.Expect(trim(accepter(o))).Error().NotTo(HaveOccurred())
-		g.Expect(o.describe().Hold(nil)).To(BeZero())
+		g.Expect(o.described().Hold(nil)).To(BeZero())
 	}
 }

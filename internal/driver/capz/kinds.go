@@ -1,18 +1,12 @@
-// Package capz is the only package that knows what the objects of CAPI, CAPZ and ASO look like.
-//
-// CAPI's kinds are its own Go types. Those of CAPZ and ASO are declared here with just the fields that Sluice reads,
-// because thousands of them are cached and the full types are many kilobytes each. They must never be written back.
 package capz
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 )
 
+// These are copies too, because importing a single constant links all the types beside it into the manager.
 var (
 	capzVersion = schema.GroupVersion{Group: "infrastructure.cluster.x-k8s.io", Version: "v1beta1"}
 	asoVersion  = schema.GroupVersion{Group: "containerservice.azure.com", Version: "v1api20250801"}
@@ -26,8 +20,7 @@ const (
 	maintenanceKind    = "MaintenanceConfiguration"
 )
 
-// AddToScheme registers every kind that this package reads.
-func AddToScheme(scheme *runtime.Scheme) error {
+func addSlimKinds(scheme *runtime.Scheme) {
 	scheme.AddKnownTypes(capzVersion,
 		&AzureASOManagedControlPlane{}, &AzureASOManagedControlPlaneList{},
 		&AzureASOManagedMachinePool{}, &AzureASOManagedMachinePoolList{},
@@ -39,8 +32,6 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	)
 	metav1.AddToGroupVersion(scheme, capzVersion)
 	metav1.AddToGroupVersion(scheme, asoVersion)
-	upstream := runtime.NewSchemeBuilder(corev1.AddToScheme, clusterv1.AddToScheme, runtimev1.AddToScheme)
-	return upstream.AddToScheme(scheme)
 }
 
 // AzureASOManagedControlPlane is CAPZ's control plane.

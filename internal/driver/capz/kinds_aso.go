@@ -5,6 +5,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
+// The values of ASO's enums that Sluice acts on.
+const (
+	supportPlanLongTerm = "AKSLongTermSupport"
+	powerStateStopped   = "Stopped"
+	skuAutomatic        = "Automatic"
+	networkPluginAzure  = "azure"
+	poolModeSystem      = "System"
+	prioritySpot        = "Spot"
+)
+
 // ManagedCluster is ASO's AKS cluster.
 // +kubebuilder:object:root=true
 type ManagedCluster struct {

@@ -2,67 +2,50 @@ package capz
 
 import (
 	"context"
-	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-// source looks objects up: live, in the manager's cache, or in lists read beforehand.
-type source interface {
-	// get is false if the object does not exist.
-	get(ctx context.Context, key client.ObjectKey, into client.Object) (bool, error)
-	machinePools(ctx context.Context, cluster fleet.Key) ([]clusterv1.MachinePool, error)
-}
-
-// Read describes one cluster. It returns nil if the Cluster does not exist.
-func Read(ctx context.Context, reader client.Reader, key fleet.Key) (*fleet.Cluster, error) {
-	return read(ctx, readerSource{Reader: reader}, key)
-}
-
-func read(ctx context.Context, from source, key fleet.Key) (*fleet.Cluster, error) {
-	g := gatherer{source: from, objects: objects{cluster: &clusterv1.Cluster{}, namespace: &corev1.Namespace{}}}
-	if found, err := from.get(ctx, key, g.cluster); !found {
-		return nil, err
+// Describe follows the references from the Cluster through CAPZ's objects to ASO's.
+func (topologyDriver) Describe(ctx context.Context, from driver.Source, cluster *clusterv1.Cluster, namespace *corev1.Namespace, into *fleet.Cluster) error {
+	g := gatherer{source: from, objects: objects{cluster: cluster, namespace: namespace}}
+	if class := (&clusterv1.ClusterClass{}); g.require(ctx, cluster.GetClassKey(), clusterv1.ClusterClassKind, class) {
+		g.class = class
 	}
-	g.fetch(ctx, client.ObjectKey{Name: key.Namespace}, "Namespace", g.namespace)
-	if identity(g.cluster, g.namespace).Unsupported == "" {
-		if class := (&clusterv1.ClusterClass{}); g.fetch(ctx, g.cluster.GetClassKey(), clusterv1.ClusterClassKind, class) {
-			g.class = class
-		}
-		g.gatherControlPlane(ctx)
-		g.gatherPools(ctx)
+	g.gatherControlPlane(ctx)
+	g.gatherPools(ctx)
+	if g.err == nil {
+		g.describe(into)
 	}
-	if g.err != nil {
-		return nil, fmt.Errorf("reading cluster %s: %w", key, g.err)
-	}
-	return g.describe(), nil
+	return g.err
 }
 
 // gatherer follows the references from a Cluster, and keeps the first error.
 type gatherer struct {
-	source source
+	source driver.Source
 	objects
 	err error
 }
 
-func (g *gatherer) beside(name string) client.ObjectKey {
+func (g *gatherer) inNamespace(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: g.cluster.Namespace, Name: name}
 }
 
-func (g *gatherer) tryFetch(ctx context.Context, key client.ObjectKey, into client.Object) (found bool) {
+func (g *gatherer) get(ctx context.Context, key client.ObjectKey, into client.Object) (found bool) {
 	if g.err == nil && key.Name != "" {
-		found, g.err = g.source.get(ctx, key, into)
+		found, g.err = g.source.Get(ctx, key, into)
 	}
 	return found
 }
 
-func (g *gatherer) fetch(ctx context.Context, key client.ObjectKey, kind string, into client.Object) bool {
-	found := g.tryFetch(ctx, key, into)
+// require is get for an object without which the description is incomplete.
+func (g *gatherer) require(ctx context.Context, key client.ObjectKey, kind string, into client.Object) bool {
+	found := g.get(ctx, key, into)
 	if !found && g.missing == "" {
 		g.missing = kind
 	}
@@ -71,18 +54,18 @@ func (g *gatherer) fetch(ctx context.Context, key client.ObjectKey, kind string,
 
 func (g *gatherer) gatherControlPlane(ctx context.Context) {
 	controlPlane := &AzureASOManagedControlPlane{}
-	if !g.fetch(ctx, g.beside(g.cluster.Spec.ControlPlaneRef.Name), controlPlaneKind, controlPlane) {
+	if !g.require(ctx, g.inNamespace(g.cluster.Spec.ControlPlaneRef.Name), controlPlaneKind, controlPlane) {
 		return
 	}
 	g.controlPlane = controlPlane
-	if managed := (&ManagedCluster{}); g.fetch(ctx, g.beside(controlPlane.Status.first(managedClusterKind)), managedClusterKind, managed) {
+	if managed := (&ManagedCluster{}); g.require(ctx, g.inNamespace(controlPlane.Status.first(managedClusterKind)), managedClusterKind, managed) {
 		g.managedCluster = managed
 	}
 	for _, status := range controlPlane.Status.Resources {
 		if status.Resource.Kind != maintenanceKind {
 			continue
 		}
-		if configuration := (&MaintenanceConfiguration{}); g.fetch(ctx, g.beside(status.Resource.Name), maintenanceKind, configuration) {
+		if configuration := (&MaintenanceConfiguration{}); g.require(ctx, g.inNamespace(status.Resource.Name), maintenanceKind, configuration) {
 			g.maintenance = append(g.maintenance, configuration)
 		}
 	}
@@ -93,17 +76,17 @@ func (g *gatherer) gatherPools(ctx context.Context) {
 		return
 	}
 	var machinePools []clusterv1.MachinePool
-	machinePools, g.err = g.source.machinePools(ctx, client.ObjectKeyFromObject(g.cluster))
+	machinePools, g.err = g.source.MachinePools(ctx, client.ObjectKeyFromObject(g.cluster))
 	for i := range machinePools {
 		pool := poolObjects{machinePool: &machinePools[i]}
-		// CAPI does not upgrade a MachinePool that somebody made beside the topology. A look at Azure finds its pool.
+		// CAPI does not upgrade a MachinePool that somebody made outside the topology. Its pool is found when Azure is read.
 		inTopology := pool.machinePool.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel] != ""
 		if !inTopology || !pool.machinePool.DeletionTimestamp.IsZero() {
 			continue
 		}
-		if infra := (&AzureASOManagedMachinePool{}); g.tryFetch(ctx, g.beside(pool.machinePool.Spec.Template.Spec.InfrastructureRef.Name), infra) {
+		if infra := (&AzureASOManagedMachinePool{}); g.get(ctx, g.inNamespace(pool.machinePool.Spec.Template.Spec.InfrastructureRef.Name), infra) {
 			pool.infra = infra
-			if agentPool := (&ManagedClustersAgentPool{}); g.tryFetch(ctx, g.beside(infra.Status.first(agentPoolKind)), agentPool) {
+			if agentPool := (&ManagedClustersAgentPool{}); g.get(ctx, g.inNamespace(infra.Status.first(agentPoolKind)), agentPool) {
 				pool.agentPool = agentPool
 			}
 		}
@@ -114,6 +97,7 @@ func (g *gatherer) gatherPools(ctx context.Context) {
 	}
 }
 
+// first returns the name of the first resource of a kind, or "".
 func (s *ResourcesStatus) first(kind string) string {
 	for _, status := range s.Resources {
 		if status.Resource.Kind == kind {
@@ -121,28 +105,4 @@ func (s *ResourcesStatus) first(kind string) string {
 		}
 	}
 	return ""
-}
-
-type readerSource struct {
-	client.Reader
-	// cached is true for the manager's cache, which has an index and whose objects need no copying.
-	cached bool
-}
-
-func (s readerSource) get(ctx context.Context, key client.ObjectKey, into client.Object) (bool, error) {
-	err := s.Get(ctx, key, into, client.UnsafeDisableDeepCopyOption(s.cached))
-	if apierrors.IsNotFound(err) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func (s readerSource) machinePools(ctx context.Context, cluster fleet.Key) ([]clusterv1.MachinePool, error) {
-	var ofCluster client.ListOption = client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name}
-	if s.cached {
-		ofCluster = client.MatchingFields{clusterNameIndex: cluster.Name}
-	}
-	list := &clusterv1.MachinePoolList{}
-	err := s.List(ctx, list, client.InNamespace(cluster.Namespace), ofCluster, client.UnsafeDisableDeepCopyOption(s.cached))
-	return list.Items, err
 }

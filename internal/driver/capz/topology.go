@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,24 +12,20 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// ReadTopology reads a Cluster's pools through a live reader. It returns nil if the Cluster does not exist.
-func ReadTopology(ctx context.Context, reader client.Reader, key fleet.Key) (*nodepool.Topology, error) {
-	from := readerSource{Reader: reader}
-	cluster, class := &clusterv1.Cluster{}, &clusterv1.ClusterClass{}
-	if found, err := from.get(ctx, key, cluster); !found {
+// ReadPools returns the pools in the topology, with the variables that shape them.
+func (topologyDriver) ReadPools(ctx context.Context, from driver.Source, cluster *clusterv1.Cluster) (*nodepool.Topology, error) {
+	machinePools, err := from.MachinePools(ctx, client.ObjectKeyFromObject(cluster))
+	if err != nil {
 		return nil, err
 	}
-	machinePools, err := from.machinePools(ctx, key)
-	if err == nil && cluster.Spec.Topology.IsDefined() {
-		_, err = from.get(ctx, cluster.GetClassKey(), class)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading the pools of cluster %s: %w", key, err)
+	class := &clusterv1.ClusterClass{}
+	if _, err := from.Get(ctx, cluster.GetClassKey(), class); err != nil {
+		return nil, err
 	}
 	return describeTopology(cluster, class, machinePools), nil
 }
@@ -47,7 +42,7 @@ func PoolNames(cluster *clusterv1.Cluster) []string {
 func describeTopology(cluster *clusterv1.Cluster, class *clusterv1.ClusterClass, machinePools []clusterv1.MachinePool) *nodepool.Topology {
 	topology := &nodepool.Topology{
 		Cluster: client.ObjectKeyFromObject(cluster), UID: cluster.UID, Generation: cluster.Generation,
-		Version: version.Of(cluster.Spec.Topology.Version), UpgradeOpen: upgradeOpen(cluster), Paused: Paused(cluster),
+		Version: version.Of(cluster.Spec.Topology.Version), UpgradeOpen: upgradeOpen(cluster), Paused: driver.Paused(cluster),
 		NamesPools: slices.ContainsFunc(class.Spec.Patches, func(patch clusterv1.ClusterClassPatch) bool { return mayUse(patch, "builtin.machinePool.topologyName") }),
 		Variables:  describeVariables(cluster.Spec.Topology.Variables),
 		Types:      variableTypes(class),
@@ -104,11 +99,14 @@ func variableTypes(class *clusterv1.ClusterClass) map[string]nodepool.VariableTy
 	return types
 }
 
-// mayUse reports whether a patch reads a builtin variable. An external one gets the benefit of the doubt: what it does cannot be read.
+// mayUse reports whether a patch reads a builtin variable. Sluice cannot see into an external patch, so it assumes that one does.
 func mayUse(patch clusterv1.ClusterClassPatch, builtin string) bool {
 	for _, definition := range patch.Definitions {
 		for _, change := range definition.JSONPatches {
-			if from := change.ValueFrom; from != nil && (from.Variable == builtin || strings.Contains(from.Template, builtin)) {
+			if change.ValueFrom == nil {
+				continue
+			}
+			if change.ValueFrom.Variable == builtin || strings.Contains(change.ValueFrom.Template, builtin) {
 				return true
 			}
 		}

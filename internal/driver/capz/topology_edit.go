@@ -16,7 +16,7 @@ import (
 )
 
 // AddPool adds a copy of a pool to the topology. It returns a conflict if the Cluster's spec has changed since it was read.
-func AddPool(ctx context.Context, c client.Client, topology *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error {
+func (topologyDriver) AddPool(ctx context.Context, c client.Client, topology *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error {
 	return editPools(ctx, c, topology, options, func(pools []any) ([]any, error) {
 		i := slices.IndexFunc(pools, isNamed(addition.From))
 		if i < 0 {
@@ -28,7 +28,7 @@ func AddPool(ctx context.Context, c client.Client, topology *nodepool.Topology, 
 }
 
 // RemovePool takes a pool out of the topology. It returns a conflict if the Cluster's spec has changed since it was read.
-func RemovePool(ctx context.Context, c client.Client, topology *nodepool.Topology, name string) error {
+func (topologyDriver) RemovePool(ctx context.Context, c client.Client, topology *nodepool.Topology, name string) error {
 	return editPools(ctx, c, topology, nil, func(pools []any) ([]any, error) {
 		return slices.DeleteFunc(pools, isNamed(name)), nil
 	})

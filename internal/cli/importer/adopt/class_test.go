@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capz-sluice/sluice/internal/cli/input"
+	"github.com/capz-sluice/sluice/internal/driver/capz/realtypes"
 )
 
 const imported = `
@@ -122,6 +123,15 @@ func TestTheClassGivesBackWhatWasImported(t *testing.T) {
 	must(t, yaml.Unmarshal([]byte(rendered), &want))
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+
+	for _, manifest := range result.Manifests {
+		must(t, realtypes.Check(manifest))
+	}
+	for _, resource := range got {
+		// The pool is of an older version, to show that it is passed on. Its fields are the same in both.
+		resource["apiVersion"] = strings.Replace(resource["apiVersion"].(string), "v1api20240901", "v1api20250801", 1)
+		must(t, realtypes.Check(resource))
 	}
 }
 

@@ -1,4 +1,4 @@
-package capz
+package driver
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -20,16 +19,15 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-const clusterNameIndex = "spec.clusterName"
-
 // Subscriber is told that a cluster changed. Old is nil for a new one, and current for a deleted one. It must not block.
 type Subscriber func(key fleet.Key, old, current *fleet.Cluster)
 
 // Inventory keeps a description of every cluster current, on every replica.
-// It sees each watch event, so it catches Azure errors that are gone again before a reconcile would look.
+// It sees each watch event, so it catches Azure errors that are gone again before a reconcile would read them.
 type Inventory struct {
-	cache  cache.Cache
-	synced chan struct{}
+	drivers Registry
+	cache   cache.Cache
+	synced  chan struct{}
 
 	// updating serializes updates, so that subscribers see a cluster's changes in order.
 	updating    sync.Mutex
@@ -39,9 +37,9 @@ type Inventory struct {
 	clusters map[fleet.Key]*fleet.Cluster
 }
 
-// NewInventory returns an inventory to add to the manager. The cache should use CacheOptions.
-func NewInventory(objects cache.Cache) *Inventory {
-	return &Inventory{cache: objects, synced: make(chan struct{}), clusters: map[fleet.Key]*fleet.Cluster{}}
+// NewInventory returns an inventory to add to the manager.
+func (r Registry) NewInventory(objects cache.Cache) *Inventory {
+	return &Inventory{drivers: r, cache: objects, synced: make(chan struct{}), clusters: map[fleet.Key]*fleet.Cluster{}}
 }
 
 // NeedLeaderElection is false, since the hooks read the inventory on every replica.
@@ -56,10 +54,10 @@ func (i *Inventory) Start(ctx context.Context) error {
 		return fmt.Errorf("indexing MachinePools: %w", err)
 	}
 	var informers []cache.Informer
-	for _, kind := range watchedKinds() {
-		informer, err := i.cache.GetInformer(ctx, kind)
+	for _, kind := range i.drivers.kinds() {
+		informer, err := i.cache.GetInformer(ctx, kind.Object)
 		if err != nil {
-			return fmt.Errorf("watching %T; are CAPI, CAPZ and ASO's containerservice CRDs installed? %w", kind, err)
+			return fmt.Errorf("watching %T; are CAPI, CAPZ and ASO's containerservice CRDs installed? %w", kind.Object, err)
 		}
 		informers = append(informers, informer)
 	}
@@ -140,57 +138,45 @@ func (i *Inventory) changed(ctx context.Context, event any) {
 	}
 }
 
-func (i *Inventory) affectedBy(ctx context.Context, changed client.Object) []fleet.Key {
+// affectedBy returns the clusters to describe again after a change to an object.
+func (i *Inventory) affectedBy(ctx context.Context, changed client.Object) (keys []fleet.Key) {
 	switch object := changed.(type) {
 	case *clusterv1.Cluster:
 		return []fleet.Key{client.ObjectKeyFromObject(object)}
 	case *clusterv1.MachinePool:
-		return []fleet.Key{{Namespace: object.Namespace, Name: object.Spec.ClusterName}}
-	case *AzureASOManagedControlPlane, *AzureASOManagedMachinePool:
-		return []fleet.Key{{Namespace: object.GetNamespace(), Name: object.GetLabels()[clusterv1.ClusterNameLabel]}}
+		return []fleet.Key{clusterOf(object)}
 	case *corev1.Namespace:
-		return i.keys(func(c *fleet.Cluster) bool { return c.Key.Namespace == object.Name })
-	case *clusterv1.ClusterClass:
-		return i.keys(func(c *fleet.Cluster) bool { return c.Class.Name == object.Name || c.Class.Name == "" })
-	}
-	// An ASO object. If its owner is not cached yet, the owner's own event follows.
-	reference := metav1.GetControllerOfNoCopy(changed)
-	if reference == nil {
-		return nil
-	}
-	var owner client.Object = &AzureASOManagedControlPlane{}
-	if reference.Kind == infraPoolKind {
-		owner = &AzureASOManagedMachinePool{}
-	}
-	if found, _ := i.source().get(ctx, client.ObjectKey{Namespace: changed.GetNamespace(), Name: reference.Name}, owner); !found {
-		return nil
-	}
-	return i.affectedBy(ctx, owner)
-}
-
-func (i *Inventory) keys(matches func(*fleet.Cluster) bool) (keys []fleet.Key) {
-	for _, cluster := range i.All() {
-		if matches(cluster) {
-			keys = append(keys, cluster.Key)
+		for cluster := range i.known {
+			if cluster.Key.Namespace == object.Name {
+				keys = append(keys, cluster.Key)
+			}
+		}
+	default:
+		for _, driver := range i.drivers {
+			keys = append(keys, driver.Affected(ctx, i.source(), changed, i.known)...)
 		}
 	}
-	return keys
+	slices.SortFunc(keys, fleet.CompareKeys)
+	return slices.Compact(keys)
 }
 
-func (i *Inventory) source() readerSource { return readerSource{Reader: i.cache, cached: true} }
+// known is All as a sequence, which costs nothing for the many events that do not need it.
+func (i *Inventory) known(yield func(*fleet.Cluster) bool) { slices.Values(i.All())(yield) }
+
+func (i *Inventory) source() Source { return readerSource{Reader: i.cache, cached: true} }
 
 func (i *Inventory) update(ctx context.Context, key fleet.Key, event client.Object) error {
-	current, err := read(ctx, i.source(), key)
+	current, driver, err := i.drivers.describe(ctx, i.source(), key)
 	if err != nil {
 		return err
 	}
 	old := i.Get(key)
-	if current != nil {
-		noteError(current, event)
-		rememberErrors(old, current)
-		if old != nil {
-			current.Changed = old.Changed
-		}
+	if driver != nil {
+		driver.NoteError(event, current)
+	}
+	if old != nil && current != nil {
+		keepLastingErrors(old, current)
+		current.Changed = old.Changed
 	}
 	if reflect.DeepEqual(old, current) {
 		return nil

@@ -2,6 +2,7 @@ package capz
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -13,27 +14,33 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 const skipVersionCheck = clusterv1.ClusterTopologyUnsafeUpdateVersionAnnotation
 
-// Keys names every Cluster, without reading more than its metadata.
-func Keys(ctx context.Context, reader client.Reader) ([]fleet.Key, error) {
-	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind + "List"))
-	if err := reader.List(ctx, list); err != nil {
-		return nil, fmt.Errorf("listing the clusters: %w", err)
+// SetVersion writes spec.topology.version, unless the Cluster has been replaced since it was read. Admission refuses to lower it.
+func (topologyDriver) SetVersion(ctx context.Context, c client.Client, cluster *fleet.Cluster, to version.Version) error {
+	type operation struct {
+		Op    string `json:"op"`
+		Path  string `json:"path"`
+		Value string `json:"value"`
 	}
-	keys := make([]fleet.Key, len(list.Items))
-	for i := range list.Items {
-		keys[i] = client.ObjectKeyFromObject(&list.Items[i])
+	patch, err := json.Marshal([]operation{
+		{"test", "/metadata/uid", string(cluster.UID)},
+		{"replace", "/spec/topology/version", to.String()},
+	})
+	if err != nil {
+		return err
 	}
-	return keys, nil
+	object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Key.Namespace, Name: cluster.Key.Name}}
+	object.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind))
+	return c.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch))
 }
 
 // Unbump sets spec.topology.version back to the control plane's. CAPI allows that only while an annotation turns
 // its version checks off, so the annotation is set for this one write, unless it was there before.
-func Unbump(ctx context.Context, live client.Client, bumped *fleet.Cluster) error {
+func (topologyDriver) Unbump(ctx context.Context, live client.Client, bumped *fleet.Cluster) error {
 	cluster, wasAnnotated := &clusterv1.Cluster{}, false
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		*cluster = clusterv1.Cluster{}

@@ -1,0 +1,111 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/nodepool"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// Registry hands each cluster to the first driver that recognizes it.
+type Registry []Driver
+
+// find returns the Cluster's driver, or else every driver's reason for not taking it.
+func (r Registry) find(cluster *clusterv1.Cluster) (_ Driver, unsupported string) {
+	var reasons []string
+	for _, driver := range r {
+		ok, whyNot := driver.Recognize(cluster)
+		if ok {
+			return driver, ""
+		}
+		if !slices.Contains(reasons, whyNot) {
+			reasons = append(reasons, whyNot)
+		}
+	}
+	return nil, strings.Join(reasons, ". ")
+}
+
+// AddToScheme registers every kind that is read.
+func (r Registry) AddToScheme(scheme *runtime.Scheme) error {
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, clusterv1.AddToScheme)
+	for _, driver := range r {
+		builder.Register(driver.AddToScheme)
+	}
+	return builder.AddToScheme(scheme)
+}
+
+// kinds returns every kind that is read, once each.
+func (r Registry) kinds() []Kind {
+	kinds := []Kind{
+		{&clusterv1.Cluster{}, &clusterv1.ClusterList{}},
+		{&corev1.Namespace{}, &corev1.NamespaceList{}},
+		{&clusterv1.MachinePool{}, &clusterv1.MachinePoolList{}},
+	}
+	for _, driver := range r {
+		for _, kind := range driver.Kinds() {
+			if !slices.ContainsFunc(kinds, func(other Kind) bool { return reflect.TypeOf(other.Object) == reflect.TypeOf(kind.Object) }) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return kinds
+}
+
+// writerOf reads the Cluster to find its driver, so that a description need not say what kind of cluster it is about.
+func (r Registry) writerOf(ctx context.Context, reader client.Reader, key fleet.Key) (Writer, error) {
+	cluster := &clusterv1.Cluster{}
+	if err := reader.Get(ctx, key, cluster); err != nil {
+		return nil, err
+	}
+	driver, unsupported := r.find(cluster)
+	if driver == nil {
+		return nil, fmt.Errorf("cluster %s cannot be changed. %s", key, unsupported)
+	}
+	return driver, nil
+}
+
+// SetVersion calls the cluster's Writer.
+func (r Registry) SetVersion(ctx context.Context, c client.Client, cluster *fleet.Cluster, to version.Version) error {
+	writer, err := r.writerOf(ctx, c, cluster.Key)
+	if err != nil {
+		return err
+	}
+	return writer.SetVersion(ctx, c, cluster, to)
+}
+
+// Unbump calls the cluster's Writer.
+func (r Registry) Unbump(ctx context.Context, live client.Client, bumped *fleet.Cluster) error {
+	writer, err := r.writerOf(ctx, live, bumped.Key)
+	if err != nil {
+		return err
+	}
+	return writer.Unbump(ctx, live, bumped)
+}
+
+// AddPool calls the cluster's Writer.
+func (r Registry) AddPool(ctx context.Context, c client.Client, pools *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error {
+	writer, err := r.writerOf(ctx, c, pools.Cluster)
+	if err != nil {
+		return err
+	}
+	return writer.AddPool(ctx, c, pools, addition, options...)
+}
+
+// RemovePool calls the cluster's Writer.
+func (r Registry) RemovePool(ctx context.Context, c client.Client, pools *nodepool.Topology, name string) error {
+	writer, err := r.writerOf(ctx, c, pools.Cluster)
+	if err != nil {
+		return err
+	}
+	return writer.RemovePool(ctx, c, pools, name)
+}
