@@ -66,7 +66,7 @@ var _ = Describe("Every node counts", Label("nodes"), func() {
 		Expect(why()).To(ContainSubstring("gate bake"))
 
 		Expect(framework.Azure.AddPool(ctx, f.Named("dev"), aks.ExistingPool{
-			Name: "portal", Count: 1, Version: "1.32.11", Properties: map[string]any{"scaleSetPriority": "Spot"},
+			Name: "portal", Count: 1, Version: "1.32.11", Properties: &map[string]any{"scaleSetPriority": "Spot"},
 		})).To(Succeed())
 		Eventually(run).Should(holdClusterFor(api.ReasonBlockingFinding, "UnmanagedPool"))
 		Expect(why()).To(And(ContainSubstring("UnmanagedPool"), Not(ContainSubstring("✓"))))

@@ -31,8 +31,8 @@ type request struct {
 	body object
 	// cluster is the one that the path names, if it exists.
 	cluster *cluster
-	// disruption is read only for a request that may drain nodes.
-	disruption Disruption
+	// budgets are read only for a request that may drain nodes.
+	budgets []Budget
 }
 
 // id returns the resource ID in the caller's own spelling.
@@ -163,7 +163,7 @@ func (s *Simulator) serve(w http.ResponseWriter, r *request, route route) {
 		return
 	}
 	if route.call == PutPool || route.call == UpgradeNodeImage {
-		r.disruption = s.disruption(r.Context(), r.clusterKey())
+		r.budgets = s.budgets(r.Context(), r.clusterKey())
 	}
 	var answer reply
 	s.locked(func() {

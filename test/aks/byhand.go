@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"k8s.io/utils/ptr"
 	"time"
 )
 
@@ -37,22 +39,22 @@ type ExistingCluster struct {
 
 // ExistingPool is a pool of an ExistingCluster, in Azure's own terms. Its version is the cluster's by default.
 type ExistingPool struct {
-	Name    string
-	Mode    string
-	Count   int
-	Version string
-	VMSize  string
-	OSType  string
-	OSSKU   string
-	// Properties are any others, in Azure's JSON, such as "scaleSetPriority".
-	Properties map[string]any
+	Name    string `json:"name"`
+	Mode    string `json:"mode,omitempty"`
+	Count   int    `json:"count"`
+	Version string `json:"orchestratorVersion,omitempty"`
+	VMSize  string `json:"vmSize,omitempty"`
+	OSType  string `json:"osType,omitempty"`
+	OSSKU   string `json:"osSKU,omitempty"`
+	// Properties are any others, in Azure's JSON, such as "scaleSetPriority". They are behind a pointer so that pools can be compared with ==.
+	Properties *map[string]any `json:"-"`
 }
 
 func (p ExistingPool) properties() object {
 	return object{
 		"count": p.Count, "mode": orNull(p.Mode), "orchestratorVersion": orNull(strings.TrimPrefix(p.Version, "v")),
 		"vmSize": orNull(p.VMSize), "osType": orNull(p.OSType), "osSKU": orNull(p.OSSKU),
-	}.with(p.Properties)
+	}.with(ptr.Deref(p.Properties, nil))
 }
 
 // orNull leaves an empty setting to Azure's default.

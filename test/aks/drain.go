@@ -26,7 +26,7 @@ func (s *Simulator) drainPool(ctx context.Context, c *cluster, p *pool) *armErro
 	case settings.spot():
 		return nil // Its nodes get an eviction notice, and no drain.
 	}
-	obstacles := s.disruption(ctx, c.key).Obstacles
+	obstacles := s.obstacles(ctx, c, p)
 	for _, n := range nodes {
 		var name string
 		s.locked(func() { name, _ = nodeName(c, p, n) })
@@ -34,7 +34,7 @@ func (s *Simulator) drainPool(ctx context.Context, c *cluster, p *pool) *armErro
 			continue
 		}
 		s.changeAndSync(c, func() { n.draining = true })
-		obstacles = s.awaitDrain(ctx, c, p.name, name, settings)
+		obstacles = s.awaitDrain(ctx, c, p, name, settings)
 		obstacle, blocked := obstacles[name]
 		s.changeAndSync(c, func() {
 			n.draining = false
@@ -50,7 +50,7 @@ func (s *Simulator) drainPool(ctx context.Context, c *cluster, p *pool) *armErro
 }
 
 // awaitDrain returns the cluster's obstacles once a node has none, or the drain has timed out.
-func (s *Simulator) awaitDrain(ctx context.Context, c *cluster, pool, node string, settings poolSettings) map[string]Obstacle {
+func (s *Simulator) awaitDrain(ctx context.Context, c *cluster, p *pool, node string, settings poolSettings) map[string]Obstacle {
 	timeout, isSet := settings.child("upgradeSettings").number("drainTimeoutInMinutes")
 	if !isSet {
 		timeout = drainTimeoutMinutes
@@ -58,8 +58,8 @@ func (s *Simulator) awaitDrain(ctx context.Context, c *cluster, pool, node strin
 	deadline := time.Now().Add(s.minutes(timeout))
 	for {
 		var timedOut bool
-		s.locked(func() { timedOut = !time.Now().Before(deadline) && !s.hasFault(EndlessDrain, c.target(pool)) })
-		obstacles := s.disruption(ctx, c.key).Obstacles
+		s.locked(func() { timedOut = !time.Now().Before(deadline) && !s.hasFault(EndlessDrain, c.target(p.name)) })
+		obstacles := s.obstacles(ctx, c, p)
 		if _, blocked := obstacles[node]; !blocked || timedOut || !s.pause(ctx, drainPollPeriod) {
 			return obstacles
 		}

@@ -59,7 +59,7 @@ func TestTheFirstPoolsShareTheirSubnet(t *testing.T) {
 	w, subnet := newWorld(t, aks.Options{}), aks.Subnet{ID: aks.SubnetID("net", "hub", "nodes"), Prefix: "10.0.0.0/29"}
 	w.Expect(w.SetSubnet(t.Context(), subnet)).To(Succeed())
 	inIt := props{"vnetSubnetID": subnet.ID}
-	_, err := w.create(aks.ExistingCluster{Pools: []aks.ExistingPool{{Name: "system", Mode: "System", Count: 2, Properties: inIt}, {Name: "user", Count: 2, Properties: inIt}}})
+	_, err := w.create(aks.ExistingCluster{Pools: []aks.ExistingPool{{Name: "system", Mode: "System", Count: 2, Properties: &inIt}, {Name: "user", Count: 2, Properties: &inIt}}})
 	w.expectRefusal(err, "Pool user needs 2 more addresses")
 }
 
@@ -77,7 +77,7 @@ func TestBadSubnetsAreRefused(t *testing.T) {
 
 func TestAPoolThatNamesNoSubnetGetsTheClusters(t *testing.T) {
 	id, shop := aks.SubnetID("net", "hub", "nodes"), withUserPool(1, nil)
-	shop.Pools[0].Properties = props{"vnetSubnetID": id}
+	shop.Pools[0].Properties = &props{"vnetSubnetID": id}
 	simulate(t, shop, func(w timedWorld) {
 		w.Expect(w.putPool("portal", props{"count": 1})).To(Succeed())
 		w.Expect(w.putPool("portal", props{"count": 1, "vnetSubnetID": id})).To(Succeed())

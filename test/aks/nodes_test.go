@@ -137,6 +137,18 @@ func TestADrainWaitsOnACordonedNode(t *testing.T) {
 	})
 }
 
+func TestBudgetsAloneStopAnUpgrade(t *testing.T) {
+	for budget, refusal := range map[aks.Budget]string{
+		{Name: "shop/db", Exhausted: true}:     "PodDisruptionBudget shop/db allows no disruption",
+		{Name: "shop/db", Unsatisfiable: true}: "PodDisruptionBudget shop/db has maxUnavailable 0",
+	} {
+		simulateWith(t, budgetsOnly{&fakeWorkload{}, budget}, withUserPool(2, nil), func(w timedWorld) {
+			w.Expect(w.upgrade("", "1.33.8")).To(Succeed())
+			w.expectRefusal(w.upgrade("user", "1.33.8"), refusal)
+		})
+	}
+}
+
 func TestAnUndrainableNodeFailsTheUpgradeOrIsQuarantined(t *testing.T) {
 	simulate(t, withUserPool(2, nil), func(w timedWorld) {
 		blocked := w.pool("user").Nodes[1].Name

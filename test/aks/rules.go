@@ -151,7 +151,12 @@ func (s *Simulator) checkDrainable(r *request, event Event) *armError {
 	if event.Operation != Upgrade && event.Operation != NodeImage {
 		return nil
 	}
-	budgets := r.disruption.Unsatisfiable
+	var budgets []string
+	for _, budget := range r.budgets {
+		if budget.Unsatisfiable {
+			budgets = append(budgets, budget.Name)
+		}
+	}
 	if s.hasFault(UnsatisfiableBudget, r.cluster.target(event.Pool)) {
 		budgets = append(budgets, "shop/cart")
 	}

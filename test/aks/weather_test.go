@@ -14,8 +14,8 @@ const week = 7 * 24 * time.Hour
 func mixedCluster() aks.ExistingCluster {
 	return aks.ExistingCluster{Pools: []aks.ExistingPool{
 		{Name: "system", Mode: "System", Count: 1},
-		{Name: "user", Count: 3, Properties: props{"enableAutoScaling": true, "minCount": 1, "maxCount": 4}},
-		{Name: "spot", Count: 2, Properties: props{"scaleSetPriority": "Spot"}},
+		{Name: "user", Count: 3, Properties: &props{"enableAutoScaling": true, "minCount": 1, "maxCount": 4}},
+		{Name: "spot", Count: 2, Properties: &props{"scaleSetPriority": "Spot"}},
 	}}
 }
 

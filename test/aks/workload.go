@@ -3,6 +3,7 @@ package aks
 import (
 	"context"
 	"log"
+	"slices"
 	"time"
 )
 
@@ -12,8 +13,8 @@ type Workload interface {
 	Kubeconfig() []byte
 	// Sync brings the cluster to a state. Calls do not overlap.
 	Sync(ctx context.Context, state WorkloadState) error
-	// Disruption returns what the cluster's PodDisruptionBudgets mean for a drain.
-	Disruption(ctx context.Context) (Disruption, error)
+	// Budgets returns the cluster's PodDisruptionBudgets.
+	Budgets(ctx context.Context) ([]Budget, error)
 	// Release is called once the cluster is deleted.
 	Release()
 }
@@ -25,12 +26,20 @@ type WorkloadState struct {
 	UsesDeprecatedAPI bool
 }
 
-// Disruption is what AKS makes of a cluster's PodDisruptionBudgets. Budgets and pods are named as namespace/name.
-type Disruption struct {
-	// Unsatisfiable are the budgets that could never allow an eviction. Any upgrade of a pool is refused.
-	Unsatisfiable []string
-	// Obstacles has, by node, a pod that cannot be evicted now.
-	Obstacles map[string]Obstacle
+// Budget is what AKS makes of a PodDisruptionBudget.
+type Budget struct {
+	// Name is namespace/name.
+	Name string
+	// Unsatisfiable means that it could never allow an eviction. Any upgrade of a pool is refused.
+	Unsatisfiable bool
+	// Exhausted means that it covers pods and allows no eviction now.
+	Exhausted bool
+}
+
+// ObstacleFinder is a Workload that knows where its pods run. In any other, an exhausted budget stops the drain of every node.
+type ObstacleFinder interface {
+	// Obstacles returns, by node, a pod that cannot be evicted now. Budgets and pods are named as namespace/name.
+	Obstacles(ctx context.Context) (map[string]Obstacle, error)
 }
 
 // Obstacle is a pod under a budget that allows no eviction, or under more than one budget.
@@ -98,19 +107,49 @@ func (s *Simulator) releaseWorkload(c *cluster) {
 	}
 }
 
-// disruption is empty if the budgets cannot be read: the upgrade then goes ahead, as it would on AKS.
-func (s *Simulator) disruption(ctx context.Context, clusterKey string) Disruption {
-	var workload Workload
+// workloadTimeout bounds a question to a workload cluster.
+const workloadTimeout = 20 * time.Second
+
+func (s *Simulator) workloadOf(clusterKey string) (workload Workload) {
 	s.locked(func() {
 		if c := s.clusters[clusterKey]; c != nil {
 			workload = c.workload
 		}
 	})
+	return workload
+}
+
+// budgets are none if they cannot be read: the upgrade then goes ahead, as it would on AKS.
+func (s *Simulator) budgets(ctx context.Context, clusterKey string) []Budget {
+	workload := s.workloadOf(clusterKey)
 	if workload == nil {
-		return Disruption{}
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, workloadTimeout)
 	defer cancel()
-	disruption, _ := workload.Disruption(ctx)
-	return disruption
+	budgets, _ := workload.Budgets(ctx)
+	return budgets
+}
+
+// obstacles returns, by node, what stops a drain of the pool now. Like the budgets, they are none if they cannot be read.
+func (s *Simulator) obstacles(ctx context.Context, c *cluster, p *pool) map[string]Obstacle {
+	if finder, ok := s.workloadOf(c.key).(ObstacleFinder); ok {
+		ctx, cancel := context.WithTimeout(ctx, workloadTimeout)
+		defer cancel()
+		obstacles, _ := finder.Obstacles(ctx)
+		return obstacles
+	}
+	budgets := s.budgets(ctx, c.key)
+	exhausted := slices.IndexFunc(budgets, func(b Budget) bool { return b.Exhausted })
+	if exhausted < 0 {
+		return nil
+	}
+	obstacles := map[string]Obstacle{}
+	s.locked(func() {
+		for _, n := range p.nodes {
+			name, _ := nodeName(c, p, n)
+			obstacles[name] = Obstacle{Budgets: []string{budgets[exhausted].Name}}
+		}
+	})
+	return obstacles
 }

@@ -97,12 +97,13 @@ func (s *Supervisor) defineComponents(context.Context) error {
 	manager := func(component Component, path string, ports managerPorts, args []string, env ...string) *process.Process {
 		return s.newProcess(string(component), path, ports.health.HTTP()+"/readyz", args, env...)
 	}
-	apiServer, err := s.newAPIServer(string(APIServer), s.ports.apiServer, append([]string{
-		"--authorization-mode=RBAC", "--enable-admission-plugins=OwnerReferencesPermissionEnforcement", "--disable-admission-plugins=ServiceAccount",
-	}, s.options.APIServerArgs...)...)
+	tokenArgs, err := s.tokenReviewArgs(string(APIServer))
 	if err != nil {
 		return err
 	}
+	apiServer := s.newAPIServer(string(APIServer), s.ports.apiServer, slices.Concat(tokenArgs, []string{
+		"--authorization-mode=RBAC", "--enable-admission-plugins=OwnerReferencesPermissionEnforcement", "--disable-admission-plugins=ServiceAccount",
+	}, s.options.APIServerArgs)...)
 	asAdmin := "KUBECONFIG=" + s.dir.kubeconfig()
 	s.components = map[Component]*process.Process{
 		Etcd:      s.newProcess(string(Etcd), s.paths.Etcd, s.ports.etcd.HTTP()+"/health", s.etcdArgs(), fewerCollections),
@@ -131,11 +132,7 @@ func (s *Supervisor) etcdArgs() []string {
 }
 
 // newAPIServer defines the management cluster's API server or a workload cluster's. They share one etcd.
-func (s *Supervisor) newAPIServer(name string, port loopback.Port, args ...string) (*process.Process, error) {
-	tokenArgs, err := s.tokenReviewArgs(name)
-	if err != nil {
-		return nil, err
-	}
+func (s *Supervisor) newAPIServer(name string, port loopback.Port, args ...string) *process.Process {
 	cert, key := filepath.Join(s.dir.serverCerts(), pki.CertFile), filepath.Join(s.dir.serverCerts(), pki.KeyFile)
 	return s.newProcess(name, s.paths.APIServer, port.HTTPS()+"/readyz", slices.Concat([]string{
 		"--etcd-servers=" + s.ports.etcd.HTTP(), "--etcd-prefix=/" + name,
@@ -144,7 +141,7 @@ func (s *Supervisor) newAPIServer(name string, port loopback.Port, args ...strin
 		"--service-account-issuer=https://" + name + ".invalid", "--service-account-key-file=" + key, "--service-account-signing-key-file=" + key,
 		"--service-cluster-ip-range=10.0.0.0/24", "--allow-privileged", "--enable-priority-and-fairness=false",
 		"--shutdown-watch-termination-grace-period=1s",
-	}, tokenArgs, args), fewerCollections), nil
+	}, args), fewerCollections)
 }
 
 func (s *Supervisor) upstreamArgs(ports managerPorts) []string {

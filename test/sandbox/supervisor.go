@@ -171,7 +171,10 @@ func (s *Supervisor) startAzure(ctx context.Context) error {
 		return err
 	}
 	s.onStop(func() { _ = nodes.Close() })
-	s.farm = workload.NewFarm(workload.Config{NewServer: s.newAPIServer, Kubeconfig: s.adminKubeconfig, Management: s.ports.apiServer, ManagementName: string(APIServer)})
+	s.farm = workload.NewFarm(workload.Config{
+		NewServer: s.newAPIServer, ServerArgs: s.tokenReviewArgs, Kubeconfig: s.adminKubeconfig,
+		Management: s.ports.apiServer, ManagementName: string(APIServer),
+	})
 	simulator := aks.New(aks.Options{OperationTime: s.options.OperationTime, Log: operations, NodeLog: nodes, StartWorkload: s.startWorkload})
 	s.onStop(simulator.Close)
 	var front http.Handler = simulator

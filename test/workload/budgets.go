@@ -12,25 +12,41 @@ import (
 	"github.com/capz-sluice/sluice/test/aks"
 )
 
-func (c *cluster) Disruption(ctx context.Context) (aks.Disruption, error) {
+var _ aks.ObstacleFinder = (*cluster)(nil)
+
+func (c *cluster) Budgets(ctx context.Context) ([]aks.Budget, error) {
+	list, err := c.server.client.PolicyV1().PodDisruptionBudgets("").List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return describeBudgets(list.Items), nil
+}
+
+func describeBudgets(budgets []policyv1.PodDisruptionBudget) (described []aks.Budget) {
+	for _, budget := range budgets {
+		described = append(described, aks.Budget{
+			Name:          budget.Namespace + "/" + budget.Name,
+			Unsatisfiable: unsatisfiable(budget.Spec),
+			Exhausted:     budget.Status.ExpectedPods > 0 && budget.Status.DisruptionsAllowed == 0,
+		})
+	}
+	return described
+}
+
+func (c *cluster) Obstacles(ctx context.Context) (map[string]aks.Obstacle, error) {
 	budgets, err := c.server.client.PolicyV1().PodDisruptionBudgets("").List(ctx, metav1.ListOptions{})
 	if err != nil || len(budgets.Items) == 0 {
-		return aks.Disruption{}, err
+		return nil, err
 	}
 	pods, err := c.server.client.CoreV1().Pods("").List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return aks.Disruption{}, err
+		return nil, err
 	}
-	return disruption(budgets.Items, pods.Items), nil
+	return obstacles(budgets.Items, pods.Items), nil
 }
 
-func disruption(budgets []policyv1.PodDisruptionBudget, pods []corev1.Pod) aks.Disruption {
-	found := aks.Disruption{Obstacles: map[string]aks.Obstacle{}}
-	for _, budget := range budgets {
-		if unsatisfiable(budget.Spec) {
-			found.Unsatisfiable = append(found.Unsatisfiable, budget.Namespace+"/"+budget.Name)
-		}
-	}
+func obstacles(budgets []policyv1.PodDisruptionBudget, pods []corev1.Pod) map[string]aks.Obstacle {
+	found := map[string]aks.Obstacle{}
 	for _, pod := range pods {
 		// The eviction API asks no budget about a pod that does not run.
 		if pod.Status.Phase != corev1.PodRunning || pod.DeletionTimestamp != nil {
@@ -44,7 +60,7 @@ func disruption(budgets []policyv1.PodDisruptionBudget, pods []corev1.Pod) aks.D
 			}
 		}
 		if exhausted || len(obstacle.Budgets) > 1 {
-			found.Obstacles[pod.Spec.NodeName] = obstacle
+			found[pod.Spec.NodeName] = obstacle
 		}
 	}
 	return found

@@ -28,7 +28,9 @@ var serverArgs = []string{
 // Config is what a Farm needs from the sandbox.
 type Config struct {
 	// NewServer returns a stopped API server with storage of its own.
-	NewServer func(name string, port loopback.Port, args ...string) (*process.Process, error)
+	NewServer func(name string, port loopback.Port, args ...string) *process.Process
+	// ServerArgs, if it is set, returns further arguments for one server.
+	ServerArgs func(name string) ([]string, error)
 	// Kubeconfig returns an administrator's kubeconfig for a port.
 	Kubeconfig func(name string, port loopback.Port) ([]byte, error)
 	// Management and ManagementName are the port and the name of the management cluster's API server.

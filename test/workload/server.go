@@ -60,9 +60,13 @@ func (f *Farm) startServer(ctx context.Context, name string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.process, err = f.config.NewServer(name, port, serverArgs...); err != nil {
-		return nil, err
+	var ownArgs []string
+	if f.config.ServerArgs != nil {
+		if ownArgs, err = f.config.ServerArgs(name); err != nil {
+			return nil, err
+		}
 	}
+	s.process = f.config.NewServer(name, port, append(ownArgs, serverArgs...)...)
 	if err := s.process.Start(ctx); err != nil {
 		return nil, err
 	}

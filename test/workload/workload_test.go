@@ -45,13 +45,15 @@ func TestWhichPodsBlockADrain(t *testing.T) {
 	never := budget("never", 0)
 	never.Spec.MaxUnavailable = new(intstr.FromInt32(0))
 
-	NewWithT(t).Expect(disruption(
-		[]policyv1.PodDisruptionBudget{budget("web", 1), budget("team", 1), budget("primary", 0), never},
-		[]corev1.Pod{
-			pod("free", corev1.PodRunning, "web"), pod("twice", corev1.PodRunning, "web", "team"),
-			pod("db", corev1.PodRunning, "primary"), pod("pending", corev1.PodPending, "primary"),
-		},
-	)).To(Equal(aks.Disruption{Unsatisfiable: []string{"shop/never"}, Obstacles: map[string]aks.Obstacle{
+	g, budgets := NewWithT(t), []policyv1.PodDisruptionBudget{budget("web", 1), budget("team", 1), budget("primary", 0), never}
+	budgets[2].Status.ExpectedPods = 1
+	g.Expect(describeBudgets(budgets)).To(Equal([]aks.Budget{
+		{Name: "shop/web"}, {Name: "shop/team"}, {Name: "shop/primary", Exhausted: true}, {Name: "shop/never", Unsatisfiable: true},
+	}))
+	g.Expect(obstacles(budgets, []corev1.Pod{
+		pod("free", corev1.PodRunning, "web"), pod("twice", corev1.PodRunning, "web", "team"),
+		pod("db", corev1.PodRunning, "primary"), pod("pending", corev1.PodPending, "primary"),
+	})).To(Equal(map[string]aks.Obstacle{
 		"twice-node": {Pod: "shop/twice", Budgets: []string{"shop/web", "shop/team"}}, "db-node": {Pod: "shop/db", Budgets: []string{"shop/primary"}},
-	}}))
+	}))
 }

@@ -20,7 +20,7 @@ func TestWhatMakesAClusterHardToUpgradeIsRead(t *testing.T) {
 				"networkProfile": map[string]any{"networkPlugin": "azure"}, "apiServerAccessProfile": map[string]any{"enablePrivateCluster": true},
 				"aadProfile": map[string]any{"managed": true}, "disableLocalAccounts": true,
 			},
-			Pools: []aks.ExistingPool{{Name: "system", Mode: "System", Count: 2, Properties: map[string]any{"vnetSubnetID": subnet, "maxPods": 30}}},
+			Pools: []aks.ExistingPool{{Name: "system", Mode: "System", Count: 2, Properties: &map[string]any{"vnetSubnetID": subnet, "maxPods": 30}}},
 		})
 		r.check(err)
 		client, cluster := r.client(), clusterAt("checkout", "westeurope", id)

@@ -57,7 +57,7 @@ func newAddPoolCommand(connect connector) *cobra.Command {
 		RunE: onTarget(connect, poolOnly, func(cmd *cobra.Command, azure *aks.Client, target aks.Target, _ []string) error {
 			pool.Name = target.Pool
 			if spot {
-				pool.Properties = map[string]any{"scaleSetPriority": "Spot"}
+				pool.Properties = &map[string]any{"scaleSetPriority": "Spot"}
 			}
 			return azure.AddPool(cmd.Context(), target.Cluster, pool)
 		}),
