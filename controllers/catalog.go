@@ -56,8 +56,8 @@ type CatalogReconciler struct {
 
 // catalogRead is Azure's last answer for a region.
 type catalogRead struct {
-	// occasion identifies the object and its annotations, whose change asks for a new read.
-	occasion string
+	// revision identifies the catalog, its spec and its annotations. A change to any of them asks for a new read.
+	revision string
 	offers   []api.OfferedVersion
 	err      error
 	failures int
@@ -142,8 +142,11 @@ func (r *CatalogReconciler) clustersIn(ctx context.Context, region string) ([]*f
 		return nil, err
 	}
 	placer := fleet.NewPlacer(strategies.Items)
+	plannedFor := func(c *fleet.Cluster) bool {
+		return c.Class.UsesPlanHandler || len(placer.Place(&c.Identity).Strategies) > 0
+	}
 	clusters := slices.DeleteFunc(r.Inventory.All(), func(c *fleet.Cluster) bool {
-		return c.Azure.Region != region || !c.Class.UsesPlanHandler && len(placer.Place(&c.Identity).Strategies) == 0
+		return c.Azure.Region != region || !plannedFor(c)
 	})
 	slices.SortFunc(clusters, func(a, b *fleet.Cluster) int { return fleet.CompareKeys(a.Key, b.Key) })
 	return clusters, nil
@@ -182,8 +185,8 @@ func (r *CatalogReconciler) read(ctx context.Context, catalog *api.VersionCatalo
 	r.mu.Lock()
 	last := r.reads[catalog.Name]
 	r.mu.Unlock()
-	read := catalogRead{occasion: fleet.Hash(fmt.Sprint(catalog.UID, catalog.Generation, catalog.Annotations))}
-	if read.occasion == last.occasion && time.Now().Before(last.due) {
+	read := catalogRead{revision: fleet.Hash(fmt.Sprint(catalog.UID, catalog.Generation, catalog.Annotations))}
+	if read.revision == last.revision && time.Now().Before(last.due) {
 		return last
 	}
 	wait := r.Interval

@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -49,9 +48,9 @@ type MigrationReconciler struct {
 	Queues Queues
 
 	recorder events.EventRecorder
-	queue    workqueue.TypedRateLimitingInterface[ctrl.Request]
-	// looks has one key for each migration, so its orders are carried out one after another: no cordon can follow the uncordon.
-	looks      *probe.Pool[ctrl.Request, ctrl.Request, *nodepool.Observation]
+	queue    requestQueue
+	// rounds has one key for each migration, so its rounds of work never overlap: no cordon can follow the uncordon.
+	rounds     *probe.Pool[ctrl.Request, ctrl.Request, *nodepool.Observation]
 	editErrors map[ctrl.Request]string
 }
 
@@ -74,7 +73,7 @@ func (r *MigrationReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 		return ctrl.Result{}, err
 	}
 	if state.Migration == nil {
-		r.looks.Want(request, nil)
+		r.rounds.Want(request, nil)
 		delete(r.editErrors, request)
 		return ctrl.Result{}, nil
 	}
@@ -95,7 +94,7 @@ func (r *MigrationReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 	case err != nil:
 		return ctrl.Result{}, err
 	}
-	r.order(request, state, decision)
+	r.schedule(request, state, decision)
 	return nextReconcile(decision), nil
 }
 
@@ -106,7 +105,7 @@ func (r *MigrationReconciler) read(ctx context.Context, request ctrl.Request) (s
 		return state, client.IgnoreNotFound(err)
 	}
 	key := fleet.Key{Namespace: migration.Namespace, Name: migration.Spec.ClusterName}
-	state = migrate.State{Migration: migration, Cluster: r.Inventory.Get(key), Observation: r.looks.Latest(request), EditError: r.editErrors[request]}
+	state = migrate.State{Migration: migration, Cluster: r.Inventory.Get(key), Observation: r.rounds.Latest(request), EditError: r.editErrors[request]}
 	if migration.State() == api.StateCompleted {
 		return state, nil
 	}
@@ -121,8 +120,9 @@ func (r *MigrationReconciler) read(ctx context.Context, request ctrl.Request) (s
 	}
 	state.Permits, state.Migrations, state.Strategies = permits.Items, migrations.Items, strategies.Items
 	state.Topology, err = capz.ReadTopology(ctx, r.Live, key)
-	if err == nil && state.Topology != nil && (state.Cluster == nil || state.Cluster.UID != state.Topology.UID) {
-		// Taken for a Cluster that is gone, this would let a deleted migration go with its nodes cordoned.
+	cached := state.Cluster != nil && state.Topology != nil && state.Cluster.UID == state.Topology.UID
+	if err == nil && state.Topology != nil && !cached {
+		// The migration would think that the Cluster is gone. If it is being deleted, it would then leave its nodes cordoned.
 		err = fmt.Errorf("cluster %s is not in the cache yet", key)
 	}
 	return state, err
@@ -178,23 +178,23 @@ func (r *MigrationReconciler) editTopology(ctx context.Context, state migrate.St
 	return nil
 }
 
-// order hands the decision's orders to the background. New ones are carried out at once.
-func (r *MigrationReconciler) order(request ctrl.Request, state migrate.State, decision migrate.Decision) {
+// schedule hands the decision's work to the background. Work that has changed is done at once.
+func (r *MigrationReconciler) schedule(request ctrl.Request, state migrate.State, decision migrate.Decision) {
 	if decision.Work == nil {
-		r.looks.Want(request, nil)
+		r.rounds.Want(request, nil)
 		return
 	}
-	cluster, orders := state.Cluster, *decision.Work
+	cluster, work := state.Cluster, *decision.Work
 	job := probe.Job[ctrl.Request, *nodepool.Observation]{
 		Key: request, Every: decision.Every,
 		Read: func(ctx context.Context, last *nodepool.Observation, _ bool) (*nodepool.Observation, bool) {
-			return r.actAndObserve(ctx, cluster, orders, last), true
+			return r.actAndObserve(ctx, cluster, work, last), true
 		},
 	}
-	if state.Observation == nil || !state.Observation.Work.Equal(orders) {
+	if state.Observation == nil || !state.Observation.Work.Equal(work) {
 		job.After, job.Hurry = time.Now(), true
 	}
-	r.looks.Want(request, []probe.Job[ctrl.Request, *nodepool.Observation]{job})
+	r.rounds.Want(request, []probe.Job[ctrl.Request, *nodepool.Observation]{job})
 }
 
 // actAndObserve reads the pods only after the nodes are cordoned, so that a node that is seen empty stays empty.
@@ -211,7 +211,8 @@ func (r *MigrationReconciler) actAndObserve(ctx context.Context, cluster *fleet.
 }
 
 func nextReconcile(decision migrate.Decision) ctrl.Result {
-	if phase := decision.Status.Phase; !decision.Claimed && (phase == api.MigrationCompleted || phase == api.MigrationFailed) {
+	ended := decision.Status.Phase == api.MigrationCompleted || decision.Status.Phase == api.MigrationFailed
+	if ended && !decision.Claimed {
 		return ctrl.Result{}
 	}
 	if decision.WakeAt.IsZero() {

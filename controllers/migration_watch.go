@@ -3,7 +3,6 @@ package controllers
 import (
 	"context"
 
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,17 +19,17 @@ import (
 )
 
 const (
-	migrationLookWorkers    = 16
-	migrationLooksPerSecond = 10
+	migrationWorkers         = 16
+	migrationRoundsPerSecond = 10
 )
 
 // SetupWithManager adds the reconciler to the manager. It has one worker, so two migrations never claim a cluster together.
 func (r *MigrationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	r.recorder, r.editErrors = mgr.GetEventRecorder("sluice"), map[ctrl.Request]string{}
 	r.Readers, r.Writers = r.Readers.withDefaults(r.Inspector), r.Writers.withDefaults(r.Inspector)
-	options := probe.Options{Workers: migrationLookWorkers, PerSecond: migrationLooksPerSecond}
-	r.looks = probe.NewPool[ctrl.Request, ctrl.Request, *nodepool.Observation](options, func(request ctrl.Request, _ []ctrl.Request) { r.queue.Add(request) })
-	if err := mgr.Add(r.looks); err != nil {
+	options := probe.Options{Workers: migrationWorkers, PerSecond: migrationRoundsPerSecond}
+	r.rounds = probe.NewPool[ctrl.Request, ctrl.Request, *nodepool.Observation](options, func(request ctrl.Request, _ []ctrl.Request) { r.queue.Add(request) })
+	if err := mgr.Add(r.rounds); err != nil {
 		return err
 	}
 	return ctrl.NewControllerManagedBy(mgr).
@@ -43,7 +42,7 @@ func (r *MigrationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		Complete(r)
 }
 
-func (r *MigrationReconciler) watchClusters(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
+func (r *MigrationReconciler) watchClusters(ctx context.Context, queue requestQueue) error {
 	r.queue = queue
 	r.Inventory.Subscribe(func(key fleet.Key, _, _ *fleet.Cluster) {
 		for _, request := range r.incomplete(ctx, client.InNamespace(key.Namespace), client.MatchingFields{records.ClusterNameField: key.Name}) {

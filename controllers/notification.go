@@ -34,8 +34,8 @@ type NotificationReconciler struct {
 	// Queues may be nil.
 	Queues Queues
 
-	courier  *notify.Courier
-	recorder events.EventRecorder
+	dispatcher *notify.Dispatcher
+	recorder   events.EventRecorder
 }
 
 // +kubebuilder:rbac:groups=sluice.dev,resources=updateruns,verbs=get;list;watch;patch
@@ -46,7 +46,7 @@ type NotificationReconciler struct {
 // SetupWithManager watches runs, and the specs of their strategies.
 func (r *NotificationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	sender := &notify.Sender{Secrets: r.Live, Namespace: r.Namespace}
-	r.courier, r.recorder = notify.NewCourier(sender.Send, clock.RealClock{}), mgr.GetEventRecorder("sluice")
+	r.dispatcher, r.recorder = notify.NewDispatcher(sender.Send, clock.RealClock{}), mgr.GetEventRecorder("sluice")
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("notification").
 		For(&api.UpdateRun{}).
@@ -73,7 +73,7 @@ func (r *NotificationReconciler) Reconcile(ctx context.Context, request ctrl.Req
 	run, strategy := &api.UpdateRun{}, &api.UpdateStrategy{}
 	if err := r.Client.Get(ctx, request.NamespacedName, run); err != nil {
 		if apierrors.IsNotFound(err) {
-			r.courier.Forget(request.Name)
+			r.dispatcher.Forget(request.Name)
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -86,7 +86,7 @@ func (r *NotificationReconciler) Reconcile(ctx context.Context, request ctrl.Req
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 
-	round := r.courier.Deliver(ctx, run, strategy.Spec.Notifications)
+	round := r.dispatcher.Deliver(ctx, run, strategy.Spec.Notifications)
 	if ctx.Err() != nil {
 		return ctrl.Result{}, ctx.Err() // a send that shutdown cut short is no fault of the endpoint
 	}

@@ -14,11 +14,11 @@ import (
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 
-// Multiples of the probe interval.
+// These are multiples of the probe interval.
 const (
-	deepLookEvery = 3
-	seldomEvery   = 20
-	lookLasts     = 6
+	deepReadEvery    = 3
+	seldomEvery      = 20
+	observationLasts = 6
 )
 
 // watcher is the strategy or the permit that wants a slow read. A strategy has no namespace.
@@ -27,7 +27,7 @@ type watcher = fleet.Key
 type healthResult struct {
 	health *fleet.Health
 	record fleet.HealthRecord
-	// verdict is what a change of which is worth a wake-up.
+	// verdict is a hash of what decisions depend on. A change of it wakes the watchers.
 	verdict string
 }
 
@@ -47,13 +47,13 @@ type Observer struct {
 	listeners []func(cluster fleet.Key, wake []watcher)
 }
 
-// NewObserver returns an observer that looks at a cluster's health once every interval.
+// NewObserver returns an observer that reads a cluster's health once every interval.
 func NewObserver(inspector Inspector, measurer Measurer, interval time.Duration) *Observer {
 	o := &Observer{inspector: inspector, measurer: measurer, interval: interval}
-	looks := probe.Options{Workers: 16, PerSecond: 200, Keep: true}
-	o.health = probe.NewPool[watcher, fleet.Key, healthResult](looks, o.report)
-	o.preflight = probe.NewPool[watcher, fleet.Key, *fleet.Preflight](looks, o.report)
-	o.images = probe.NewPool[watcher, fleet.Key, *fleet.Images](looks, o.report)
+	options := probe.Options{Workers: 16, PerSecond: 200, Keep: true}
+	o.health = probe.NewPool[watcher, fleet.Key, healthResult](options, o.report)
+	o.preflight = probe.NewPool[watcher, fleet.Key, *fleet.Preflight](options, o.report)
+	o.images = probe.NewPool[watcher, fleet.Key, *fleet.Images](options, o.report)
 	o.checks = probe.NewPool[watcher, fleet.CheckID, fleet.Series](probe.Options{Workers: 16, PerSecond: 50}, func(id fleet.CheckID, wake []watcher) { o.report(id.Cluster, wake) })
 	return o
 }
@@ -61,7 +61,10 @@ func NewObserver(inspector Inspector, measurer Measurer, interval time.Duration)
 // SetupWithManager runs the pools while this replica leads.
 func (o *Observer) SetupWithManager(mgr manager.Manager, inventory *capz.Inventory) error {
 	inventory.Subscribe(func(key fleet.Key, old, current *fleet.Cluster) {
-		if old != nil && (current == nil || current.UID != old.UID) {
+		if old == nil {
+			return
+		}
+		if gone := current == nil || current.UID != old.UID; gone {
 			o.health.Forget(key)
 			o.preflight.Forget(key)
 			o.images.Forget(key)
@@ -90,8 +93,10 @@ func (o *Observer) report(cluster fleet.Key, wake []watcher) {
 	}
 }
 
-// maxLookAge leaves time for a look that was slow to be repeated.
-func (o *Observer) maxLookAge() time.Duration { return max(lookLasts*o.interval, 30*time.Second) }
+// maxObservationAge leaves time for an observation that was slow to be repeated.
+func (o *Observer) maxObservationAge() time.Duration {
+	return max(observationLasts*o.interval, 30*time.Second)
+}
 
 func (o *Observer) observations(cluster fleet.Key) fleet.Observations {
 	health := o.health.Latest(cluster)
@@ -105,14 +110,14 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 	var health []probe.Job[fleet.Key, healthResult]
 	var preflight []probe.Job[fleet.Key, *fleet.Preflight]
 	var images []probe.Job[fleet.Key, *fleet.Images]
-	for _, request := range mergeLooks(requests.Observations) {
+	for _, request := range mergeRequests(requests.Observations) {
 		switch request.Kind {
 		case fleet.ObserveHealth:
-			health = append(health, lookJob(request, o.every(request, 1), o.readHealth))
+			health = append(health, observationJob(request, o.every(request, 1), o.readHealth))
 		case fleet.ObservePreflight:
-			preflight = append(preflight, lookJob(request, o.every(request, deepLookEvery), o.readPreflight))
+			preflight = append(preflight, observationJob(request, o.every(request, deepReadEvery), o.readPreflight))
 		case fleet.ObserveImages:
-			images = append(images, lookJob(request, o.every(request, deepLookEvery), o.readImages))
+			images = append(images, observationJob(request, o.every(request, deepReadEvery), o.readImages))
 		}
 	}
 	checks := make([]probe.Job[fleet.CheckID, fleet.Series], len(requests.Checks))
@@ -132,10 +137,10 @@ func (o *Observer) every(request fleet.ObservationRequest, intervals time.Durati
 	return intervals * o.interval
 }
 
-// mergeLooks serves several runs that want the same look: as often as any wants it, and first for the one that waits soonest.
-func mergeLooks(requests []fleet.ObservationRequest) []fleet.ObservationRequest {
+// mergeRequests serves several runs that want the same observation: as often as any wants it, and first for the one that waits soonest.
+func mergeRequests(requests []fleet.ObservationRequest) []fleet.ObservationRequest {
 	type id struct {
-		look    fleet.ObservationKind
+		kind    fleet.ObservationKind
 		cluster *fleet.Cluster
 	}
 	merged, index, now := make([]fleet.ObservationRequest, 0, len(requests)), make(map[id]int, len(requests)), time.Now()

@@ -11,7 +11,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/observe/probe"
 )
 
-func lookJob[Result any](request fleet.ObservationRequest, every time.Duration, read func(context.Context, fleet.ObservationRequest, Result, bool) (Result, bool)) probe.Job[fleet.Key, Result] {
+func observationJob[Result any](request fleet.ObservationRequest, every time.Duration, read func(context.Context, fleet.ObservationRequest, Result, bool) (Result, bool)) probe.Job[fleet.Key, Result] {
 	return probe.Job[fleet.Key, Result]{
 		Key: request.Cluster.Key, Every: every, After: request.After, Hurry: true,
 		Read: func(ctx context.Context, last Result, continued bool) (Result, bool) {
@@ -23,7 +23,7 @@ func lookJob[Result any](request fleet.ObservationRequest, every time.Duration, 
 func (o *Observer) readHealth(ctx context.Context, request fleet.ObservationRequest, last healthResult, continued bool) (healthResult, bool) {
 	health := o.inspector.Health(ctx, request.Cluster)
 	result := healthResult{health: health}
-	// A permit hands the watch to its stage's soak with a moment's gap, which must not restart the soak.
+	// When a step ends, its stage's soak takes over the observations after a short gap. That gap must not restart the soak.
 	handedOver := last.record.Series.Passing() && health.Time.Sub(last.health.Time) <= 2*o.interval
 	if continued || handedOver {
 		result.record = last.record
@@ -31,7 +31,7 @@ func (o *Observer) readHealth(ctx context.Context, request fleet.ObservationRequ
 	result.record = result.record.Add(health, request.Cluster, request.Strategy)
 	outcome := result.record.Series.Last.Outcome
 	result.verdict = fleet.Hash(fmt.Sprint(health.Azure, health.Nodes, outcome))
-	// Each bad look counts toward a limit.
+	// Each bad observation counts toward a limit.
 	return result, result.verdict != last.verdict || outcome == fleet.Bad
 }
 

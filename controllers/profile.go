@@ -23,7 +23,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/observe/probe"
 )
 
-// imageRetry is how soon a failed look at node images is repeated.
+// imageRetry is how soon a failed read of node images is repeated.
 const imageRetry = time.Minute
 
 // ProfileReconciler creates the runs of AutoUpgradeProfiles. It has one worker, so that two profiles never both find a release uncovered.
@@ -33,7 +33,7 @@ type ProfileReconciler struct {
 	Live      client.Reader
 	Inventory *capz.Inventory
 	Inspector *inspect.Inspector
-	// Interval is how often a NodeImage profile looks at its members' images.
+	// Interval is how often a NodeImage profile reads its members' images.
 	Interval time.Duration
 	// Readers that are not set are made from Inspector.
 	Readers Readers
@@ -48,7 +48,7 @@ type ProfileReconciler struct {
 	refreshes map[string]refresh
 }
 
-// refresh is when a profile's annotations last changed, which asks for new looks.
+// refresh is when a person last changed a profile's annotations, which asks for new reads.
 type refresh struct {
 	annotations map[string]string
 	time        time.Time
@@ -72,14 +72,28 @@ func (r *ProfileReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	r.wantLooks(profile, decision.Observations)
+	r.wantImages(profile, decision.Observations)
 	if err := r.createRun(ctx, profile, decision.NewRun); err != nil {
 		return ctrl.Result{}, err
 	}
-	if err := r.writeStatus(ctx, profile, &decision.Status); err != nil || decision.WakeAt.IsZero() {
+	// The record goes before the status, so that nothing is ever known to the status alone.
+	if err := r.writeRecord(ctx, profile, &decision); apierrors.IsConflict(err) {
+		return ctrl.Result{}, nil // the newer profile is the next event
+	} else if err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	if err := r.writeStatus(ctx, profile, &decision.Status); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{RequeueAfter: max(time.Until(decision.WakeAt), time.Millisecond)}, nil
+	return wakeAt(decision.WakeAt), nil
+}
+
+func (r *ProfileReconciler) writeRecord(ctx context.Context, profile *api.AutoUpgradeProfile, decision *channel.Decision) error {
+	before := profile.DeepCopy()
+	if decision.Mark(profile); maps.Equal(before.Annotations, profile.Annotations) {
+		return nil
+	}
+	return r.Client.Patch(ctx, profile, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 // decide reads the profile and the runs through the given reader, and all else from the cache.
@@ -129,15 +143,17 @@ func (r *ProfileReconciler) members(ctx context.Context, placer *fleet.Placer, s
 	return members, nil
 }
 
-func (r *ProfileReconciler) wantLooks(profile *api.AutoUpgradeProfile, looks []fleet.ObservationRequest) {
+func (r *ProfileReconciler) wantImages(profile *api.AutoUpgradeProfile, requests []fleet.ObservationRequest) {
 	refreshed := r.refreshes[profile.Name]
-	if !maps.Equal(refreshed.annotations, profile.Annotations) {
-		refreshed = refresh{maps.Clone(profile.Annotations), time.Now()}
+	annotations := maps.Clone(profile.Annotations)
+	delete(annotations, api.ProfileRecordAnnotation)
+	if !maps.Equal(refreshed.annotations, annotations) {
+		refreshed = refresh{annotations, time.Now()}
 		r.refreshes[profile.Name] = refreshed
 	}
-	jobs := make([]probe.Job[fleet.Key, *fleet.Images], 0, len(looks))
-	for _, look := range looks {
-		job := probe.Job[fleet.Key, *fleet.Images]{Key: look.Cluster.Key, Every: r.Interval, After: look.After, Hurry: true}
+	jobs := make([]probe.Job[fleet.Key, *fleet.Images], 0, len(requests))
+	for _, request := range requests {
+		job := probe.Job[fleet.Key, *fleet.Images]{Key: request.Cluster.Key, Every: r.Interval, After: request.After, Hurry: true}
 		if refreshed.time.After(job.After) {
 			job.After = refreshed.time
 		}
@@ -145,7 +161,7 @@ func (r *ProfileReconciler) wantLooks(profile *api.AutoUpgradeProfile, looks []f
 			job.Every = min(job.Every, imageRetry)
 		}
 		job.Read = func(ctx context.Context, last *fleet.Images, _ bool) (*fleet.Images, bool) {
-			images := r.Readers.Clusters.Images(ctx, look.Cluster)
+			images := r.Readers.Clusters.Images(ctx, request.Cluster)
 			return images, last == nil || last.Error != images.Error || !maps.Equal(last.Current, images.Current) || !maps.Equal(last.Latest, images.Latest)
 		}
 		jobs = append(jobs, job)
@@ -164,7 +180,7 @@ func (r *ProfileReconciler) createRun(ctx context.Context, profile *api.AutoUpgr
 		return nil
 	}
 	status := profile.Status.DeepCopy()
-	status.ObservedGeneration = profile.Generation
+	status.ObservedGeneration, status.Remedies = profile.Generation, nil
 	cause := api.Causef(api.ReasonRunRefused, "Run %q could not be created: %v. Sluice tries again", run.Name, refusal)
 	api.Summarize(&status.Conditions, api.ReconcilingCondition, cause, profile.Generation, time.Now())
 	if err := r.writeStatus(ctx, profile, status); err != nil {

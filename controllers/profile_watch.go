@@ -21,13 +21,13 @@ import (
 )
 
 const (
-	profileLookWorkers    = 4
-	profileLooksPerSecond = 10
+	imageWorkers        = 4
+	imageReadsPerSecond = 10
 	// profileSettle gathers a burst of changes to the fleet into one decision.
 	profileSettle = time.Second
 )
 
-// +kubebuilder:rbac:groups=sluice.dev,resources=autoupgradeprofiles,verbs=get;list;watch
+// +kubebuilder:rbac:groups=sluice.dev,resources=autoupgradeprofiles,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=autoupgradeprofiles/status,verbs=update
 // +kubebuilder:rbac:groups=sluice.dev,resources=updateruns,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -36,7 +36,7 @@ const (
 func (r *ProfileReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	r.Readers = r.Readers.withDefaults(r.Inspector)
 	r.recorder, r.refreshes = mgr.GetEventRecorder("sluice"), map[string]refresh{}
-	r.images = probe.NewPool[string, fleet.Key, *fleet.Images](probe.Options{Workers: profileLookWorkers, PerSecond: profileLooksPerSecond}, func(_ fleet.Key, wake []string) {
+	r.images = probe.NewPool[string, fleet.Key, *fleet.Images](probe.Options{Workers: imageWorkers, PerSecond: imageReadsPerSecond}, func(_ fleet.Key, wake []string) {
 		if len(wake) > 0 {
 			r.wakeAll()
 		}

@@ -28,13 +28,13 @@ type Options struct {
 // AddFlags registers the flags.
 func (o *Options) AddFlags(set *pflag.FlagSet) {
 	set.StringVar(&o.ExtensionConfig, "extension-config", "sluice", "Name of the ExtensionConfig that registers Sluice's hooks.")
-	set.DurationVar(&o.ProbeInterval, "probe-interval", 30*time.Second, "Time between looks at the health of a cluster that is being worked on or soaked.")
+	set.DurationVar(&o.ProbeInterval, "probe-interval", 30*time.Second, "Time between observations of the health of a cluster that is being worked on or soaked.")
 	set.DurationVar(&o.CatalogInterval, "catalog-interval", time.Hour, "Time between reads of each region's versions and node images.")
 	set.BoolVar(&o.AzureAccess, "azure-access", true, "Read Azure with ASO's credentials. Without it, VersionCatalogs need spec.versions, and node images and quota are not known.")
 	set.Float64Var(&o.AzureQPS, "azure-qps", azure.DefaultPerSecond, "Calls a second, for each subscription, to the parts of AKS that share one request limit.")
 }
 
-// Inspection says how clusters are looked at.
+// Inspection says how clusters are observed.
 func (o Options) Inspection() inspect.Options {
 	return inspect.Options{NoAzure: !o.AzureAccess, Azure: azure.Options{Environment: azure.Environment(), PerSecond: o.AzureQPS}}
 }

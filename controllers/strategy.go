@@ -119,7 +119,7 @@ func clusterOf(permit *api.ClusterUpdate) fleet.Key {
 
 func (r *StrategyReconciler) snapshot(ctx context.Context, name string) (plan.Snapshot, error) {
 	maps.DeleteFunc(r.refusals, func(_ fleet.Key, refusal plan.Refusal) bool { return time.Now().After(refusal.Until) })
-	snapshot := plan.Snapshot{StrategyName: name, Refusals: r.refusals, Series: r.Observer.series, MaxObservationAge: r.Observer.maxLookAge()}
+	snapshot := plan.Snapshot{StrategyName: name, Refusals: r.refusals, Series: r.Observer.series, MaxObservationAge: r.Observer.maxObservationAge()}
 	if err := r.readStrategyAndMembers(ctx, &snapshot); err != nil {
 		return snapshot, err
 	}

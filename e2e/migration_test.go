@@ -191,7 +191,8 @@ var _ = Describe("A node pool migration", Label("migrate"), func() {
 			Eventually(shop.cordoned).WithArguments(ctx).Should(HaveLen(3))
 		})
 
-		It("uncordons exactly its own nodes when it is deleted, and deletes no pool", func(ctx context.Context) {
+		It("uncordons exactly its own nodes when it is deleted, deletes no pool, and does not go on when it is restored", func(ctx context.Context) {
+			backup := migration()
 			Expect(framework.Client.Delete(ctx, migration())).To(Succeed())
 			Eventually(shop.migrations).WithArguments(ctx).Should(BeEmpty())
 			nodes := shop.nodes(ctx, "user")
@@ -199,6 +200,14 @@ var _ = Describe("A node pool migration", Label("migrate"), func() {
 			Expect(nodes).To(HaveEach(HaveField("Annotations", Not(HaveKey(api.CordonedByAnnotation)))))
 			Expect(shop.InAzure("shop").Pools).To(And(HaveKey("user"), HaveKey("blue")))
 			Expect(shop.Cluster("shop").Spec.Topology.Workers.MachinePools).To(HaveLen(3))
+
+			backup.ResourceVersion, backup.UID, backup.ManagedFields = "", "", nil
+			backup.Spec.Attempt++ // so that only the restore stops it, and not the failure
+			Expect(framework.Client.Create(ctx, backup)).To(Succeed())
+			Eventually(migration).Should(And(framework.HaveReason(api.ReasonRestored), HaveField("Status.Remedies", ConsistOf(HaveField("Action", api.RemedyMigratePool)))))
+			Expect(shop.cordoned(ctx)).To(ConsistOf(nodes[1].Name))
+			Expect(framework.Client.Delete(ctx, migration())).To(Succeed())
+			Eventually(shop.migrations).WithArguments(ctx).Should(BeEmpty())
 		})
 
 		It("edits nothing when Manual, and resumes a blocked drain once it is cured", func(ctx context.Context) {

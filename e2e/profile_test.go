@@ -1,6 +1,8 @@
 package e2e_test
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,6 +48,29 @@ var _ = Describe("An AutoUpgradeProfile", Label("current"), func() {
 		Eventually(catalog).Should(And(framework.HaveReason(sluicev1.ReasonListedInSpec), HaveField("Status.Versions", HaveLen(2))))
 		Eventually(profile).Should(framework.HaveReason(sluicev1.ReasonUpToDate))
 		Expect(fleet.Runs()).To(BeEmpty())
+	})
+
+	It("brings a deleted run back suspended", func(ctx SpecContext) {
+		fleet := framework.NewFleet()
+		fleet.Create(framework.Member("dev", "v1.34.5"))
+		now := time.Now()
+		fleet.Govern(sluicev1.UpdateStrategySpec{
+			VersionSource: sluicev1.VersionSourceUpdateRun, Stages: framework.Stages("dev"),
+			Freezes: []sluicev1.Freeze{{Name: "sale", StartTime: metav1.NewTime(now.Add(-time.Hour)), EndTime: metav1.NewTime(now.Add(time.Hour))}},
+		})
+		fleet.Apply(`{apiVersion: sluice.dev/v1alpha1, kind: AutoUpgradeProfile, metadata: {name: $FLEET}, spec: {strategyName: $FLEET, channel: Stable}}`)
+		profile := framework.Reader(&sluicev1.AutoUpgradeProfile{ObjectMeta: metav1.ObjectMeta{Name: fleet.Name}})
+		Eventually(profile).Should(And(HaveField("Status.ActiveRun", fleet.Named("1-34-6")), HaveField("Annotations", HaveKey(sluicev1.ProfileRecordAnnotation))))
+
+		Expect(framework.Client.Delete(ctx, &fleet.Runs()[0])).To(Succeed())
+		Eventually(profile).Should(framework.HaveReason(sluicev1.ReasonSuspended, "was deleted", "kubectl sluice resume "+fleet.Named("1-34-6")))
+		framework.Edit(fleet.Strategy(), func(s *sluicev1.UpdateStrategy) { s.Spec.Freezes = nil })
+		Eventually(fleet.Runs).Should(ConsistOf(framework.HaveReason(sluicev1.ReasonSuspended)))
+		Expect(fleet.Upgrades()).To(BeEmpty())
+
+		framework.Admin.Sluice("resume", fleet.Named("1-34-6"))
+		Eventually(profile).Should(framework.HaveReason(sluicev1.ReasonUpToDate))
+		fleet.ExpectPromises(promises.Reached("v1.34.6", "dev"))
 	})
 
 	DescribeTable("is refused", func(spec, cause string) {

@@ -82,7 +82,7 @@ func (v poolsValidator) validateAdditions(ctx context.Context, old, updated *clu
 	health := v.Inspector.Health(ctx, cluster)
 	var all admission.Warnings
 	for _, pool := range added {
-		warnings, err := health.JudgeNewPool(cluster, pool, version.Of(updated.Spec.Topology.Version))
+		warnings, err := health.CheckNewPool(cluster, pool, version.Of(updated.Spec.Topology.Version))
 		if err != nil {
 			return nil, forbidPools("%v", err)
 		}

@@ -75,10 +75,10 @@ rules:
   - sluice.dev
   resources:
   - autoupgradeprofiles
-  - updatestrategies
   verbs:
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - sluice.dev
@@ -130,6 +130,14 @@ rules:
   - get
   - list
   - patch
+  - watch
+- apiGroups:
+  - sluice.dev
+  resources:
+  - updatestrategies
+  verbs:
+  - get
+  - list
   - watch
 - apiGroups:
   - sluice.dev

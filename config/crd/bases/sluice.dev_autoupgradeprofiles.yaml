@@ -309,6 +309,28 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              remedies:
+                description: Remedies are those of the Ready condition's cause.
+                items:
+                  description: Remedy is something that a person can do about a cause.
+                  properties:
+                    action:
+                      description: RemedyAction is a kind of thing that a person can
+                        do about a cause.
+                      maxLength: 32
+                      type: string
+                    command:
+                      description: Command does it. Three dots stand for the person's
+                        own words.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - action
+                  - command
+                  type: object
+                maxItems: 4
+                type: array
+                x-kubernetes-list-type: atomic
               runs:
                 description: Runs has the last run for each release that is still
                   followed. It outlives the pruning of the run.

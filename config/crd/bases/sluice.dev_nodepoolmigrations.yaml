@@ -294,7 +294,7 @@ spec:
                 format: int64
                 type: integer
               phase:
-                description: MigrationPhase is where a NodePoolMigration stands.
+                description: MigrationPhase is how far a NodePoolMigration has come.
                 enum:
                 - Pending
                 - Provisioning
@@ -303,6 +303,28 @@ spec:
                 - Completed
                 - Failed
                 type: string
+              remedies:
+                description: Remedies are those of the Ready condition's cause.
+                items:
+                  description: Remedy is something that a person can do about a cause.
+                  properties:
+                    action:
+                      description: RemedyAction is a kind of thing that a person can
+                        do about a cause.
+                      maxLength: 32
+                      type: string
+                    command:
+                      description: Command does it. Three dots stand for the person's
+                        own words.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - action
+                  - command
+                  type: object
+                maxItems: 4
+                type: array
+                x-kubernetes-list-type: atomic
               startTime:
                 description: StartTime is when the new pool was first seen in the
                   topology.

@@ -7,6 +7,10 @@ const (
 	ProfileLabel = "sluice.dev/profile"
 	// AttemptAnnotation holds the release and the work of a profile's run, as in its ProfileRun.
 	AttemptAnnotation = "sluice.dev/profile-attempt"
+	// ProfileRecordAnnotation keeps, as JSON, what a profile must not forget when a run is deleted or its status is lost. Only Sluice reads it.
+	ProfileRecordAnnotation = "sluice.dev/profile-record"
+	// ReplacesAnnotation names the deleted run because of which a profile created this one suspended.
+	ReplacesAnnotation = "sluice.dev/replaces"
 )
 
 // Reasons of a catalog or a profile.
@@ -82,6 +86,9 @@ type AutoUpgradeProfileStatus struct {
 	// +kubebuilder:validation:MaxItems=8
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Remedies are those of the Ready condition's cause.
+	// +optional
+	Remedies Remedies `json:"remedies,omitempty"`
 	// ActiveRun names the profile's unfinished run.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional

@@ -35,7 +35,7 @@ type Facts struct {
 // +kubebuilder:validation:MaxLength=32
 type RemedyAction string
 
-// The remedy actions. Each but RemedyShow is the plugin's command of that name.
+// The remedy actions. Each but the last two is the plugin's command of that name.
 const (
 	RemedyApprove     RemedyAction = "Approve"
 	RemedyBreakGlass  RemedyAction = "BreakGlass"
@@ -46,6 +46,8 @@ const (
 	RemedyRun         RemedyAction = "Run"
 	RemedySkip        RemedyAction = "Skip"
 	RemedyUnbump      RemedyAction = "Unbump"
+	// RemedyDeleteMachines is a command of the Azure CLI.
+	RemedyDeleteMachines RemedyAction = "DeleteMachines"
 	// RemedyShow changes nothing, and tells more.
 	RemedyShow RemedyAction = "Show"
 )

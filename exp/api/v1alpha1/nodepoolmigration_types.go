@@ -13,6 +13,8 @@ const (
 	MigrationFinalizer = "sluice.dev/node-pool-migration"
 	// StartTimeAnnotation keeps a migration's status.startTime where a move or a restore does not lose it.
 	StartTimeAnnotation = "sluice.dev/start-time"
+	// MigrationRecordAnnotation keeps, as JSON, what must stop a migration although its status is lost. Only Sluice reads it.
+	MigrationRecordAnnotation = "sluice.dev/migration-record"
 	// CordonedByAnnotation names the migration that cordoned a Node.
 	CordonedByAnnotation = "sluice.dev/cordoned-by"
 
@@ -118,7 +120,7 @@ type MigrationDrain struct {
 	DeleteEmptyDirData bool `json:"deleteEmptyDirData,omitempty"`
 }
 
-// MigrationPhase is where a NodePoolMigration stands.
+// MigrationPhase is how far a NodePoolMigration has come.
 // +kubebuilder:validation:Enum=Pending;Provisioning;Draining;Drained;Completed;Failed
 type MigrationPhase string
 
@@ -143,6 +145,9 @@ type NodePoolMigrationStatus struct {
 	// +kubebuilder:validation:MaxItems=8
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Remedies are those of the Ready condition's cause.
+	// +optional
+	Remedies Remedies `json:"remedies,omitempty"`
 	// Attempt is the attempt that this status describes.
 	// +optional
 	Attempt int32 `json:"attempt,omitempty"`
@@ -213,6 +218,11 @@ func (m *NodePoolMigration) Unfinished() bool {
 
 // State returns the StateAnnotation: empty, StateStarted or StateCompleted.
 func (m *NodePoolMigration) State() RunState { return RunState(m.Annotations[StateAnnotation]) }
+
+// Cause returns what the migration is doing or waiting for, or how it ended.
+func (m *NodePoolMigration) Cause() Cause {
+	return Summary(m.Status.Conditions).WithRemedies(m.Status.Remedies...)
+}
 
 // IsManual reports whether Sluice leaves the topology alone.
 func (m *NodePoolMigration) IsManual() bool { return m.Spec.TopologyEdits == EditsManual }

@@ -150,6 +150,11 @@ func (in *AutoUpgradeProfileStatus) DeepCopyInto(out *AutoUpgradeProfileStatus) 
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.Remedies != nil {
+		in, out := &in.Remedies, &out.Remedies
+		*out = make(Remedies, len(*in))
+		copy(*out, *in)
+	}
 	if in.Next != nil {
 		in, out := &in.Next, &out.Next
 		*out = new(NextRun)
@@ -918,6 +923,11 @@ func (in *NodePoolMigrationStatus) DeepCopyInto(out *NodePoolMigrationStatus) {
 		for i := range *in {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
+	}
+	if in.Remedies != nil {
+		in, out := &in.Remedies, &out.Remedies
+		*out = make(Remedies, len(*in))
+		copy(*out, *in)
 	}
 	if in.AttemptTime != nil {
 		in, out := &in.AttemptTime, &out.AttemptTime

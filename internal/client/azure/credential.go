@@ -99,7 +99,8 @@ func secretIdentity(data map[string][]byte, environment Settings) (identity, err
 	if err != nil || id.secret != "" || id.certificate != "" {
 		return id, err
 	}
-	if mode := settings[authMode]; settings[identityFile] != "" || mode != "" && mode != "workloadidentity" {
+	otherMode := settings[authMode] != "" && settings[authMode] != "workloadidentity"
+	if settings[identityFile] != "" || otherMode {
 		return identity{}, errors.New("it asks for a managed identity, which Sluice does not use: give it a client secret, a certificate or workload identity")
 	}
 	id.tokenFile = cmp.Or(environment[tokenFile], defaultTokenFile)

@@ -13,6 +13,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -33,10 +34,13 @@ type Decision struct {
 	// NewRun is to be created first: Status counts on it.
 	NewRun *api.UpdateRun
 	Status api.AutoUpgradeProfileStatus
-	// Observations are the looks at node images that the next decision wants.
+	// Observations are the reads of node images that the next decision wants.
 	Observations []fleet.ObservationRequest
 	// WakeAt is when the decision changes even if nothing else does. It is zero if it never would.
 	WakeAt time.Time
+
+	// record is what Mark writes, after NewRun and before Status.
+	record string
 }
 
 // release is something that the channel wants the fleet to have.
@@ -46,13 +50,13 @@ type release struct {
 	upgrade api.UpgradeType
 	// version is zero for node images.
 	version version.Version
-	// ripe is when it reaches the minimum age.
-	ripe time.Time
+	// notBefore is when it reaches the minimum age.
+	notBefore time.Time
 	// lacking are the members that do not have it.
-	lacking []laggard
+	lacking []lagging
 }
 
-type laggard struct {
+type lagging struct {
 	*fleet.Member
 	// position is what it has instead.
 	position string
@@ -70,106 +74,124 @@ func (r *release) String() string {
 // work is a release with the members that a run could bring to it.
 type work struct {
 	*release
-	members []laggard
+	members []lagging
 	hash    string
 }
 
-type decider struct {
+// evaluation builds one Decision.
+type evaluation struct {
 	Snapshot
 	Decision
 	spec *api.AutoUpgradeProfileSpec
 	now  time.Time
 	// members are those that a run can concern.
 	members []*fleet.Member
+	// leftBehind has the cause of the first cluster in each entry of status.leftBehind.
+	leftBehind map[api.Reason]api.Cause
+	awaited    *awaitedRun
+	// deletedRun names the awaited run if it was deleted before it completed. The next run is then created suspended.
+	deletedRun string
 }
 
 // Decide says whether the profile creates a run now, and what its status is.
 func Decide(snapshot Snapshot, now time.Time) Decision {
-	d := &decider{Snapshot: snapshot, spec: &snapshot.Profile.Spec, now: now}
-	d.Status = *snapshot.Profile.Status.DeepCopy()
-	d.Status.ObservedGeneration, d.Status.Next, d.Status.LeftBehind = snapshot.Profile.Generation, nil, nil
+	e := &evaluation{Snapshot: snapshot, spec: &snapshot.Profile.Spec, now: now, leftBehind: map[api.Reason]api.Cause{}}
+	e.Status = *snapshot.Profile.Status.DeepCopy()
+	e.Status.ObservedGeneration, e.Status.Next, e.Status.LeftBehind = snapshot.Profile.Generation, nil, nil
 	for _, member := range snapshot.Members {
 		if member.Placement.Problem.IsZero() && !member.Deleting && member.Azure.Region != "" && !member.Version().IsZero() {
-			d.members = append(d.members, member)
+			e.members = append(e.members, member)
 		}
 	}
-	active := d.followRuns()
-	condition, cause := d.decide(active)
+	e.loadRecord()
+	e.followAwaited()
+	active := e.followRuns()
+	condition, cause := e.decide(active)
 	if active != nil {
 		condition, cause = activeRunSummary(active)
 	}
-	api.Summarize(&d.Status.Conditions, condition, cause, snapshot.Profile.Generation, now)
-	return d.Decision
+	if e.deletedRun != "" {
+		cause.Message = api.Messagef("Run %q was deleted before it completed, so the next run will be created suspended. %s", e.deletedRun, cause.Message)
+	}
+	e.record, e.Status.Remedies = e.encodeRecord(), cause.Remedies()
+	api.Summarize(&e.Status.Conditions, condition, cause, snapshot.Profile.Generation, now)
+	return e.Decision
 }
 
-func (d *decider) decide(active *api.UpdateRun) (string, api.Cause) {
+func (e *evaluation) decide(active *api.UpdateRun) (string, api.Cause) {
 	switch {
-	case d.Strategy == nil:
-		return api.StalledCondition, api.Causef(api.ReasonStrategyNotFound, "There is no UpdateStrategy %q. Create it", d.spec.StrategyName)
-	case d.Strategy.Spec.VersionSource == api.VersionSourceCluster && d.spec.Channel != api.ChannelNodeImage:
+	case e.Strategy == nil:
+		return api.StalledCondition, api.Causef(api.ReasonStrategyNotFound, "There is no UpdateStrategy %q. Create it", e.spec.StrategyName)
+	case e.Strategy.Spec.VersionSource == api.VersionSourceCluster && e.spec.Channel != api.ChannelNodeImage:
 		return api.StalledCondition, api.Causef(api.ReasonWrongVersionSource,
-			"Strategy %q has versionSource: Cluster, so Sluice never sets its versions. Use the NodeImage channel, or bump the Clusters", d.Strategy.Name)
-	case len(d.members) == 0:
-		return api.ReadyCondition, api.Causef(api.ReasonNoClusters, "Strategy %q has no cluster in any stage", d.Strategy.Name)
+			"Strategy %q has versionSource: Cluster, so Sluice never sets its versions. Use the NodeImage channel, or bump the Clusters", e.Strategy.Name)
+	case len(e.members) == 0:
+		return api.ReadyCondition, api.Causef(api.ReasonNoClusters, "Strategy %q has no cluster in any stage", e.Strategy.Name)
 	}
-	find := d.versionReleases
-	if d.spec.Channel == api.ChannelNodeImage {
-		find = d.imageReleases
+	find := e.versionReleases
+	if e.spec.Channel == api.ChannelNodeImage {
+		find = e.imageReleases
 	}
-	releases, doubt := find()
+	releases, unknown := find()
 	if len(releases) == 0 {
-		if doubt.Reason == api.ReasonNoRelease {
-			return api.StalledCondition, doubt
+		if unknown.Reason == api.ReasonNoRelease {
+			return api.StalledCondition, unknown
 		}
-		return api.ReconcilingCondition, doubt
+		return api.ReconcilingCondition, unknown
 	}
-	next := d.nextWork(releases, active)
+	next := e.nextWork(releases, active)
 	if next == nil {
-		return d.idleSummary(doubt)
+		return e.idleSummary(unknown)
 	}
-	d.Status.Next = &api.NextRun{Type: next.upgrade, KubernetesVersion: next.version.API(), Clusters: int32(len(next.members))}
-	if next.ripe.After(d.now) {
-		d.WakeAt, d.Status.Next.NotBefore = next.ripe, new(metav1.NewTime(next.ripe))
+	e.Status.Next = &api.NextRun{Type: next.upgrade, KubernetesVersion: next.version.API(), Clusters: int32(len(next.members))}
+	if next.notBefore.After(e.now) {
+		e.WakeAt, e.Status.Next.NotBefore = next.notBefore, new(metav1.NewTime(next.notBefore))
 	}
-	if condition, cause := d.hold(next); !cause.IsZero() || active != nil {
+	if condition, cause := e.hold(next); !cause.IsZero() || active != nil {
 		return condition, cause
 	}
-	d.create(next)
-	return activeRunSummary(d.NewRun)
+	if other := e.runCovering(next.release); other != nil {
+		e.await(other)
+		return api.ReconcilingCondition, api.Causef(api.ReasonWaitingForRun, "Run %q already takes the fleet as far as %s, so the profile waits for it", other.Name, next).
+			About(api.Facts{RunName: other.Name}).Advise("See", remedy.ShowRun(other.Name))
+	}
+	e.create(next)
+	return activeRunSummary(e.NewRun)
 }
 
 // nextWork returns the first release that a run would help with, and notes the members that none would.
-func (d *decider) nextWork(releases []release, active *api.UpdateRun) *work {
-	d.Status.Runs = slices.DeleteFunc(d.Status.Runs, func(run api.ProfileRun) bool {
-		return run.CompletionTime != nil && !slices.ContainsFunc(releases, func(r release) bool { return r.id == run.Release })
+func (e *evaluation) nextWork(releases []release, active *api.UpdateRun) *work {
+	e.Status.Runs = slices.DeleteFunc(e.Status.Runs, func(run api.ProfileRun) bool {
+		return run.CompletionTime != nil && !stillFollowed(&run, releases)
 	})
-	// What is ripe goes first, in its given order.
+	// Releases that are old enough go first, in their given order.
 	slices.SortStableFunc(releases, func(a, b release) int {
-		return cmp.Compare(max(0, a.ripe.Sub(d.now)), max(0, b.ripe.Sub(d.now)))
+		return cmp.Compare(max(0, a.notBefore.Sub(e.now)), max(0, b.notBefore.Sub(e.now)))
 	})
 	var next *work
 	for i := range releases {
-		last := d.lastRun(releases[i].id)
+		e.recallCompletedRuns(releases[i].id)
+		last := e.lastRun(releases[i].id)
 		if active != nil && last != nil && last.Name == active.Name {
 			continue
 		}
-		if found := d.workFor(&releases[i], last); next == nil {
+		if found := e.workFor(&releases[i], last); next == nil {
 			next = found
 		}
 	}
 	return next
 }
 
-func (d *decider) workFor(r *release, last *api.ProfileRun) *work {
+func (e *evaluation) workFor(r *release, last *api.ProfileRun) *work {
 	w := &work{release: r}
-	parts := []string{fmt.Sprint(d.Profile.Generation)}
+	parts := []string{fmt.Sprint(e.Profile.Generation)}
 	for _, member := range r.lacking {
-		switch obstacle := cmp.Or(member.obstacle, obstacleOf(member.Member, last)); {
+		switch obstacle := cmp.Or(member.obstacle, e.obstacleOf(member.Member, r, last)); {
 		case obstacle.IsZero():
 			w.members = append(w.members, member)
 			parts = append(parts, member.Key.String(), string(member.UID), member.position)
-		case !r.ripe.After(d.now):
-			d.leaveBehind(member.Member, obstacle)
+		case !r.notBefore.After(e.now):
+			e.leaveBehind(member.Member, obstacle)
 		}
 	}
 	w.hash = fleet.Hash(parts...)
@@ -181,69 +203,87 @@ func (d *decider) workFor(r *release, last *api.ProfileRun) *work {
 		return nil
 	case last != nil && last.Work == w.hash:
 		for _, member := range w.members {
-			d.leaveBehind(member.Member, api.Causef(api.ReasonMissed,
-				"Run %q did not bring the cluster to %s, and nothing has changed since. To try again, suspend and resume the profile", last.Name, r))
+			e.leaveBehind(member.Member, cmp.Or(e.failureOf(member.Member, r), api.Causef(api.ReasonMissed,
+				"Run %q did not bring the cluster to %s, and nothing has changed since. To try again, suspend and resume the profile", last.Name, r)))
 		}
 		return nil
 	}
 	return w
 }
 
-func obstacleOf(member *fleet.Member, last *api.ProfileRun) api.Cause {
+// obstacleOf says why no run is made for the sake of a member, and is zero if one is.
+func (e *evaluation) obstacleOf(member *fleet.Member, r *release, last *api.ProfileRun) api.Cause {
 	if skip := skipOf(member, last); skip != nil {
 		return api.Causef(api.ReasonSkipped, "Run %q skipped %s: %s. The next release includes it again", last.Name, skip.Subject(), skip.Reason)
 	}
 	if member.Stopped() {
 		return api.Causef(api.ReasonClusterStopped, "The cluster is stopped in Azure. Start it to have it upgraded")
 	}
-	// A failed image step leaves nothing half done that a later run could not take up.
-	if failure := member.Permits.Failure(); failure != nil && !healed(failure) && !failure.IsNodeImageOnly() {
-		return api.Causef(api.ReasonClusterFailed, "Its last step failed. See: kubectl sluice why %s", member.Key)
+	// After a failed image step a run is made all the same. It counts the failure, and a person can retry it.
+	if failure := member.Permits.Failure(); failure != nil && failure.ChangesVersion() && !healed(failure) {
+		return e.failureOf(member, r)
 	}
 	return api.Cause{}
 }
 
-// hold says why the run for some work is not created now.
-func (d *decider) hold(next *work) (string, api.Cause) {
-	switch {
-	case d.spec.Suspend:
-		return api.ReadyCondition, api.Causef(api.ReasonSuspended, "The profile is suspended. Otherwise its next run would be for %s", next)
-	case d.Strategy.Spec.Suspend:
-		return api.ReadyCondition, api.Causef(api.ReasonSuspended, "Strategy %q is suspended. Otherwise the next run would be for %s", d.Strategy.Name, next)
-	case d.Strategy.Spec.Enforcement == api.Observe:
-		return api.ReadyCondition, api.Causef(api.ReasonObserving, "Strategy %q only observes. Otherwise the next run would be for %s", d.Strategy.Name, next)
-	case next.ripe.After(d.now):
-		return api.ReadyCondition, api.Causef(api.ReasonWaitingForAge, "The next run is for %s, at %s, when the minimum age of %s is reached", next, next.ripe.UTC().Format(time.RFC3339), d.spec.MinimumAge)
+// failureOf says how to go on after a member's last step has failed, and is zero if it has not.
+func (e *evaluation) failureOf(member *fleet.Member, r *release) api.Cause {
+	failure := member.Permits.Failure()
+	if failure == nil {
+		return api.Cause{}
 	}
-	if other := d.runCovering(next.release); other != nil {
-		return api.ReconcilingCondition, api.Causef(api.ReasonWaitingForRun,
-			"Run %q already takes the fleet as far as %s, so the profile waits for it. See: kubectl sluice get %s", other.Name, next, other.Name)
+	cause := api.Causef(api.ReasonClusterFailed, "Its last step failed, and every run counts that until a person retries").Advise("See", remedy.ShowCluster(member.Key))
+	for i := range e.Runs {
+		if run := &e.Runs[i]; failure.IssuedBy(run) && !completed(run) {
+			return cause.Advise("To try again", remedy.Retry(run.Name))
+		}
+	}
+	start := remedy.RunNodeImages(e.spec.StrategyName)
+	if !r.version.IsZero() {
+		start = remedy.Run(e.spec.StrategyName, api.TargetVersion(r.version.API()))
+	}
+	return cause.Advise("To try again, start a run and then retry it", start)
+}
+
+// hold says why the run for some work is not created now.
+func (e *evaluation) hold(next *work) (string, api.Cause) {
+	switch {
+	case e.spec.Suspend:
+		return api.ReadyCondition, api.Causef(api.ReasonSuspended, "The profile is suspended. Otherwise its next run would be for %s", next)
+	case e.Strategy.Spec.Suspend:
+		return api.ReadyCondition, api.Causef(api.ReasonSuspended, "Strategy %q is suspended. Otherwise the next run would be for %s", e.Strategy.Name, next).
+			WithRemedies(remedy.ResumeStrategy(e.Strategy.Name))
+	case e.Strategy.Spec.Enforcement == api.Observe:
+		return api.ReadyCondition, api.Causef(api.ReasonObserving, "Strategy %q only observes. Otherwise the next run would be for %s", e.Strategy.Name, next)
+	case next.notBefore.After(e.now):
+		return api.ReadyCondition, api.Causef(api.ReasonWaitingForAge, "The next run is for %s, at %s, when the minimum age of %s is reached", next, next.notBefore.UTC().Format(time.RFC3339), e.spec.MinimumAge)
 	}
 	return "", api.Cause{}
 }
 
-func (d *decider) idleSummary(doubt api.Cause) (string, api.Cause) {
+func (e *evaluation) idleSummary(unknown api.Cause) (string, api.Cause) {
 	switch {
-	case !doubt.IsZero():
-		return api.ReconcilingCondition, doubt
-	case len(d.Status.LeftBehind) > 0:
-		first := d.Status.LeftBehind[0].Clusters[0]
-		return api.ReadyCondition, api.Causef(api.ReasonClustersLeftBehind, "No run would help the clusters in status.leftBehind. Cluster %s: %s", first.ClusterReference, first.Message)
-	case d.spec.Suspend:
-		return api.ReadyCondition, api.Causef(api.ReasonSuspended, "The profile is suspended. Every cluster has what the %s channel offers", d.spec.Channel)
+	case !unknown.IsZero():
+		return api.ReconcilingCondition, unknown
+	case len(e.Status.LeftBehind) > 0:
+		first := e.Status.LeftBehind[0]
+		return api.ReadyCondition, e.leftBehind[first.Reason].Wrapf(api.ReasonClustersLeftBehind, "The profile makes no run for the clusters in status.leftBehind. Cluster %s: ", first.Clusters[0].ClusterReference)
+	case e.spec.Suspend:
+		return api.ReadyCondition, api.Causef(api.ReasonSuspended, "The profile is suspended. Every cluster has what the %s channel offers", e.spec.Channel)
 	}
-	return api.ReadyCondition, api.Causef(api.ReasonUpToDate, "Every cluster has what the %s channel offers. The next run follows the next release", d.spec.Channel)
+	return api.ReadyCondition, api.Causef(api.ReasonUpToDate, "Every cluster has what the %s channel offers. The next run follows the next release", e.spec.Channel)
 }
 
-func (d *decider) leaveBehind(member *fleet.Member, cause api.Cause) {
-	i, found := slices.BinarySearchFunc(d.Status.LeftBehind, cause.Reason, func(s api.ClusterSummary, reason api.Reason) int { return cmp.Compare(s.Reason, reason) })
+func (e *evaluation) leaveBehind(member *fleet.Member, cause api.Cause) {
+	i, found := slices.BinarySearchFunc(e.Status.LeftBehind, cause.Reason, func(s api.ClusterSummary, reason api.Reason) int { return cmp.Compare(s.Reason, reason) })
 	if !found {
-		d.Status.LeftBehind = slices.Insert(d.Status.LeftBehind, i, api.ClusterSummary{Reason: cause.Reason})
+		e.Status.LeftBehind = slices.Insert(e.Status.LeftBehind, i, api.ClusterSummary{Reason: cause.Reason})
+		e.leftBehind[cause.Reason] = cause
 	}
-	summary := &d.Status.LeftBehind[i]
+	summary := &e.Status.LeftBehind[i]
 	if summary.Count++; len(summary.Clusters) < api.MaxSummaryClusters {
 		summary.Clusters = append(summary.Clusters, api.ClusterNote{ClusterReference: member.Reference(), Message: cause.Message})
 	}
 }
 
-func (d *decider) minimumAge() time.Duration { return d.spec.MinimumAge.Or(0) }
+func (e *evaluation) minimumAge() time.Duration { return e.spec.MinimumAge.Or(0) }

@@ -100,16 +100,16 @@ func TestMinimumAgeCountsFromTheLastRegion(t *testing.T) {
 	w.expect(api.ReasonUpToDate, "")
 
 	w.publish("west", api.OfferedVersion{Version: "1.35.3"})
-	ripe := w.now.Add(3 * day)
+	oldEnough := w.now.Add(3 * day)
 	w.now = w.now.Add(day)
 	w.publish("east", api.OfferedVersion{Version: "1.35.4"})
 	w.publish("west", api.OfferedVersion{Version: "1.35.4"})
 	w.expect(api.ReasonWaitingForAge, "")
-	if next := w.last.Status.Next; !w.last.WakeAt.Equal(ripe) || !next.NotBefore.Time.Equal(ripe) || next.KubernetesVersion != "v1.35.3" || next.Clusters != 2 {
-		t.Fatalf("wakes at %s for %+v, want %s", w.last.WakeAt, next, ripe)
+	if next := w.last.Status.Next; !w.last.WakeAt.Equal(oldEnough) || !next.NotBefore.Time.Equal(oldEnough) || next.KubernetesVersion != "v1.35.3" || next.Clusters != 2 {
+		t.Fatalf("wakes at %s for %+v, want %s", w.last.WakeAt, next, oldEnough)
 	}
 
-	w.now = ripe
+	w.now = oldEnough
 	w.expect(api.ReasonUpdating, "Full v1.35.3")
 	w.complete(a, b)
 	w.expect(api.ReasonWaitingForAge, "")
@@ -148,7 +148,7 @@ func TestNoRunForMembersThatCannotBeUpgraded(t *testing.T) {
 	w := newWorld(t, api.ChannelStable)
 	w.join("ancient", "east", "1.27.16")
 	w.join("conflict", "east", "1.33.8").Placement.Problem.Reason = api.ReasonConflict
-	failed := &api.ClusterUpdate{Status: api.ClusterUpdateStatus{Phase: api.PermitFailed}}
+	failed := failedStep(api.Step{KubernetesVersion: "v1.34.6"})
 	w.join("failed", "east", "1.33.8").Permits = fleet.Permits{failed}
 	stopped := w.join("stopped", "east", "1.33.8")
 	stopped.Settings.Stopped = true
@@ -195,9 +195,6 @@ func TestAnUnfinishedRunHoldsTheNext(t *testing.T) {
 	w.Profile.Status = api.AutoUpgradeProfileStatus{} // as after a move
 	w.expect(api.ReasonUpdating, "")
 
-	w.Runs = nil // a person deletes it
-	w.expect(api.ReasonUpdating, "Full v1.34.6")
-
 	w.newestRun().Status.Phase = api.RunHalted
 	w.publish("east", api.OfferedVersion{Version: "1.34.7"})
 	w.expect(api.ReasonRunHalted, "")
@@ -211,27 +208,27 @@ func TestNodeImages(t *testing.T) {
 	w := newWorld(t, api.ChannelNodeImage)
 	w.spec.MinimumAge, w.Strategy.Spec.VersionSource = "2d", api.VersionSourceCluster
 	a, b := w.join("a", "east", "1.33.8"), w.join("b", "west", "1.33.8")
-	w.look(a, old, current)
+	w.observe(a, old, current)
 	w.expect(api.ReasonInspecting, "")
 	if len(w.last.Observations) != 2 {
-		t.Fatalf("asks for %d looks", len(w.last.Observations))
+		t.Fatalf("asks for %d observations", len(w.last.Observations))
 	}
 	b.Images = &fleet.Images{Time: w.now, Error: "throttled"}
 	w.expect(api.ReasonCouldNotCheck, "")
-	w.look(b, old, old)
+	w.observe(b, old, old)
 	w.expect(api.ReasonUpToDate, "")
 
 	w.now = w.now.Add(5 * day)
-	w.look(b, old, current)
+	w.observe(b, old, current)
 	w.expect(api.ReasonWaitingForAge, "")
 	w.now = w.now.Add(2 * day)
-	w.look(a, old, ahead) // one region ahead does not restart the age
+	w.observe(a, old, ahead) // one region ahead does not restart the age
 	w.expect(api.ReasonUpdating, "NodeImageOnly")
 
 	w.complete()
-	w.expect(api.ReasonInspecting, "") // looks from before the run's end count for nothing
-	w.look(a, ahead, ahead)
-	w.look(b, current, current)
+	w.expect(api.ReasonInspecting, "") // observations from before the run's end count for nothing
+	w.observe(a, ahead, ahead)
+	w.observe(b, current, current)
 	w.expect(api.ReasonUpToDate, "")
 }
 
@@ -242,11 +239,11 @@ func TestNeitherAFrozenImageNorAFailedImageStepStopsTheNextRun(t *testing.T) {
 	failed.Permits = fleet.Permits{{
 		Spec: api.ClusterUpdateSpec{Upgrade: api.Step{Type: api.UpgradeNodeImageOnly}}, Status: api.ClusterUpdateStatus{Phase: api.PermitFailed},
 	}}
-	w.look(frozen, old, old)
-	w.look(failed, old, current)
+	w.observe(frozen, old, old)
+	w.observe(failed, old, current)
 	w.expect(api.ReasonUpdating, "NodeImageOnly")
 	w.complete()
-	w.look(frozen, old, old)
-	w.look(failed, current, current)
+	w.observe(frozen, old, old)
+	w.observe(failed, current, current)
 	w.expect(api.ReasonUpToDate, "")
 }

@@ -14,23 +14,23 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// imageReleases returns the one release of node images, if the members have been looked at. The cause names those that could not be.
-func (d *decider) imageReleases() ([]release, api.Cause) {
-	seen, doubt := d.lookAtImages()
+// imageReleases returns the one release of node images, if the members have been observed. The cause names those that could not be.
+func (e *evaluation) imageReleases() ([]release, api.Cause) {
+	seen, unknown := e.observeImages()
 	if len(seen) == 0 {
-		return nil, doubt
+		return nil, unknown
 	}
 	common := commonImages(seen)
-	for _, noted := range d.Status.NodeImages {
-		// A look that fails must not restart the age of a family that only its cluster has.
-		if image := version.Image(noted.Image); !doubt.IsZero() && common[familyOf(image)] == "" {
+	for _, noted := range e.Status.NodeImages {
+		// An observation that fails must not restart the age of a family that only its cluster has.
+		if image := version.Image(noted.Image); !unknown.IsZero() && common[familyOf(image)] == "" {
 			common[familyOf(image)] = image
 		}
 	}
-	firstSeen := d.noteImages(slices.Sorted(maps.Values(common)))
+	firstSeen := e.noteImages(slices.Sorted(maps.Values(common)))
 	r := release{upgrade: api.UpgradeNodeImageOnly}
 	var names []string
-	for _, noted := range d.Status.NodeImages {
+	for _, noted := range e.Status.NodeImages {
 		names = append(names, string(noted.Image))
 	}
 	r.id = fleet.Hash(names...)
@@ -42,49 +42,49 @@ func (d *decider) imageReleases() ([]release, api.Cause) {
 				continue
 			}
 			position = append(position, pool, string(current))
-			// A run brings every pool to its newest image, so all of them must be ripe.
-			if ripe := firstSeen[wanted].Add(d.minimumAge()); ripe.After(r.ripe) {
-				r.ripe = ripe
+			// A run brings every pool to its newest image, so all of them must be old enough.
+			if oldEnough := firstSeen[wanted].Add(e.minimumAge()); oldEnough.After(r.notBefore) {
+				r.notBefore = oldEnough
 			}
 		}
 		if len(position) > 0 {
-			r.lacking = append(r.lacking, laggard{Member: member, position: strings.Join(position, " ")})
+			r.lacking = append(r.lacking, lagging{Member: member, position: strings.Join(position, " ")})
 		}
 	}
-	return []release{r}, doubt
+	return []release{r}, unknown
 }
 
-// lookAtImages asks for looks, and returns the members whose images are known.
-// It returns none until all have had a look since their last step, and every region has answered.
-func (d *decider) lookAtImages() (seen []*fleet.Member, doubt api.Cause) {
+// observeImages requests observations, and returns the members whose images are known.
+// It returns none until all have been observed since their last step, and every region has answered.
+func (e *evaluation) observeImages() (seen []*fleet.Member, unknown api.Cause) {
 	var lastRun time.Time
-	for _, run := range d.Status.Runs {
+	for _, run := range e.Status.Runs {
 		lastRun = later(lastRun, run.CompletionTime)
 	}
 	waiting, answered := false, map[string]bool{}
-	for _, member := range d.members {
+	for _, member := range e.members {
 		after := lastRun
 		if permit := member.Permits.Latest(); permit != nil {
 			after = later(after, permit.Status.CompletionTime)
 		}
-		d.Observations = append(d.Observations, fleet.ObservationRequest{Kind: fleet.ObserveImages, Cluster: member.Cluster, After: after})
+		e.Observations = append(e.Observations, fleet.ObservationRequest{Kind: fleet.ObserveImages, Cluster: member.Cluster, After: after})
 		switch images := member.Images; {
 		case images == nil || images.Time.Before(after):
 			waiting = true
 		case images.Error == "":
 			seen, answered[member.Azure.Region] = append(seen, member), true
 		default:
-			d.leaveBehind(member, api.Causef(api.ReasonCouldNotCheck, "Its node images could not be read: %s", images.Error))
-			doubt = cmp.Or(doubt, api.Causef(api.ReasonCouldNotCheck, "The node images of cluster %s could not be read: %s", member.Key, images.Error))
+			e.leaveBehind(member, api.Causef(api.ReasonCouldNotCheck, "Its node images could not be read: %s", images.Error))
+			unknown = cmp.Or(unknown, api.Causef(api.ReasonCouldNotCheck, "The node images of cluster %s could not be read: %s", member.Key, images.Error))
 		}
 	}
 	if waiting {
 		return nil, api.Causef(api.ReasonInspecting, "Sluice is reading the clusters' node images")
 	}
-	if slices.ContainsFunc(d.members, func(m *fleet.Member) bool { return !answered[m.Azure.Region] }) {
-		return nil, doubt
+	if slices.ContainsFunc(e.members, func(m *fleet.Member) bool { return !answered[m.Azure.Region] }) {
+		return nil, unknown
 	}
-	return seen, doubt
+	return seen, unknown
 }
 
 func later(t time.Time, other *metav1.Time) time.Time {
@@ -124,17 +124,17 @@ func familyOf(image version.Image) version.ImageFamily {
 }
 
 // noteImages puts the images in the status, and returns when each was first seen.
-func (d *decider) noteImages(images []version.Image) map[version.Image]time.Time {
+func (e *evaluation) noteImages(images []version.Image) map[version.Image]time.Time {
 	firstSeen := map[version.Image]time.Time{}
 	for _, image := range images {
-		firstSeen[image] = d.now.Truncate(time.Second)
+		firstSeen[image] = e.now.Truncate(time.Second)
 	}
-	for _, noted := range d.Status.NodeImages {
+	for _, noted := range e.Status.NodeImages {
 		firstSeen[version.Image(noted.Image)] = noted.FirstSeen.Time
 	}
-	d.Status.NodeImages = nil
+	e.Status.NodeImages = nil
 	for _, image := range images {
-		d.Status.NodeImages = append(d.Status.NodeImages, api.SeenImage{Image: api.NodeImage(image), FirstSeen: metav1.NewTime(firstSeen[image])})
+		e.Status.NodeImages = append(e.Status.NodeImages, api.SeenImage{Image: api.NodeImage(image), FirstSeen: metav1.NewTime(firstSeen[image])})
 	}
 	return firstSeen
 }

@@ -8,92 +8,137 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// followRuns brings the status's record of the profile's runs up to date, and returns the unfinished one.
-func (d *decider) followRuns() (active *api.UpdateRun) {
-	d.Status.ActiveRun = ""
-	for i := range d.Runs {
-		if run := &d.Runs[i]; d.owns(run) && !completed(run) && (active == nil || run.Name < active.Name) {
-			active = run
-		}
-	}
+// maxSkips is the CRDs' limit.
+const maxSkips = 1000
+
+// followRuns brings status.runs up to date, and returns the profile's unfinished run.
+func (e *evaluation) followRuns() *api.UpdateRun {
+	e.Status.ActiveRun = ""
+	active := e.firstUnfinished(e.owns)
 	if active != nil {
-		d.record(active)
+		e.noteActive(active)
 	}
-	// With a limit of zero a run may be pruned before its completion is seen. With any other, a person has deleted it.
-	prunedAtOnce := d.Strategy != nil && ptr.Deref(d.Strategy.Spec.HistoryLimit, api.DefaultHistoryLimit) == 0
-	for i := range d.Status.Runs {
-		record := &d.Status.Runs[i]
-		if record.CompletionTime != nil || record.Name == d.Status.ActiveRun {
+	for i := range e.Status.Runs {
+		entry := &e.Status.Runs[i]
+		if entry.CompletionTime != nil || entry.Name == e.Status.ActiveRun {
 			continue
 		}
-		record.CompletionTime = new(metav1.NewTime(d.now.Truncate(time.Second)))
-		if run := d.run(record.Name); run != nil {
-			record.Skip = run.Spec.Skip
-		} else if !prunedAtOnce {
-			record.Work = ""
+		entry.CompletionTime = e.stamp()
+		if run := e.ownRun(entry.Name); run != nil {
+			entry.Skip = run.Spec.Skip
+		} else if entry.Name == e.deletedRun || !e.prunesAtOnce() {
+			entry.Work = "" // the run was deleted, so its work has not been tried
 		}
 	}
 	return active
 }
 
-// record notes an unfinished run, from what the run itself says: the status may have been lost.
-func (d *decider) record(run *api.UpdateRun) {
-	d.Status.ActiveRun = run.Name
-	id, hash, found := strings.Cut(run.Annotations[api.AttemptAnnotation], "/")
-	if !found {
+// noteActive goes by what the run itself says, since the status may have been lost.
+func (e *evaluation) noteActive(run *api.UpdateRun) {
+	e.Status.ActiveRun = run.Name
+	e.await(run)
+	entry := entryOf(run)
+	if last := e.lastRun(entry.Release); last != nil {
+		*last = entry
+	} else if entry.Release != "" {
+		e.Status.Runs = append(e.Status.Runs, entry)
+	}
+}
+
+// recallCompletedRuns takes over the skips of the completed runs for a release, for a profile that has been created again.
+func (e *evaluation) recallCompletedRuns(release string) {
+	if e.lastRun(release) != nil {
 		return
 	}
-	record := api.ProfileRun{Release: id, Name: run.Name, Work: hash, Skip: run.Spec.Skip}
-	if last := d.lastRun(id); last != nil {
-		*last = record
-	} else {
-		d.Status.Runs = append(d.Status.Runs, record)
-	}
-}
-
-func (d *decider) owns(run *api.UpdateRun) bool {
-	return run.Labels[api.ProfileLabel] == d.Profile.Name && run.Spec.StrategyName == d.spec.StrategyName
-}
-
-func (d *decider) run(name string) *api.UpdateRun {
-	for i := range d.Runs {
-		if d.Runs[i].Name == name {
-			return &d.Runs[i]
+	recalled := api.ProfileRun{Release: release, CompletionTime: e.stamp()}
+	for i := range e.Runs {
+		if run := &e.Runs[i]; e.owns(run) && len(run.Spec.Skip) > 0 && entryOf(run).Release == release {
+			recalled.Name, recalled.Skip = max(recalled.Name, run.Name), append(recalled.Skip, run.Spec.Skip...)
 		}
 	}
-	return nil
-}
-
-func (d *decider) lastRun(release string) *api.ProfileRun {
-	for i := range d.Status.Runs {
-		if d.Status.Runs[i].Release == release {
-			return &d.Status.Runs[i]
-		}
+	if len(recalled.Skip) > 0 {
+		recalled.Skip = recalled.Skip[:min(len(recalled.Skip), maxSkips)]
+		e.Status.Runs = append(e.Status.Runs, recalled)
 	}
-	return nil
 }
 
-// runCovering returns an unfinished run, of anybody's, that does all that a run for the release would.
-func (d *decider) runCovering(r *release) (first *api.UpdateRun) {
-	for i := range d.Runs {
-		run := &d.Runs[i]
-		if run.Spec.StrategyName == d.spec.StrategyName && !completed(run) && covers(run, r) && (first == nil || run.Name < first.Name) {
+// entryOf has no Release if the run's annotation has been changed.
+func entryOf(run *api.UpdateRun) api.ProfileRun {
+	release, work, found := strings.Cut(run.Annotations[api.AttemptAnnotation], "/")
+	if !found {
+		return api.ProfileRun{}
+	}
+	return api.ProfileRun{Release: release, Name: run.Name, Work: work, Skip: run.Spec.Skip}
+}
+
+// stillFollowed reports whether the entry of a completed run must be kept.
+func stillFollowed(entry *api.ProfileRun, releases []release) bool {
+	if slices.ContainsFunc(releases, func(r release) bool { return r.id == entry.Release }) {
+		return true
+	}
+	// The Patch channel has no release for a minor whose clusters have not been restored yet. Their skips must still hold when they are.
+	minor := version.Of(entry.Release).Minor
+	mayReturn := !slices.ContainsFunc(releases, func(r release) bool { return r.upgrade != api.UpgradePatch || r.version.Minor == minor })
+	return mayReturn && len(entry.Skip) > 0
+}
+
+func (e *evaluation) stamp() *metav1.Time { return new(metav1.NewTime(e.now.Truncate(time.Second))) }
+
+// firstUnfinished returns the matching run that is first by name, or nil.
+func (e *evaluation) firstUnfinished(matches func(*api.UpdateRun) bool) (first *api.UpdateRun) {
+	for i := range e.Runs {
+		run := &e.Runs[i]
+		if earlier := first == nil || run.Name < first.Name; earlier && !completed(run) && matches(run) {
 			first = run
 		}
 	}
 	return first
 }
 
+func (e *evaluation) ownRun(name string) *api.UpdateRun {
+	if run := e.run(name); run != nil && e.owns(run) {
+		return run
+	}
+	return nil
+}
+
+func (e *evaluation) owns(run *api.UpdateRun) bool {
+	return run.Labels[api.ProfileLabel] == e.Profile.Name && run.Spec.StrategyName == e.spec.StrategyName
+}
+
+func (e *evaluation) run(name string) *api.UpdateRun {
+	for i := range e.Runs {
+		if e.Runs[i].Name == name {
+			return &e.Runs[i]
+		}
+	}
+	return nil
+}
+
+func (e *evaluation) lastRun(release string) *api.ProfileRun {
+	for i := range e.Status.Runs {
+		if e.Status.Runs[i].Release == release {
+			return &e.Status.Runs[i]
+		}
+	}
+	return nil
+}
+
+// runCovering returns an unfinished run, of anybody's, that does all that a run for the release would.
+func (e *evaluation) runCovering(r *release) *api.UpdateRun {
+	return e.firstUnfinished(func(run *api.UpdateRun) bool { return run.Spec.StrategyName == e.spec.StrategyName && covers(run, r) })
+}
+
 func covers(run *api.UpdateRun, r *release) bool {
 	upgrade := run.Spec.Upgrade
-	if upgrade.Type == api.UpgradeNodeImageOnly || r.upgrade == api.UpgradeNodeImageOnly {
+	if upgrade.KubernetesVersion == "" || r.version.IsZero() {
 		return upgrade.Type == r.upgrade
 	}
 	target, err := version.ParseTarget(string(upgrade.KubernetesVersion))
@@ -101,50 +146,79 @@ func covers(run *api.UpdateRun, r *release) bool {
 		return false
 	}
 	if target.Version.Minor == r.version.Minor {
-		return (!target.Exact || target.Version.AtLeast(r.version)) && (upgrade.Type != api.UpgradePatch || r.upgrade == api.UpgradePatch)
+		reachesVersion := !target.Exact || target.Version.AtLeast(r.version)
+		reachesMembers := upgrade.Type != api.UpgradePatch || r.upgrade == api.UpgradePatch
+		return reachesVersion && reachesMembers
 	}
 	return upgrade.Type != api.UpgradePatch && target.Version.Minor > r.version.Minor
 }
 
-func (d *decider) create(w *work) {
-	d.NewRun = &api.UpdateRun{
+func (e *evaluation) create(w *work) {
+	e.NewRun = &api.UpdateRun{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: d.freeName(w.release),
+			Name: e.freeName(w.release),
 			Labels: map[string]string{
-				api.AutomaticLabel: api.AutomaticProfile, api.StrategyLabel: d.spec.StrategyName, api.ProfileLabel: d.Profile.Name,
+				api.AutomaticLabel: api.AutomaticProfile, api.StrategyLabel: e.spec.StrategyName, api.ProfileLabel: e.Profile.Name,
 			},
 			Annotations: map[string]string{api.AttemptAnnotation: w.id + "/" + w.hash},
 		},
 		Spec: api.UpdateRunSpec{
-			StrategyName: d.spec.StrategyName, Priority: d.spec.Priority,
-			Upgrade: api.Upgrade{Type: w.upgrade, KubernetesVersion: api.TargetVersion(w.version.API()), NodeImageSelection: d.spec.NodeImageSelection},
+			StrategyName: e.spec.StrategyName, Priority: e.spec.Priority,
+			Upgrade: api.Upgrade{Type: w.upgrade, KubernetesVersion: api.TargetVersion(w.version.API()), NodeImageSelection: e.spec.NodeImageSelection},
 		},
 	}
-	if last := d.lastRun(w.id); last != nil {
-		// A cluster that a person kept from this release stays so. To skip a stage or a gate takes a person each time.
-		d.NewRun.Spec.Skip = slices.DeleteFunc(slices.Clone(last.Skip), func(skip api.Skip) bool { return skip.ClusterRef == nil })
+	e.NewRun.Spec.Skip = e.inheritedSkips(w.release)
+	if e.deletedRun != "" {
+		e.NewRun.Spec.Suspend, e.NewRun.Annotations[api.ReplacesAnnotation] = true, e.deletedRun
 	}
-	d.Status.Next = nil
-	d.record(d.NewRun)
+	e.Status.Next, e.deletedRun = nil, ""
+	e.noteActive(e.NewRun)
 }
 
-func (d *decider) freeName(r *release) string {
+// inheritedSkips keeps the clusters that a person excused from a release excused, each by its name.
+// The skip of a stage or a gate also lets later stages pass, so it takes a person each time.
+func (e *evaluation) inheritedSkips(r *release) []api.Skip {
+	last := e.lastRun(r.id)
+	if last == nil {
+		return nil
+	}
+	skips := slices.DeleteFunc(slices.Clone(last.Skip), func(skip api.Skip) bool { return skip.ClusterRef == nil })
+	for _, member := range r.lacking {
+		named := slices.ContainsFunc(skips, func(skip api.Skip) bool { return *skip.ClusterRef == member.Reference() })
+		if skip := skipOf(member.Member, last); skip != nil && !named {
+			skips = append(skips, api.Skip{ClusterRef: new(member.Reference()), Reason: skip.Reason})
+		}
+	}
+	return skips
+}
+
+// freeName avoids the name of every run, whichever strategy, profile or person it belongs to.
+func (e *evaluation) freeName(r *release) string {
 	subject := strings.TrimPrefix(r.id, "v")
 	if r.version.IsZero() {
-		subject = d.now.UTC().Format("20060102")
+		subject = e.now.UTC().Format("20060102")
 	}
-	name := fleet.ObjectName(d.Profile.Name, subject)
-	for n := 2; d.run(name) != nil; n++ {
-		name = fleet.ObjectName(d.Profile.Name, subject, "r"+strconv.Itoa(n))
+	name := fleet.ObjectName(e.Profile.Name, subject)
+	for n := 2; e.run(name) != nil; n++ {
+		name = fleet.ObjectName(e.Profile.Name, subject, "r"+strconv.Itoa(n))
 	}
 	return name
 }
 
 func activeRunSummary(run *api.UpdateRun) (string, api.Cause) {
-	if run.State() == api.StateHalted || run.Status.Phase == api.RunHalted {
-		return api.StalledCondition, api.Causef(api.ReasonRunHalted, "Run %q is halted, and no other follows until it has completed. See: kubectl sluice get %s", run.Name, run.Name)
+	describe := func(reason api.Reason, state string) api.Cause {
+		return api.Causef(reason, "Run %q is %s, and no other follows until it has completed", run.Name, state).About(api.Facts{RunName: run.Name})
 	}
-	return api.ReconcilingCondition, api.Causef(api.ReasonUpdating, "Run %q is unfinished, and no other follows until it has completed. See: kubectl sluice get %s", run.Name, run.Name)
+	switch deleted := run.Annotations[api.ReplacesAnnotation]; {
+	case halted(run):
+		return api.StalledCondition, describe(api.ReasonRunHalted, "halted").Advise("See", remedy.ShowRun(run.Name)).Advise("To go on", remedy.Retry(run.Name))
+	case run.Spec.Suspend && deleted != "":
+		return api.ReconcilingCondition, describe(api.ReasonSuspended, "suspended").Advise("To go on", remedy.Resume(run.Name)).
+			Wrapf(api.ReasonSuspended, "An earlier run, %q, was deleted before it completed. ", deleted)
+	case run.Spec.Suspend:
+		return api.ReconcilingCondition, describe(api.ReasonSuspended, "suspended").Advise("To go on", remedy.Resume(run.Name))
+	}
+	return api.ReconcilingCondition, describe(api.ReasonUpdating, "unfinished").Advise("See", remedy.ShowRun(run.Name))
 }
 
 func skipOf(member *fleet.Member, last *api.ProfileRun) *api.Skip {
@@ -152,8 +226,10 @@ func skipOf(member *fleet.Member, last *api.ProfileRun) *api.Skip {
 		return nil
 	}
 	for i, skip := range last.Skip {
-		if skip.ClusterRef != nil && *skip.ClusterRef == member.Reference() ||
-			skip.StageName != "" && skip.StageName == member.Placement.Stage || skip.GroupName != "" && skip.GroupName == member.Placement.Group {
+		byName := skip.ClusterRef != nil && *skip.ClusterRef == member.Reference()
+		byStage := skip.StageName != "" && skip.StageName == member.Placement.Stage
+		byGroup := skip.GroupName != "" && skip.GroupName == member.Placement.Group
+		if byName || byStage || byGroup {
 			return &last.Skip[i]
 		}
 	}
@@ -162,6 +238,10 @@ func skipOf(member *fleet.Member, last *api.ProfileRun) *api.Skip {
 
 func completed(run *api.UpdateRun) bool {
 	return run.State() == api.StateCompleted || run.Status.Phase == api.RunCompleted
+}
+
+func halted(run *api.UpdateRun) bool {
+	return run.State() == api.StateHalted || run.Status.Phase == api.RunHalted
 }
 
 func healed(permit *api.ClusterUpdate) bool {

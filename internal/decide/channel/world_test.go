@@ -64,6 +64,7 @@ func (w *world) join(name, region, at string) *fleet.Member {
 func (w *world) expect(reason api.Reason, run string) {
 	w.t.Helper()
 	w.last = channel.Decide(w.Snapshot, w.now)
+	w.last.Mark(w.Profile)
 	w.Profile.Status = w.last.Status
 	var got string
 	if created := w.last.NewRun; created != nil {
@@ -110,8 +111,8 @@ func (w *world) expectLeftBehind(want ...string) {
 	}
 }
 
-// look gives a member a fresh look at its one pool, by Ubuntu builds.
-func (w *world) look(member *fleet.Member, current, latest version.Image) {
+// observe gives a member a fresh observation of its one pool, by Ubuntu builds.
+func (w *world) observe(member *fleet.Member, current, latest version.Image) {
 	const family = "AKSUbuntu-2204gen2containerd-"
 	member.Images = &fleet.Images{Time: w.now, Current: map[string]version.Image{"user": family + current}, Latest: map[string]version.Image{"user": family + latest}}
 }

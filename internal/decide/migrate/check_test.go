@@ -173,9 +173,9 @@ func TestCheckNamesEveryPod(t *testing.T) {
 		w.addPod("debug", "old-1").OwnerReferences = nil
 	}
 	if preview := Check(w.State, w.now); preview.Checked || preview.Refused() {
-		t.Errorf("without a look: %+v", preview)
+		t.Errorf("without an observation: %+v", preview)
 	}
-	w.carry(Decide(w.State, w.now).Work)
+	w.perform(Decide(w.State, w.now).Work)
 	preview := Check(w.State, w.now)
 	want := []string{"web/debug-1", "web/debug-2", "web/debug-3", "web/debug-4", "web/debug-5"}
 	if !preview.Refused() || preview.Nodes != 3 || preview.Pods != 5 || !slices.Equal(preview.Problems[0].Pods, want) {

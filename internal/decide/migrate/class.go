@@ -7,19 +7,19 @@ import (
 
 // classProblem repeats the rules that the shipped class has for any pool. CAPI admits a pool that breaks one,
 // and then stops reconciling the whole topology. A rule does not apply to a class without its variables.
-func (d *decider) classProblem() api.Cause {
-	if !d.describesNewPool() {
+func (e *evaluation) classProblem() api.Cause {
+	if !e.describesNewPool() {
 		return api.Cause{}
 	}
-	shape := d.newShape()
+	shape := e.newShape()
 	cannotUpgrade := shape.MaxSurge == "0" && !upgradesInPlace(shape) && !shape.IsSpot()
-	canHavePodSubnet := shape.SubnetID != "" && !d.Topology.UsesOverlay()
+	canHavePodSubnet := shape.SubnetID != "" && !e.Topology.UsesOverlay()
 	switch {
-	case cannotUpgrade && d.Topology.Defines("maxUnavailable"):
+	case cannotUpgrade && e.Topology.Defines("maxUnavailable"):
 		return api.Causef(api.ReasonInvalidPool, "A pool with a maxSurge of 0 could never upgrade without a maxUnavailable above 0")
-	case shape.IsWindows() && d.Topology.LacksWindowsAdmin():
+	case shape.IsWindows() && e.Topology.LacksWindowsAdmin():
 		return api.Causef(api.ReasonInvalidPool, "A Windows pool needs a cluster that was created with the variable windowsAdmin")
-	case shape.PodSubnetID != "" && !canHavePodSubnet && d.Topology.Defines("networkMode"):
+	case shape.PodSubnetID != "" && !canHavePodSubnet && e.Topology.Defines("networkMode"):
 		return api.Causef(api.ReasonInvalidPool, "A pool with a podSubnetID needs a subnetID, and a cluster whose networkMode is Flat")
 	case shape.ScaleDownMode == "Deallocate" && shape.OSDiskType == "Ephemeral":
 		return api.Causef(api.ReasonInvalidPool, "A pool with the scaleDownMode Deallocate needs the osDiskType Managed, not Ephemeral")

@@ -81,7 +81,7 @@ func TestVariablesOfTheShippedClass(t *testing.T) {
 			for name, value := range variables(test.set) {
 				w.set(name, string(value))
 			}
-			w.carry(Decide(w.State, w.now).Work)
+			w.perform(Decide(w.State, w.now).Work)
 
 			preview := Check(w.State, w.now)
 			switch {

@@ -35,7 +35,7 @@ func TestMigration(t *testing.T) {
 		t.Errorf("got evictions %v, want %v", w.evicted, want)
 	}
 	if w.wantPools("new"); w.Migration.Unfinished() || w.last.Work != nil {
-		t.Error("it has completed, and still holds the cluster or looks at it")
+		t.Error("it has completed, and still holds the cluster or observes it")
 	}
 }
 
@@ -68,7 +68,7 @@ func TestCrashesAndLostStatus(t *testing.T) {
 			case dice < 12:
 				w.Migration.Status, w.Observation = api.NodePoolMigrationStatus{}, nil
 			case dice < 30:
-				w.write(decision, 3) // the look is late
+				w.write(decision, 3) // the observation is late
 				w.pass(tick)
 			default:
 				w.write(decision, 4)
@@ -254,7 +254,7 @@ func TestRemovalWaitsForTheWindowAndForAzure(t *testing.T) {
 	w.stays(api.MigrationDrained, api.ReasonFrozen)
 	w.wantPools("old", "new")
 
-	w.Strategies = nil
+	w.Strategies[0].Spec.Freezes = nil
 	w.until(api.ReasonRemovingPool)
 	w.azure.Pools = append(w.azure.Pools, fleet.AzurePool{Name: "old", State: "Deleting"})
 	w.stays(api.MigrationDrained, api.ReasonRemovingPool, "Azure still has it")

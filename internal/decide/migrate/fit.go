@@ -16,21 +16,21 @@ import (
 
 // misfit says why no node of the new pool could take the pod, and is nil if one could.
 // It asks what rules a node out for good; whether there is room for all pods at once shows during the drain.
-func (d *decider) misfit(pod *corev1.Pod) *hazard {
-	nodes := d.newNodes()
-	if d.fitsAny(pod, nodes) {
+func (e *evaluation) misfit(pod *corev1.Pod) *hazard {
+	nodes := e.newNodes()
+	if e.fitsAny(pod, nodes) {
 		return nil
 	}
-	for _, rule := range d.placementRules(pod) {
+	for _, rule := range e.placementRules(pod) {
 		if nodes = slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool { return !rule.allows(node) }); len(nodes) == 0 {
-			return &hazard{reason: api.ReasonUnschedulablePods, what: fmt.Sprintf("could not be scheduled on pool %q, %s", d.spec.To.Name, rule.otherwise), cure: rule.cure}
+			return &hazard{reason: api.ReasonUnschedulablePods, what: fmt.Sprintf("could not be scheduled on pool %q, %s", e.spec.To.Name, rule.otherwise), cure: rule.cure}
 		}
 	}
 	return nil
 }
 
-func (d *decider) fitsAny(pod *corev1.Pod, nodes []*corev1.Node) bool {
-	rules := d.placementRules(pod)
+func (e *evaluation) fitsAny(pod *corev1.Pod, nodes []*corev1.Node) bool {
+	rules := e.placementRules(pod)
 	return slices.ContainsFunc(nodes, func(node *corev1.Node) bool {
 		return !slices.ContainsFunc(rules, func(rule placementRule) bool { return !rule.allows(node) })
 	})
@@ -41,9 +41,9 @@ type placementRule struct {
 	otherwise, cure string
 }
 
-func (d *decider) placementRules(pod *corev1.Pod) []placementRule {
-	affinity, volumes := nodeaffinity.GetRequiredNodeAffinity(pod), d.volumesOf(pod)
-	os := d.currentOS(pod)
+func (e *evaluation) placementRules(pod *corev1.Pod) []placementRule {
+	affinity, volumes := nodeaffinity.GetRequiredNodeAffinity(pod), e.volumesOf(pod)
+	os := e.currentOS(pod)
 	return []placementRule{{
 		// The scheduler would place a pod that selects no OS, and its image would not start.
 		allows:    func(node *corev1.Node) bool { return os == "" || node.Labels[corev1.LabelOSStable] == os },
@@ -71,9 +71,9 @@ func (d *decider) placementRules(pod *corev1.Pod) []placementRule {
 }
 
 // currentOS is that of the pod's node. It is empty for a pod that has none.
-func (d *decider) currentOS(pod *corev1.Pod) string {
-	if i := slices.IndexFunc(d.Observation.Nodes, func(node corev1.Node) bool { return node.Name == pod.Spec.NodeName }); i >= 0 {
-		return d.Observation.Nodes[i].Labels[corev1.LabelOSStable]
+func (e *evaluation) currentOS(pod *corev1.Pod) string {
+	if i := slices.IndexFunc(e.Observation.Nodes, func(node corev1.Node) bool { return node.Name == pod.Spec.NodeName }); i >= 0 {
+		return e.Observation.Nodes[i].Labels[corev1.LabelOSStable]
 	}
 	return ""
 }

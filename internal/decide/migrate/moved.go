@@ -9,13 +9,13 @@ import (
 )
 
 // strandedPods waits for the pods made since the start that the old pool would have taken, and that no node has. More evictions would only add to them.
-func (d *decider) strandedPods() api.Cause {
-	oldNodes := d.Observation.NodesOf(d.oldName())
+func (e *evaluation) strandedPods() api.Cause {
+	oldNodes := e.Observation.NodesOf(e.oldName())
 	var stranded []string
-	for i := range d.Observation.Pods {
-		pod := &d.Observation.Pods[i]
+	for i := range e.Observation.Pods {
+		pod := &e.Observation.Pods[i]
 		waits := pod.Spec.NodeName == "" && len(pod.Spec.SchedulingGates) == 0 && pod.DeletionTimestamp == nil
-		if waits && !nodepool.StaysWithNode(pod) && !pod.CreationTimestamp.Before(d.next.Status.StartTime) && d.fitsAny(pod, oldNodes) {
+		if waits && !nodepool.StaysWithNode(pod) && !pod.CreationTimestamp.Before(e.next.Status.StartTime) && e.fitsAny(pod, oldNodes) {
 			stranded = append(stranded, podName(pod))
 		}
 	}
@@ -23,18 +23,18 @@ func (d *decider) strandedPods() api.Cause {
 		return api.Cause{}
 	}
 	return api.Causef(api.ReasonWaitingForPods, "Waiting for pods to get a node: %s. If this lasts, give pool %q more nodes, or delete the migration to uncordon the old ones",
-		fleet.Names(stranded), d.spec.To.Name)
+		fleet.Names(stranded), e.spec.To.Name)
 }
 
 // unreadyPods waits for the pods that came to the new pool during the drain. Until they run, the old pool is the only one known to suit them.
-func (d *decider) unreadyPods() api.Cause {
+func (e *evaluation) unreadyPods() api.Cause {
 	var unready []string
-	emptied := d.next.Status.Drain.CompletionTime
-	for _, node := range d.Observation.NodesOf(d.newName()) {
-		for _, pod := range d.podsToMove(node.Name) {
+	emptied := e.next.Status.Drain.CompletionTime
+	for _, node := range e.Observation.NodesOf(e.newName()) {
+		for _, pod := range e.podsToMove(node.Name) {
 			owner := metav1.GetControllerOf(pod)
 			serves := owner != nil && owner.Kind != "Job" && pod.DeletionTimestamp == nil
-			if serves && !nodepool.IsReady(pod) && d.madeSinceCordon(pod) && !emptied.Before(&pod.CreationTimestamp) {
+			if serves && !nodepool.IsReady(pod) && e.madeSinceCordon(pod) && !emptied.Before(&pod.CreationTimestamp) {
 				unready = append(unready, podName(pod))
 			}
 		}
@@ -43,5 +43,5 @@ func (d *decider) unreadyPods() api.Cause {
 		return api.Cause{}
 	}
 	return api.Causef(api.ReasonWaitingForPods, "Waiting for pods on pool %q to be Ready: %s. If this lasts, repair them or scale them to zero, or delete the migration to uncordon the old nodes",
-		d.spec.To.Name, fleet.Names(unready))
+		e.spec.To.Name, fleet.Names(unready))
 }

@@ -37,51 +37,52 @@ var (
 
 func podName(pod *corev1.Pod) string { return pod.Namespace + "/" + pod.Name }
 
-func (d *decider) madeSinceCordon(pod *corev1.Pod) bool {
-	drain := d.next.Status.Drain
+func (e *evaluation) madeSinceCordon(pod *corev1.Pod) bool {
+	drain := e.next.Status.Drain
 	return drain != nil && !pod.CreationTimestamp.Before(&drain.StartTime)
 }
 
 // podsToMove returns the pods that must leave a node before it counts as drained.
-func (d *decider) podsToMove(node string) []*corev1.Pod {
-	if d.toMove == nil {
-		d.toMove = map[string][]*corev1.Pod{}
-		for i := range d.Observation.Pods {
-			if pod := &d.Observation.Pods[i]; !nodepool.StaysWithNode(pod) && !d.cameBack(pod) {
-				d.toMove[pod.Spec.NodeName] = append(d.toMove[pod.Spec.NodeName], pod)
+func (e *evaluation) podsToMove(node string) []*corev1.Pod {
+	if e.toMove == nil {
+		e.toMove = map[string][]*corev1.Pod{}
+		for i := range e.Observation.Pods {
+			if pod := &e.Observation.Pods[i]; !nodepool.StaysWithNode(pod) && !e.cameBack(pod) {
+				e.toMove[pod.Spec.NodeName] = append(e.toMove[pod.Spec.NodeName], pod)
 			}
 		}
 	}
-	return d.toMove[node]
+	return e.toMove[node]
 }
 
 // cameBack reports whether the pod ignored the cordon and has nothing to lose. Evicting it again and again would never end.
-func (d *decider) cameBack(pod *corev1.Pod) bool {
-	return d.ignoredTheCordon(pod) && d.hazardOf(pod) == nil && len(d.budgetsOf(pod)) == 0
+func (e *evaluation) cameBack(pod *corev1.Pod) bool {
+	return e.ignoredTheCordon(pod) && e.hazardOf(pod) == nil && len(e.budgetsOf(pod)) == 0
 }
 
-func (d *decider) ignoredTheCordon(pod *corev1.Pod) bool {
-	return d.madeSinceCordon(pod) && tolerates(pod, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+func (e *evaluation) ignoredTheCordon(pod *corev1.Pod) bool {
+	return e.madeSinceCordon(pod) && tolerates(pod, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 }
 
 // hazardOf says what evicting the pod would lose, and is nil if nothing.
-func (d *decider) hazardOf(pod *corev1.Pod) *hazard {
+func (e *evaluation) hazardOf(pod *corev1.Pod) *hazard {
 	switch {
 	case metav1.GetControllerOf(pod) == nil:
 		return &unmanaged
-	case !d.spec.Drain.DeleteEmptyDirData && keepsEmptyDirData(pod):
+	case !e.spec.Drain.DeleteEmptyDirData && keepsEmptyDirData(pod):
 		return &emptyDir
-	case slices.ContainsFunc(d.volumesOf(pod), isLocal):
+	case slices.ContainsFunc(e.volumesOf(pod), isLocal):
 		return &localDisk
-	case d.madeSinceCordon(pod) && namedItsNode(pod):
+	case e.madeSinceCordon(pod) && namedItsNode(pod):
 		return &pinned
 	}
-	return d.misfit(pod)
+	return e.misfit(pod)
 }
 
 // keepsEmptyDirData excepts the pods whose makers say that it is scratch space. Every System pool runs some of AKS's own.
 func keepsEmptyDirData(pod *corev1.Pod) bool {
-	isScratch := pod.Annotations[safeToEvictAnnotation] == "true" || pod.Namespace == metav1.NamespaceSystem && pod.Labels[managedByLabel] == "aks"
+	belongsToAKS := pod.Namespace == metav1.NamespaceSystem && pod.Labels[managedByLabel] == "aks"
+	isScratch := belongsToAKS || pod.Annotations[safeToEvictAnnotation] == "true"
 	return !isScratch && slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.EmptyDir != nil })
 }
 
@@ -96,14 +97,14 @@ func namedItsNode(pod *corev1.Pod) bool {
 	})
 }
 
-func (d *decider) volumesOf(pod *corev1.Pod) []*corev1.PersistentVolume {
+func (e *evaluation) volumesOf(pod *corev1.Pod) []*corev1.PersistentVolume {
 	var volumes []*corev1.PersistentVolume
 	for _, mounted := range pod.Spec.Volumes {
 		if mounted.PersistentVolumeClaim == nil {
 			continue
 		}
-		for i := range d.Observation.Volumes {
-			volume := &d.Observation.Volumes[i]
+		for i := range e.Observation.Volumes {
+			volume := &e.Observation.Volumes[i]
 			// A released volume still names the claim that it once had.
 			claim, released := volume.Spec.ClaimRef, volume.Status.Phase == corev1.VolumeReleased
 			if claim != nil && !released && claim.Namespace == pod.Namespace && claim.Name == mounted.PersistentVolumeClaim.ClaimName {
@@ -114,10 +115,10 @@ func (d *decider) volumesOf(pod *corev1.Pod) []*corev1.PersistentVolume {
 	return volumes
 }
 
-func (d *decider) budgetsOf(pod *corev1.Pod) []*policyv1.PodDisruptionBudget {
+func (e *evaluation) budgetsOf(pod *corev1.Pod) []*policyv1.PodDisruptionBudget {
 	var budgets []*policyv1.PodDisruptionBudget
-	for i := range d.Observation.Budgets {
-		budget := &d.Observation.Budgets[i]
+	for i := range e.Observation.Budgets {
+		budget := &e.Observation.Budgets[i]
 		if budget.Namespace != pod.Namespace {
 			continue
 		}
@@ -129,8 +130,8 @@ func (d *decider) budgetsOf(pod *corev1.Pod) []*policyv1.PodDisruptionBudget {
 }
 
 // budgetHazard says why the eviction API would refuse the pod now, and is nil if it would not.
-func (d *decider) budgetHazard(pod *corev1.Pod) *hazard {
-	budgets := d.budgetsOf(pod)
+func (e *evaluation) budgetHazard(pod *corev1.Pod) *hazard {
+	budgets := e.budgetsOf(pod)
 	if len(budgets) == 0 || pod.Status.Phase == corev1.PodPending {
 		return nil
 	}
@@ -140,13 +141,13 @@ func (d *decider) budgetHazard(pod *corev1.Pod) *hazard {
 	}
 	budget, h := budgets[0], &hazard{reason: api.ReasonBudgetBlocks}
 	switch status := &budget.Status; {
-	case d.accepted(budgets):
+	case e.accepted(budgets):
 		return nil
 	case len(budgets) > 1:
 		h.what, h.cure = "cannot be evicted under several PodDisruptionBudgets, "+fleet.Names(names), "keep one"
 	case status.ObservedGeneration < budget.Generation:
 		h.what, h.cure, h.passing = fmt.Sprintf("must wait until Kubernetes has evaluated PodDisruptionBudget %s", names[0]), "that takes moments", true
-	case status.DisruptionsAllowed > 0 || !nodepool.IsReady(pod) && evictsUnhealthy(budget):
+	case status.DisruptionsAllowed > 0, !nodepool.IsReady(pod) && evictsUnhealthy(budget):
 		return nil
 	case status.DesiredHealthy >= status.ExpectedPods:
 		h.what, h.cure = fmt.Sprintf("cannot be evicted, since PodDisruptionBudget %s needs %d healthy pods of %d", names[0], status.DesiredHealthy, status.ExpectedPods), "add replicas or loosen it; if an operator moves the pod off a cordoned node, "+fleet.HowToAccept("the budget", fleet.BlockingDisruptionBudget)
@@ -157,12 +158,12 @@ func (d *decider) budgetHazard(pod *corev1.Pod) *hazard {
 }
 
 // accepted reports whether a person has accepted what is wrong with a pod's budgets. The drain then waits for the eviction to be granted.
-func (d *decider) accepted(budgets []*policyv1.PodDisruptionBudget) bool {
+func (e *evaluation) accepted(budgets []*policyv1.PodDisruptionBudget) bool {
 	finding := fleet.BlockingDisruptionBudget
 	if len(budgets) > 1 {
 		finding = fleet.OverlappingDisruptionBudgets
 	}
-	return d.Cluster.Accepted.Has(finding) ||
+	return e.Cluster.Accepted.Has(finding) ||
 		slices.ContainsFunc(budgets, func(budget *policyv1.PodDisruptionBudget) bool {
 			return fleet.AcceptedBy(budget.Annotations).Has(finding)
 		})
@@ -170,5 +171,7 @@ func (d *decider) accepted(budgets []*policyv1.PodDisruptionBudget) bool {
 
 func evictsUnhealthy(budget *policyv1.PodDisruptionBudget) bool {
 	policy := budget.Spec.UnhealthyPodEvictionPolicy
-	return policy != nil && *policy == policyv1.AlwaysAllow || budget.Status.DesiredHealthy > 0 && budget.Status.CurrentHealthy >= budget.Status.DesiredHealthy
+	always := policy != nil && *policy == policyv1.AlwaysAllow
+	satisfied := budget.Status.DesiredHealthy > 0 && budget.Status.CurrentHealthy >= budget.Status.DesiredHealthy
+	return always || satisfied
 }

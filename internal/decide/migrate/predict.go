@@ -22,70 +22,70 @@ const (
 // spotTaint is on every Spot node, and so is a label of the same key and value.
 var spotTaint = corev1.Taint{Key: "kubernetes.azure.com/scalesetpriority", Value: "spot", Effect: corev1.TaintEffectNoSchedule}
 
-func (d *decider) oldShape() nodepool.Shape {
-	return d.Topology.Variables.With(d.Topology.Pool(d.spec.PoolName).Overrides).Shape()
+func (e *evaluation) oldShape() nodepool.Shape {
+	return e.Topology.Variables.With(e.Topology.Pool(e.spec.PoolName).Overrides).Shape()
 }
 
 // newShape is that of the new pool in the topology or, until it is there, of the copy that the migration asks for.
-func (d *decider) newShape() nodepool.Shape {
-	if entry := d.Topology.Pool(d.spec.To.Name); entry != nil {
-		return d.Topology.Variables.With(entry.Overrides).Shape()
+func (e *evaluation) newShape() nodepool.Shape {
+	if entry := e.Topology.Pool(e.spec.To.Name); entry != nil {
+		return e.Topology.Variables.With(entry.Overrides).Shape()
 	}
-	return d.Topology.Variables.With(d.Topology.Pool(d.spec.PoolName).Overrides).With(nodepool.VariablesOf(d.spec.To)).Shape()
+	return e.Topology.Variables.With(e.Topology.Pool(e.spec.PoolName).Overrides).With(nodepool.VariablesOf(e.spec.To)).Shape()
 }
 
-func (d *decider) newPoolAutoscales() bool {
-	if d.newShape().Autoscaling != nil {
+func (e *evaluation) newPoolAutoscales() bool {
+	if e.newShape().Autoscaling != nil {
 		return true
 	}
-	if entry := d.Topology.Pool(d.spec.To.Name); entry != nil {
+	if entry := e.Topology.Pool(e.spec.To.Name); entry != nil {
 		return entry.Autoscaled
 	}
-	return d.Topology.Pool(d.spec.PoolName).Autoscaled
+	return e.Topology.Pool(e.spec.PoolName).Autoscaled
 }
 
 // newCount is how many nodes the new pool has once it holds the old pool's pods.
-func (d *decider) newCount() int32 {
-	if entry := d.Topology.Pool(d.spec.To.Name); entry != nil && !d.newPoolAutoscales() {
+func (e *evaluation) newCount() int32 {
+	if entry := e.Topology.Pool(e.spec.To.Name); entry != nil && !e.newPoolAutoscales() {
 		return entry.Count
 	}
-	old := d.Topology.Pool(d.spec.PoolName)
+	old := e.Topology.Pool(e.spec.PoolName)
 	count := old.Count
 	if old.Autoscaled {
-		count = int32(len(d.Observation.NodesOf(d.oldName())))
+		count = int32(len(e.Observation.NodesOf(e.oldName())))
 	}
-	if bounds := d.newShape().Autoscaling; bounds != nil {
+	if bounds := e.newShape().Autoscaling; bounds != nil {
 		return max(bounds.MinCount, min(count, bounds.MaxCount))
 	}
 	return count
 }
 
 // newNodes returns the new pool's nodes, and one for each zone of those that it may yet get.
-func (d *decider) newNodes() []*corev1.Node {
-	if d.candidates != nil {
-		return d.candidates
+func (e *evaluation) newNodes() []*corev1.Node {
+	if e.candidates != nil {
+		return e.candidates
 	}
-	d.candidates = d.Observation.NodesOf(d.newName())
-	switch pool := d.pool(d.spec.To.Name); {
-	case len(d.candidates) == 0 || pool == nil || !pool.Synced:
-		d.candidates = append(d.candidates, d.inEachZone(d.predictedNode())...)
-	case d.newPoolAutoscales():
-		d.candidates = append(d.candidates, d.inEachZone(d.candidates[0])...)
+	e.candidates = e.Observation.NodesOf(e.newName())
+	switch pool := e.pool(e.spec.To.Name); {
+	case len(e.candidates) == 0 || pool == nil || !pool.Synced:
+		e.candidates = append(e.candidates, e.inEachZone(e.predictedNode())...)
+	case e.newPoolAutoscales():
+		e.candidates = append(e.candidates, e.inEachZone(e.candidates[0])...)
 	}
-	return d.candidates
+	return e.candidates
 }
 
 // predictedNode has what all old nodes share, with the changes that the variables ask for.
-func (d *decider) predictedNode() *corev1.Node {
-	node := commonNode(d.Observation.NodesOf(d.oldName()))
-	old, shape := d.oldShape(), d.newShape()
-	node.Name = "aks-" + d.newName()
+func (e *evaluation) predictedNode() *corev1.Node {
+	node := commonNode(e.Observation.NodesOf(e.oldName()))
+	old, shape := e.oldShape(), e.newShape()
+	node.Name = "aks-" + e.newName()
 	for key := range old.Labels {
 		delete(node.Labels, key)
 	}
 	maps.Copy(node.Labels, shape.Labels)
 	for key, value := range map[string]string{
-		nodepool.Label: d.newName(), "agentpool": d.newName(), corev1.LabelHostname: node.Name,
+		nodepool.Label: e.newName(), "agentpool": e.newName(), corev1.LabelHostname: node.Name,
 		corev1.LabelInstanceTypeStable: shape.VMSize, corev1.LabelInstanceType: shape.VMSize,
 	} {
 		if value != "" {
@@ -159,9 +159,9 @@ func parseTaints(texts []string) []corev1.Taint {
 	return taints
 }
 
-func (d *decider) inEachZone(model *corev1.Node) []*corev1.Node {
+func (e *evaluation) inEachZone(model *corev1.Node) []*corev1.Node {
 	var nodes []*corev1.Node
-	for _, zone := range d.newZones() {
+	for _, zone := range e.newZones() {
 		node := model.DeepCopy()
 		for _, label := range []string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone, diskZoneLabel} {
 			node.Labels[label] = zone
@@ -172,15 +172,15 @@ func (d *decider) inEachZone(model *corev1.Node) []*corev1.Node {
 }
 
 // newZones returns the new pool's zones as its nodes will name them. A pool without zones has the empty one.
-func (d *decider) newZones() []string {
+func (e *evaluation) newZones() []string {
 	var zones []string
-	numbers := d.newShape().Zones
+	numbers := e.newShape().Zones
 	for _, number := range numbers {
-		zones = append(zones, d.Cluster.Azure.Region+"-"+number)
+		zones = append(zones, e.Cluster.Azure.Region+"-"+number)
 	}
-	if len(numbers) == 0 && len(d.oldShape().Zones) == 0 {
+	if len(numbers) == 0 && len(e.oldShape().Zones) == 0 {
 		// The class may set zones without the variable.
-		for _, node := range d.Observation.NodesOf(d.oldName()) {
+		for _, node := range e.Observation.NodesOf(e.oldName()) {
 			if zone := node.Labels[corev1.LabelTopologyZone]; strings.Contains(zone, "-") && !slices.Contains(zones, zone) {
 				zones = append(zones, zone)
 			}

@@ -30,6 +30,18 @@ func (w *world) freeze() *api.UpdateStrategy {
 	return &w.Strategies[0]
 }
 
+// stageWindow puts the cluster in stage prod, and has the named stage open from 22:00 for four hours.
+func (w *world) stageWindow(stage api.Name) {
+	stages := []api.Stage{{Name: "dev"}, {Name: "prod"}}
+	for i := range stages {
+		if stages[i].Name == stage {
+			stages[i].Windows = []api.Window{{Schedule: api.Schedule{Start: "22:00"}, Duration: "4h"}}
+		}
+	}
+	w.Cluster.Labels = map[string]string{api.GroupLabel: "prod"}
+	w.Strategies = []api.UpdateStrategy{{ObjectMeta: metav1.ObjectMeta{Name: "shop"}, Spec: api.UpdateStrategySpec{Stages: stages}}}
+}
+
 func (w *world) permit(phase api.PermitPhase) {
 	w.Permits = []api.ClusterUpdate{{ObjectMeta: metav1.ObjectMeta{Name: "step"}, Status: api.ClusterUpdateStatus{Phase: phase, CompletionTime: &metav1.Time{Time: w.now}}}}
 }
@@ -61,6 +73,11 @@ var waits = map[string]struct {
 		w.addService()
 		w.pods[0].Status.Conditions[0].Status = corev1.ConditionFalse
 	}, api.ReasonBudgetBlocks},
+	"the stage's window": {func(w *world) { w.stageWindow("prod") }, api.ReasonWindowClosed},
+	"the stage's window, beside a strategy that observes": {func(w *world) {
+		w.stageWindow("prod")
+		w.Strategies = append(w.Strategies, api.UpdateStrategy{Spec: api.UpdateStrategySpec{Enforcement: api.Observe}})
+	}, api.ReasonWindowClosed},
 	"a freeze":                  {func(w *world) { w.freeze() }, api.ReasonFrozen},
 	"a window in the objects":   {func(w *world) { w.Cluster.Windows.Version = w.tomorrow() }, api.ReasonWindowClosed},
 	"a window only in Azure":    {func(w *world) { w.azure.Windows.Version = w.tomorrow() }, api.ReasonWindowClosed},
@@ -88,7 +105,7 @@ func TestBacksOffFromWhatItFindsAfterItsClaim(t *testing.T) {
 				w.step()
 			}
 			test.arrange(w)
-			w.carry(w.last.Work)
+			w.perform(w.last.Work)
 			w.step()
 			w.wantUntouched()
 			w.wantPools("old")
@@ -96,7 +113,7 @@ func TestBacksOffFromWhatItFindsAfterItsClaim(t *testing.T) {
 	}
 }
 
-func TestStartsWhenTheWindowOpensOnAFreshLook(t *testing.T) {
+func TestStartsWhenTheWindowOpensOnAFreshObservation(t *testing.T) {
 	w := newWorld(t)
 	opening := w.tomorrow()
 	w.Cluster.Windows = fleet.MaintenanceWindows{Version: opening, NodeOS: between{}}
@@ -106,7 +123,7 @@ func TestStartsWhenTheWindowOpensOnAFreshLook(t *testing.T) {
 	}
 	w.now = opening.Start
 	if w.step(); w.Migration.Unfinished() {
-		t.Error("it went ahead on yesterday's look")
+		t.Error("it went ahead on yesterday's observation")
 	}
 	w.until(api.ReasonCompleted)
 }
@@ -165,6 +182,21 @@ func TestIgnoresFreezesThatAreNotItsOwn(t *testing.T) {
 	}
 }
 
+func TestIgnoresWindowsThatAreNotItsOwn(t *testing.T) {
+	for name, arrange := range map[string]func(*world){
+		"another stage's": func(w *world) { w.stageWindow("dev") },
+		"one in Azure that ASO overwrites": func(w *world) {
+			w.Cluster.Windows.Version, w.azure.Windows.Version = between{Start: w.now, End: w.now.Add(time.Hour)}, w.tomorrow()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			arrange(w)
+			w.until(api.ReasonCompleted)
+		})
+	}
+}
+
 func TestWaitsOutAnExpiredPermit(t *testing.T) {
 	w := newWorld(t)
 	w.permit(api.PermitExpired)
@@ -187,7 +219,7 @@ func TestRefusedEditGivesUpTheClaim(t *testing.T) {
 	for w.last.Add == nil {
 		w.last = Decide(w.State, w.now)
 		w.write(w.last, 2)
-		w.carry(w.last.Work)
+		w.perform(w.last.Work)
 	}
 	w.write(Refuse(w.State, "maxPods must be at most 250", w.now), 4)
 	w.stays(api.MigrationFailed, api.ReasonTopologyRefused, "at most 250")

@@ -2,6 +2,7 @@
 package migrate
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -42,11 +43,13 @@ type Decision struct {
 	// Remove takes the old pool out of the topology.
 	Remove bool
 
-	// Work are to be carried out in the background, once in Every. They are nil if there is nothing to do or to read.
+	// Work is to be done in the background, once in Every. It is nil if there is nothing to do or to read.
 	Work  *nodepool.Work
 	Every time.Duration
 	// WakeAt is when the decision changes even if nothing else does. It is zero if it never would.
 	WakeAt time.Time
+
+	record record
 }
 
 // Mark brings a migration's finalizer and annotations to the decision.
@@ -57,6 +60,8 @@ func (d *Decision) Mark(migration *api.NodePoolMigration) {
 			migration.Finalizers = append(migration.Finalizers, api.MigrationFinalizer)
 		}
 	}
+	encoded, _ := json.Marshal(d.record) // plain data always encodes
+	metav1.SetMetaDataAnnotation(&migration.ObjectMeta, api.MigrationRecordAnnotation, string(encoded))
 	if d.State == "" {
 		delete(migration.Annotations, api.StateAnnotation)
 		return
@@ -67,13 +72,13 @@ func (d *Decision) Mark(migration *api.NodePoolMigration) {
 	}
 }
 
-// How often a migration looks at its cluster.
+// How often a migration observes its cluster.
 const (
 	whileDraining = 5 * time.Second
 	whileWaiting  = 10 * time.Second
 	whileResting  = 30 * time.Second
 	whileClosed   = 5 * time.Minute
 
-	// maxLookAge is the age past which nothing new begins on the word of a look.
-	maxLookAge = 2 * time.Minute
+	// maxObservationAge is how old an observation may be for something new to begin on it.
+	maxObservationAge = 2 * time.Minute
 )

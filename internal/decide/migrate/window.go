@@ -1,7 +1,7 @@
 package migrate
 
 import (
-	"time"
+	"slices"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -10,50 +10,51 @@ import (
 
 // mayBegin says why nothing new may begin now: not the new pool, not a node's drain, and not the removal.
 // What has begun goes on.
-func (d *decider) mayBegin() api.Cause {
-	freezes := d.freezes()
-	opening, opens := window.Opening(d.now, append(d.maintenance(), window.Thaw(freezes))...)
-	switch {
-	case opens && opening.Contains(d.now) && d.now.Sub(d.Observation.Time) > maxLookAge:
+func (e *evaluation) mayBegin() api.Cause {
+	stage, strategies := e.enforcing()
+	hours := fleet.HoursOf(stage, strategies...).With(e.maintenance())
+	if _, closed := hours.Opening(e.now); !closed.IsZero() {
+		e.next.Every, e.next.WakeAt = whileClosed, hours.NextChange(e.now)
+		return closed
+	}
+	if e.now.Sub(e.Observation.Time) > maxObservationAge {
 		return inspecting()
-	case opens && opening.Contains(d.now):
-		return api.Cause{}
 	}
-	d.next.Every = whileClosed
-	if !opens {
-		return api.Causef(api.ReasonWindowsNeverOverlap, "The cluster's maintenance window never opens outside a freeze. Change one of them")
-	}
-	d.next.WakeAt = opening.Start
-	at := opening.Start.UTC().Format(time.RFC3339)
-	for _, freeze := range freezes {
-		if (window.Interval{Start: freeze.StartTime.Time, End: freeze.EndTime.Time}).Contains(d.now) {
-			return api.Causef(api.ReasonFrozen, "Freeze %q is on. The migration goes on at %s", freeze.Name, at)
-		}
-	}
-	return api.Causef(api.ReasonWindowClosed, "The cluster's maintenance window is closed. The migration goes on at %s", at)
+	return api.Cause{}
 }
 
-// maintenance returns the window for upgrades or, on a cluster that has none, that for node images.
-// Each is there twice: as the cluster's objects ask for it, and as Azure has it.
-func (d *decider) maintenance() []window.Schedule {
-	asked, found := d.Cluster.Windows, fleet.MaintenanceWindows{}
-	if d.Observation.Azure != nil {
-		found = d.Observation.Azure.Windows
+// maintenance returns the cluster's AKS window for upgrades or, if it has none, that for node images.
+func (e *evaluation) maintenance() window.Schedule {
+	windows := e.Cluster.Windows
+	if azure := e.Observation.Azure; azure != nil {
+		windows = windows.Or(azure.Windows)
 	}
-	if asked.Version != nil || found.Version != nil {
-		return []window.Schedule{asked.Version, found.Version}
+	if windows.Version != nil {
+		return windows.Version
 	}
-	return []window.Schedule{asked.NodeOS, found.NodeOS}
+	return windows.NodeOS
 }
 
-// freezes returns those of every strategy that selects the cluster and does more than observe.
-func (d *decider) freezes() []api.Freeze {
-	placer := fleet.NewPlacer(d.Strategies)
-	var freezes []api.Freeze
-	for _, name := range placer.Place(&d.Cluster.Identity).Strategies {
-		if spec := &placer.Strategy(name).Spec; spec.Enforcement != api.Observe {
-			freezes = append(freezes, spec.Freezes...)
+// enforcing returns the strategies that select the cluster and do more than observe, and the stage that they put it in.
+func (e *evaluation) enforcing() (stage api.Name, strategies []*api.UpdateStrategy) {
+	placer := fleet.NewPlacer(slices.DeleteFunc(slices.Clone(e.Strategies), func(strategy api.UpdateStrategy) bool {
+		return strategy.Spec.Enforcement == api.Observe
+	}))
+	placement := placer.Place(&e.Cluster.Identity)
+	for _, name := range placement.Strategies {
+		strategies = append(strategies, placer.Strategy(name))
+	}
+	return placement.Stage, strategies
+}
+
+// strategiesWithHours names the strategies that can make the migration wait.
+func (e *evaluation) strategiesWithHours() (names []string) {
+	stage, strategies := e.enforcing()
+	for _, strategy := range strategies {
+		hasWindows := slices.ContainsFunc(strategy.Spec.Stages, func(spec api.Stage) bool { return spec.Name == stage && len(spec.Windows) > 0 })
+		if hasWindows || len(strategy.Spec.Freezes) > 0 {
+			names = append(names, strategy.Name)
 		}
 	}
-	return freezes
+	return names
 }

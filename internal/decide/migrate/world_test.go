@@ -35,7 +35,7 @@ type world struct {
 	budgets []policyv1.PodDisruptionBudget
 	volumes []corev1.PersistentVolume
 	azure   nodepool.Azure
-	// unreachable is the error of every look, and held makes Azure and the scheduler stand still.
+	// unreachable is the error of every observation, and held makes Azure and the scheduler stand still.
 	unreachable string
 	held        bool
 	rebooting   []string
@@ -166,7 +166,7 @@ func (w *world) write(decision Decision, writes int) {
 		func() { w.Migration.Status = decision.Status },
 		func() { decision.Mark(w.Migration) },
 		func() { w.editTopology(decision) },
-		func() { w.carry(decision.Work) },
+		func() { w.perform(decision.Work) },
 	}[:writes] {
 		write()
 	}
@@ -193,45 +193,45 @@ func (w *world) removeOldPool() {
 	w.Topology.Leaving = []string{"old"}
 }
 
-func (w *world) carry(orders *nodepool.Work) {
-	if orders == nil {
+func (w *world) perform(work *nodepool.Work) {
+	if work == nil {
 		w.Observation = nil
 		return
 	}
-	look := &nodepool.Observation{Time: w.now, Work: *orders, Error: w.unreachable}
-	w.Observation = look
-	if orders.Depth >= nodepool.DepthAzure {
+	seen := &nodepool.Observation{Time: w.now, Work: *work, Error: w.unreachable}
+	w.Observation = seen
+	if work.Depth >= nodepool.DepthAzure {
 		azure, state := w.azure, *w.azure.AzureState
 		state.Pools = slices.Clone(state.Pools)
-		azure.AzureState, look.Azure = &state, &azure
-		if !orders.Quota {
+		azure.AzureState, seen.Azure = &state, &azure
+		if !work.Quota {
 			azure.Quota = nil
 		}
 	}
-	if look.Error != "" {
+	if seen.Error != "" {
 		return
 	}
-	for _, node := range w.survey().NodesOf(orders.Pool) {
-		if orders.Cordoning != nodepool.LeaveNodes {
-			node.Spec.Unschedulable = orders.Cordoning == nodepool.Cordon
+	for _, node := range w.survey().NodesOf(work.Pool) {
+		if work.Cordoning != nodepool.LeaveNodes {
+			node.Spec.Unschedulable = work.Cordoning == nodepool.Cordon
 		}
 	}
-	look.Drain.Rebooting = w.rebooting
-	for _, pod := range orders.Evict {
+	seen.Drain.Rebooting = w.rebooting
+	for _, pod := range work.Evict {
 		if len(w.rebooting) == 0 {
-			w.evict(pod, look)
+			w.evict(pod, seen)
 		}
 	}
 	w.countBudgets()
-	look.Nodes, look.Budgets, look.Volumes = slices.Clone(w.nodes), slices.Clone(w.budgets), w.volumes
+	seen.Nodes, seen.Budgets, seen.Volumes = slices.Clone(w.nodes), slices.Clone(w.budgets), w.volumes
 	for _, pod := range w.pods {
-		if orders.Node != "" && pod.Spec.NodeName == orders.Node || orders.Depth == nodepool.DepthAll {
-			look.Pods = append(look.Pods, pod)
+		if work.Node != "" && pod.Spec.NodeName == work.Node || work.Depth == nodepool.DepthAll {
+			seen.Pods = append(seen.Pods, pod)
 		}
 	}
 }
 
-func (w *world) evict(name nodepool.Pod, look *nodepool.Observation) {
+func (w *world) evict(name nodepool.Pod, seen *nodepool.Observation) {
 	i := slices.IndexFunc(w.pods, func(pod corev1.Pod) bool { return pod.UID == name.UID && pod.DeletionTimestamp == nil })
 	if i < 0 {
 		return
@@ -239,13 +239,13 @@ func (w *world) evict(name nodepool.Pod, look *nodepool.Observation) {
 	app := w.pods[i].Labels["app"]
 	w.countBudgets()
 	if slices.ContainsFunc(w.budgets, func(b policyv1.PodDisruptionBudget) bool { return b.Name == app && b.Status.DisruptionsAllowed == 0 }) {
-		if look.Drain.Refused == nil {
-			look.Drain.Refused = map[nodepool.Pod]string{}
+		if seen.Drain.Refused == nil {
+			seen.Drain.Refused = map[nodepool.Pod]string{}
 		}
-		look.Drain.Refused[name] = "Cannot evict pod as it would violate the pod's disruption budget."
+		seen.Drain.Refused[name] = "Cannot evict pod as it would violate the pod's disruption budget."
 		return
 	}
-	look.Drain.Evicted++
+	seen.Drain.Evicted++
 	w.evicted = append(w.evicted, w.pods[i].Spec.NodeName+"/"+app)
 	w.pods[i].DeletionTimestamp = &metav1.Time{Time: w.now}
 	w.addPod(app, "")

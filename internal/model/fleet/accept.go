@@ -11,7 +11,7 @@ import (
 // Accepted are the findings that a person has accepted on one object.
 type Accepted []api.FindingName
 
-// AcceptedBy reads an object's annotation, in which commas or spaces part the names.
+// AcceptedBy reads an object's annotation, in which commas or spaces separate the names.
 func AcceptedBy(annotations map[string]string) Accepted {
 	var accepted Accepted
 	for name := range strings.FieldsFuncSeq(annotations[api.AcceptFindingsAnnotation], func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
@@ -25,7 +25,8 @@ func (a Accepted) Has(name api.FindingName) bool { return slices.Contains(a, nam
 
 // Accepts reports whether a finding is accepted for the whole cluster, on its Cluster or by its strategy. The strategy may be nil.
 func (c *Cluster) Accepts(name api.FindingName, strategy *api.UpdateStrategy) bool {
-	return c.Accepted.Has(name) || strategy != nil && slices.Contains(strategy.Spec.IgnoredFindings, name)
+	ignored := strategy != nil && slices.Contains(strategy.Spec.IgnoredFindings, name)
+	return ignored || c.Accepted.Has(name)
 }
 
 // HowToAccept ends a cure. The object is such as "the Cluster".

@@ -7,9 +7,9 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// JudgeNewPool says why a pool may not join a topology that has version v, or what to warn of if it may.
+// CheckNewPool says why a pool may not join a topology that has version v, or what to warn of if it may.
 // ASO takes over a pool of that name that Azure already has, and brings it to v with no hook on the way.
-func (h *Health) JudgeNewPool(c *Cluster, name string, v version.Version) (warnings []string, err error) {
+func (h *Health) CheckNewPool(c *Cluster, name string, v version.Version) (warnings []string, err error) {
 	if !slices.Contains(h.UnmanagedPools(c), name) {
 		if h.Azure != nil {
 			return nil, nil

@@ -30,7 +30,7 @@ func TestAdoptingAPoolSkipsNoMinor(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			warnings, err := test.health.JudgeNewPool(&fleet.Cluster{}, "portal", version.Of("v1.35.2"))
+			warnings, err := test.health.CheckNewPool(&fleet.Cluster{}, "portal", version.Of("v1.35.2"))
 			g.Expect(warnings).To(test.warns)
 			if test.refusal == "" {
 				g.Expect(err).NotTo(HaveOccurred())

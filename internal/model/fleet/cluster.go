@@ -1,4 +1,4 @@
-// Package fleet describes clusters as Sluice sees them: where each stands, who governs it, and what is wrong with it.
+// Package fleet describes clusters as Sluice sees them: the state of each, who governs it, and what is wrong with it.
 package fleet
 
 import (
@@ -138,7 +138,10 @@ func (p *Part) HasReached(v version.Version) bool {
 }
 
 // Failing reports whether ASO has an error for the part, or Azure a failure. ASO's wait for another operation is neither.
-func (p *Part) Failing() bool { return p.Error != nil && !p.Error.Queued || p.State.Broken() }
+func (p *Part) Failing() bool {
+	refused := p.Error != nil && !p.Error.Queued
+	return refused || p.State.Broken()
+}
 
 // AzureError is an error in Azure's own words.
 type AzureError struct {
@@ -210,7 +213,8 @@ func (c *Cluster) Bumped() bool {
 
 // MidUpgrade reports whether a bump is pending or CAPI has not closed the last one.
 func (c *Cluster) MidUpgrade() bool {
-	return c.UpgradeOpen || !c.Version().IsZero() && c.Version().Less(c.Desired)
+	behind := !c.Version().IsZero() && c.Version().Less(c.Desired)
+	return c.UpgradeOpen || behind
 }
 
 // Reference names the cluster in an API object.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -93,6 +94,8 @@ type Finding struct {
 	// Message and Cure are sentences without their full stop. The message names the object.
 	Message string `json:"message"`
 	Cure    string `json:"cure"`
+	// Remedy is the command that the cure names, if it names one.
+	Remedy api.Remedy `json:"-"`
 }
 
 // Blocks reports whether the cluster must wait.
@@ -104,7 +107,11 @@ func (f Finding) Cause() api.Cause {
 	if f.Verdict == CouldNotCheck {
 		reason = api.ReasonCouldNotCheck
 	}
-	return api.Causef(reason, "%s: %s. %s", f.Name, f.Message, f.Cure)
+	cause := api.Causef(reason, "%s: %s. %s", f.Name, f.Message, f.Cure)
+	if f.Remedy.Action == "" {
+		return cause
+	}
+	return cause.WithRemedies(f.Remedy)
 }
 
 // rank puts what is known to block before what could not be checked, and both before the rest.
@@ -118,7 +125,7 @@ func (f Finding) rank() int {
 	return 0
 }
 
-// FindingContext is the step that a member is judged for, and what goes on around it.
+// FindingContext is the step that a member is assessed for, and what goes on around it.
 type FindingContext struct {
 	Strategy *api.UpdateStrategy
 	// Target is zero for node images.
@@ -130,38 +137,39 @@ type FindingContext struct {
 	HasNodeImageProfile bool
 }
 
-// Findings judges a member, and puts those that block first. Without looks it goes by the Cluster's own facts alone.
+// Findings assesses a member, and puts the findings that block first. Without observations it goes by the Cluster's own facts alone.
 func Findings(member *Member, context FindingContext) []Finding {
-	j := &judge{Member: member, FindingContext: context, settings: member.Settings}
+	a := &assessment{Member: member, FindingContext: context, settings: member.Settings}
 	if member.Preflight != nil && member.Preflight.Azure.Value != nil {
-		j.settings = member.Preflight.Azure.Value.Settings
+		a.settings = member.Preflight.Azure.Value.Settings
 	}
-	j.holds()
-	j.upgradeChannel()
-	j.versionOwner()
-	j.supportPlan()
+	a.holds()
+	a.upgradeChannel()
+	a.versionOwner()
+	a.supportPlan()
 	if member.Health != nil {
-		j.unmanagedPools()
-		j.kubeletSuffix()
-		j.cordonedNodes()
+		a.unmanagedPools()
+		a.kubeletSuffix()
+		a.cordonedNodes()
 	}
 	if member.Preflight != nil {
-		j.budgets()
-		j.deprecatedAPIs()
-		j.reboots()
-		j.quota()
-		j.subnets()
-		j.operatingSystems()
+		a.budgets()
+		a.deprecatedAPIs()
+		a.reboots()
+		a.quota()
+		a.subnets()
+		a.operatingSystems()
 	}
-	j.unknownNames(j.clusterObject(), j.Accepted)
-	j.support()
-	j.nodeOSChannel()
-	j.outbound()
-	slices.SortStableFunc(j.findings, func(a, b Finding) int { return cmp.Compare(a.rank(), b.rank()) })
-	return j.findings
+	a.unknownNames(a.clusterObject(), a.Accepted)
+	a.support()
+	a.nodeOSChannel()
+	a.outbound()
+	slices.SortStableFunc(a.findings, func(x, y Finding) int { return cmp.Compare(x.rank(), y.rank()) })
+	return a.findings
 }
 
-type judge struct {
+// assessment collects the findings for one member and one step.
+type assessment struct {
 	*Member
 	FindingContext
 	// settings are Azure's fresh ones where they are known, and otherwise ASO's.
@@ -169,27 +177,28 @@ type judge struct {
 	findings []Finding
 }
 
-func (j *judge) add(finding Finding) {
-	if finding.Verdict != Warning && j.Accepts(finding.Name, j.Strategy) {
+func (a *assessment) add(finding Finding) {
+	if finding.Verdict != Warning && a.Accepts(finding.Name, a.Strategy) {
 		finding.Ignored = true
 	}
-	j.findings = append(j.findings, j.withUnbump(finding))
+	a.findings = append(a.findings, a.withUnbump(finding))
 }
 
 // withUnbump completes a cure that is an edit of the topology or its class. CAPI applies none while a bump is pending.
 func (c *Cluster) withUnbump(finding Finding) Finding {
 	curedByEdit := []api.FindingName{LongTermSupportNeeded, NodeImagePinned, OSNotSupported, UnmanagedPool, VersionPinned}
 	if c.Bumped() && slices.Contains(curedByEdit, finding.Name) {
-		finding.Cure += ". CAPI applies no edit of the topology while the bump is held. For that, take the bump back until the edit has reached Azure: kubectl sluice unbump " + c.Key.String()
+		finding.Remedy = remedy.Unbump(c.Key) // it comes before any other cure
+		finding.Cure += ". CAPI applies no edit of the topology while the bump is held. For that, take the bump back until the edit has reached Azure: " + finding.Remedy.Command
 	}
 	return finding
 }
 
 // known reports whether a fact was read, and records that it was not.
-func (j *judge) known(name api.FindingName, what, problem string) bool {
+func (a *assessment) known(name api.FindingName, what, problem string) bool {
 	if problem != "" {
-		j.add(Finding{
-			Name: name, Verdict: CouldNotCheck, Object: j.clusterObject(),
+		a.add(Finding{
+			Name: name, Verdict: CouldNotCheck, Object: a.clusterObject(),
 			Message: fmt.Sprintf("%s could not be checked: %s", what, problem),
 			Cure:    "Fix that or, to go without the check, " + HowToAccept("the Cluster", name) + ", or add that name to the strategy's ignoredFindings",
 		})
@@ -198,10 +207,10 @@ func (j *judge) known(name api.FindingName, what, problem string) bool {
 }
 
 // unknownNames keeps a typing error in an annotation from going unnoticed.
-func (j *judge) unknownNames(object string, accepted Accepted) {
+func (a *assessment) unknownNames(object string, accepted Accepted) {
 	for _, name := range accepted {
 		if !slices.Contains(FindingNames(), name) {
-			j.add(Finding{
+			a.add(Finding{
 				Name: UnknownFinding, Verdict: Warning, Object: object,
 				Message: fmt.Sprintf("%s accepts %q, which is not the name of a finding", object, name),
 				Cure:    "Correct its annotation " + api.AcceptFindingsAnnotation,
@@ -211,6 +220,6 @@ func (j *judge) unknownNames(object string, accepted Accepted) {
 }
 
 // changesVersion is false for a node image step.
-func (j *judge) changesVersion() bool { return !j.Target.IsZero() }
+func (a *assessment) changesVersion() bool { return !a.Target.IsZero() }
 
-func (j *judge) clusterObject() string { return "Cluster " + j.Key.String() }
+func (a *assessment) clusterObject() string { return "Cluster " + a.Key.String() }

@@ -7,20 +7,21 @@ import (
 	"strings"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // maxPoolSkew is how many minors AKS lets a pool trail its control plane.
 const maxPoolSkew = 3
 
-func (j *judge) unmanagedPools() {
-	if !j.changesVersion() {
+func (a *assessment) unmanagedPools() {
+	if !a.changesVersion() {
 		return
 	}
-	for _, name := range j.Health.UnmanagedPools(j.Cluster) {
-		j.add(j.Health.unmanagedPool(j.Cluster, name))
-		if pool := j.Health.Azure.Pool(name); pool != nil && !pool.Version.IsZero() && pool.Version.Minor+maxPoolSkew < j.Target.Minor {
-			j.add(Finding{
+	for _, name := range a.Health.UnmanagedPools(a.Cluster) {
+		a.add(a.Health.unmanagedPool(a.Cluster, name))
+		if pool := a.Health.Azure.Pool(name); pool != nil && !pool.Version.IsZero() && pool.Version.Minor+maxPoolSkew < a.Target.Minor {
+			a.add(Finding{
 				Name: PoolTooFarBehind, Verdict: Refused, Object: "Pool " + name,
 				Message: fmt.Sprintf("%s is at %s, and Azure lets no pool trail its control plane by more than %d minors", PoolName(name), pool.Version, maxPoolSkew),
 				Cure:    "Upgrade it in Azure one minor at a time, or delete it",
@@ -51,9 +52,9 @@ func (h *Health) unmanagedPool(c *Cluster, name string) Finding {
 	}
 }
 
-func (j *judge) kubeletSuffix() {
-	if finding, found := j.Health.KubeletSuffix(j.Cluster); found && j.changesVersion() {
-		j.add(finding)
+func (a *assessment) kubeletSuffix() {
+	if finding, found := a.Health.KubeletSuffix(a.Cluster); found && a.changesVersion() {
+		a.add(finding)
 	}
 }
 
@@ -94,20 +95,21 @@ func (h *Health) HoldsCAPI(c *Cluster) api.Cause {
 	return api.Cause{}
 }
 
-func (j *judge) cordonedNodes() {
-	if j.Health.Nodes == nil {
+func (a *assessment) cordonedNodes() {
+	if a.Health.Nodes == nil {
 		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(j.Health.Nodes.Pools)) {
-		nodes := j.Health.Nodes.Pools[name]
-		if nodes.Quarantined.Count > 0 && j.HasPool(name) {
-			j.add(Finding{
+	for _, name := range slices.Sorted(maps.Keys(a.Health.Nodes.Pools)) {
+		nodes := a.Health.Nodes.Pools[name]
+		if nodes.Quarantined.Count > 0 && a.HasPool(name) {
+			a.add(Finding{
 				Name: QuarantinedNodes, Verdict: Refused, Object: "Pool " + name,
 				Message: fmt.Sprintf("%s has nodes that AKS could not drain and has quarantined, and a step would wait for them: %s", PoolName(name), nodes.Quarantined),
-				Cure:    quarantineCure,
+				Cure:    quarantineCure + ": " + remedy.DeleteMachines().Command,
+				Remedy:  remedy.DeleteMachines(),
 			})
 		} else if cordoned := nodes.Cordoned; cordoned.Count > 0 {
-			j.add(Finding{
+			a.add(Finding{
 				Name: CordonedNodes, Verdict: Warning, Object: "Pool " + name,
 				Message: fmt.Sprintf("%s has cordoned nodes, which take none of the pods that an upgrade moves: %s", PoolName(name), cordoned),
 				Cure:    "Uncordon or delete them, unless somebody is at work on them",
@@ -128,26 +130,28 @@ var osChanges = map[string]struct {
 // lastMinorOfOS is the last minor that AKS documents for each OS SKU with a version.
 var lastMinorOfOS = map[string]version.Minor{"ubuntu2204": 36, "ubuntu2404": 38, "azurelinux3": 36, "windows2022": 36}
 
-func (j *judge) operatingSystems() {
-	if j.Preflight.Azure.Value == nil {
+func (a *assessment) operatingSystems() {
+	if a.Preflight.Azure.Value == nil {
 		return
 	}
-	for _, pool := range j.Preflight.Azure.Value.Pools {
-		if !j.HasPool(pool.Name) || pool.Version.Minor >= j.Target.Minor {
+	for _, pool := range a.Preflight.Azure.Value.Pools {
+		if !a.HasPool(pool.Name) || pool.Version.Minor >= a.Target.Minor {
 			continue
 		}
 		sku := strings.ToLower(pool.OSSKU)
-		if change, changes := osChanges[sku]; changes && pool.Version.Minor < change.at && change.at <= j.Target.Minor {
-			j.add(Finding{
+		if change, changes := osChanges[sku]; changes && pool.Version.Minor < change.at && change.at <= a.Target.Minor {
+			a.add(Finding{
 				Name: OSChanges, Verdict: Warning, Object: "Pool " + pool.Name,
 				Message: fmt.Sprintf("The step to %s also takes pool %q from %s to %s", change.at, pool.Name, change.from, change.to), Cure: change.stay,
 			})
 		}
-		if last, ends := lastMinorOfOS[sku]; ends && last < j.Target.Minor {
-			j.add(Finding{
+		if last, ends := lastMinorOfOS[sku]; ends && last < a.Target.Minor {
+			replace := remedy.MigratePool(a.Key)
+			a.add(Finding{
 				Name: OSNotSupported, Verdict: Refused, Object: "Pool " + pool.Name,
 				Message: fmt.Sprintf("%s has the osSKU %s, which AKS supports only up to %s", PoolName(pool.Name), pool.OSSKU, last),
-				Cure:    "Give it a later osSKU, or replace it with kubectl sluice migrate-pool. If AKS has extended the support, " + HowToAccept("the Cluster", OSNotSupported),
+				Cure:    "Give it a later osSKU, or replace it: " + replace.Command + ". If AKS has extended the support, " + HowToAccept("the Cluster", OSNotSupported),
+				Remedy:  replace,
 			})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -29,7 +30,7 @@ func (d demand) need(name string, amount int) {
 	}
 }
 
-// addCores returns a size of the pool that the region does not list, if there is one.
+// addCores adds the vCPUs of the pool's surge nodes. If the region does not list one of the pool's sizes, it returns that size.
 func (d demand) addCores(quota *Quota, pool *Machines, nodes int) (unknown string, known bool) {
 	if nodes == 0 {
 		return "", true
@@ -75,18 +76,19 @@ func (m *Machines) share(text string) int {
 }
 
 // poolsToUpgrade are those of Azure's pools that the step replaces the nodes of.
-func (j *judge) poolsToUpgrade() []AzurePool {
-	return slices.DeleteFunc(slices.Clone(j.Preflight.Azure.Value.Pools), func(pool AzurePool) bool {
-		finished := pool.State == Succeeded && pool.Version.AtLeast(j.Target)
-		return j.changesVersion() && (finished || !j.HasPool(pool.Name))
+func (a *assessment) poolsToUpgrade() []AzurePool {
+	return slices.DeleteFunc(slices.Clone(a.Preflight.Azure.Value.Pools), func(pool AzurePool) bool {
+		finished := pool.State == Succeeded && pool.Version.AtLeast(a.Target)
+		untouched := finished || !a.HasPool(pool.Name)
+		return a.changesVersion() && untouched
 	})
 }
 
 // othersDemand adds up the other steps in flight. It may count a surge node that the usage already shows: that costs a wait, and never a failure.
-func (j *judge) othersDemand(add func(one demand, other *Cluster, pool *Machines)) demand {
+func (a *assessment) othersDemand(add func(one demand, other *Cluster, pool *Machines)) demand {
 	total, one := demand{}, demand{}
-	for _, other := range j.InFlight {
-		if other.Key == j.Key || other.Azure.Subscription != j.Azure.Subscription || other.Azure.Region != j.Azure.Region {
+	for _, other := range a.InFlight {
+		if other.Key == a.Key || other.Azure.Subscription != a.Azure.Subscription || other.Azure.Region != a.Azure.Region {
 			continue
 		}
 		clear(one)
@@ -102,58 +104,59 @@ func (j *judge) othersDemand(add func(one demand, other *Cluster, pool *Machines
 
 const quotaSubject = "The vCPU quota"
 
-func (j *judge) quota() {
-	p := j.Preflight
+func (a *assessment) quota() {
+	p := a.Preflight
 	if p.NoAzure {
-		j.add(Finding{
-			Name: InsufficientQuota, Verdict: CouldNotCheck, Ignored: true, Object: j.clusterObject(),
-			Message: quotaSubject + " is not checked, since Sluice has no access to Azure", Cure: "Check it yourself: az vm list-usage --location " + j.Azure.Region,
+		a.add(Finding{
+			Name: InsufficientQuota, Verdict: CouldNotCheck, Ignored: true, Object: a.clusterObject(),
+			Message: quotaSubject + " is not checked, since Sluice has no access to Azure",
+			Cure:    "Check it yourself: " + remedy.ShowQuota(a.Azure.Region).Command, Remedy: remedy.ShowQuota(a.Azure.Region),
 		})
 		return
 	}
-	if !j.known(InsufficientQuota, quotaSubject, cmp.Or(p.Quota.Error, p.Azure.Error)) || p.Quota.Value == nil || p.Azure.Value == nil {
+	if !a.known(InsufficientQuota, quotaSubject, cmp.Or(p.Quota.Error, p.Azure.Error)) || p.Quota.Value == nil || p.Azure.Value == nil {
 		return
 	}
 	quota := p.Quota.Value
-	wanted, least := j.coresNeeded(quota)
-	others := j.othersDemand(func(one demand, _ *Cluster, pool *Machines) { one.addCores(quota, pool, pool.surge()) })
+	wanted, least := a.coresNeeded(quota)
+	others := a.othersDemand(func(one demand, _ *Cluster, pool *Machines) { one.addCores(quota, pool, pool.surge()) })
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		switch left, listed := quota.Left[strings.ToLower(name)]; {
 		case !listed:
-			j.known(InsufficientQuota, quotaSubject, fmt.Sprintf("%s lists no quota %q", j.Azure.Region, name))
+			a.known(InsufficientQuota, quotaSubject, fmt.Sprintf("%s lists no quota %q", a.Azure.Region, name))
 		case least[name] > 0 && least[name]+others[name] > left:
-			j.add(j.quotaFinding(name, least[name], others[name], max(left, 0)))
+			a.add(a.quotaFinding(name, least[name], others[name], max(left, 0)))
 		case wanted[name] > left:
-			j.add(Finding{
-				Name: ReducedSurge, Verdict: Warning, Object: j.quotaObject(name),
-				Message: fmt.Sprintf("The full surge needs %d vCPUs, and quota %q in %s has %d left, so AKS will upgrade with fewer extra nodes or none", wanted[name], name, j.Azure.Region, max(left, 0)),
+			a.add(Finding{
+				Name: ReducedSurge, Verdict: Warning, Object: a.quotaObject(name),
+				Message: fmt.Sprintf("The full surge needs %d vCPUs, and quota %q in %s has %d left, so AKS will upgrade with fewer extra nodes or none", wanted[name], name, a.Azure.Region, max(left, 0)),
 				Cure:    "Raise the quota, or leave the step more time in clusterTimeout",
 			})
 		}
 	}
 }
 
-func (j *judge) coresNeeded(quota *Quota) (wanted, least demand) {
+func (a *assessment) coresNeeded(quota *Quota) (wanted, least demand) {
 	wanted, least = demand{}, demand{}
-	for _, pool := range j.poolsToUpgrade() {
+	for _, pool := range a.poolsToUpgrade() {
 		if size, known := wanted.addCores(quota, &pool.Machines, pool.surge()); !known {
-			j.known(InsufficientQuota, quotaSubject, fmt.Sprintf("%s does not list the size %q of pool %q", j.Azure.Region, size, pool.Name))
+			a.known(InsufficientQuota, quotaSubject, fmt.Sprintf("%s does not list the size %q of pool %q", a.Azure.Region, size, pool.Name))
 		}
 		// The target may be several steps away, and the first of them is the least likely to fall back.
-		next := max(pool.Version.Minor, min(pool.Version.Minor+1, j.Target.Minor))
+		next := max(pool.Version.Minor, min(pool.Version.Minor+1, a.Target.Minor))
 		least.addCores(quota, &pool.Machines, pool.leastSurge(next))
 	}
 	return wanted, least
 }
 
-func (j *judge) quotaObject(name string) string {
-	return fmt.Sprintf("Quota %s/%s", j.Azure.Region, name)
+func (a *assessment) quotaObject(name string) string {
+	return fmt.Sprintf("Quota %s/%s", a.Azure.Region, name)
 }
 
-func (j *judge) quotaFinding(name string, needed, promised, left int) Finding {
+func (a *assessment) quotaFinding(name string, needed, promised, left int) Finding {
 	finding := Finding{
-		Name: InsufficientQuota, Verdict: Refused, Object: j.quotaObject(name),
-		Message: fmt.Sprintf("The surge nodes need %d vCPUs, and quota %q in %s has %d left", needed, name, j.Azure.Region, left),
+		Name: InsufficientQuota, Verdict: Refused, Object: a.quotaObject(name),
+		Message: fmt.Sprintf("The surge nodes need %d vCPUs, and quota %q in %s has %d left", needed, name, a.Azure.Region, left),
 		Cure:    "Raise the quota, or lower the pools' maxSurge",
 	}
 	if needed <= left {

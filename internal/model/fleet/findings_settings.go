@@ -2,45 +2,46 @@ package fleet
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 )
 
-func (j *judge) upgradeChannel() {
-	if j.Preflight != nil {
-		j.known(AutoUpgradeChannel, "AKS's auto-upgrade channel", j.Preflight.Azure.Error)
+func (a *assessment) upgradeChannel() {
+	if a.Preflight != nil {
+		a.known(AutoUpgradeChannel, "AKS's auto-upgrade channel", a.Preflight.Azure.Error)
 	}
-	if j.settings.Automatic {
-		j.add(Finding{
-			Name: AutomaticCluster, Verdict: Refused, Object: j.clusterObject(),
+	if a.settings.Automatic {
+		a.add(Finding{
+			Name: AutomaticCluster, Verdict: Refused, Object: a.clusterObject(),
 			Message: "It is an AKS Automatic cluster, whose own upgrade channel cannot be switched off, so Azure upgrades it out of stage order",
 			Cure:    "Take it out of the strategy, or change its SKU to Base and then its upgrade channel to none",
 		})
-	} else if channel := j.settings.UpgradeChannel; channel != "" && !strings.EqualFold(channel, "none") {
-		j.add(Finding{
-			Name: AutoUpgradeChannel, Verdict: Refused, Object: j.clusterObject(),
+	} else if channel := a.settings.UpgradeChannel; channel != "" && !strings.EqualFold(channel, "none") {
+		a.add(Finding{
+			Name: AutoUpgradeChannel, Verdict: Refused, Object: a.clusterObject(),
 			Message: fmt.Sprintf("AKS's own auto-upgrade channel is %q, so Azure upgrades the cluster out of stage order", channel),
 			Cure:    "Set the ManagedCluster's autoUpgradeProfile.upgradeChannel to none, and use an AutoUpgradeProfile instead",
 		})
 	}
 }
 
-func (j *judge) versionOwner() {
-	if j.DesiredOwner == "" || !j.changesVersion() || j.Strategy == nil || j.Strategy.Spec.VersionSource != api.VersionSourceUpdateRun {
+func (a *assessment) versionOwner() {
+	if a.DesiredOwner == "" || !a.changesVersion() || a.Strategy == nil || a.Strategy.Spec.VersionSource != api.VersionSourceUpdateRun {
 		return
 	}
-	j.add(Finding{
-		Name: GitOpsOwnsVersion, Verdict: Refused, Object: j.clusterObject(),
-		Message: fmt.Sprintf("%s owns spec.topology.version, and would set it back", j.DesiredOwner),
+	a.add(Finding{
+		Name: GitOpsOwnsVersion, Verdict: Refused, Object: a.clusterObject(),
+		Message: fmt.Sprintf("%s owns spec.topology.version, and would set it back", a.DesiredOwner),
 		Cure:    "Use versionSource: Cluster, or have it ignore that field and add GitOpsOwnsVersion to ignoredFindings",
 	})
 }
 
-func (j *judge) support() {
-	oldest := j.Version()
-	support := SupportOf(oldest, j.settings.LongTermSupport, j.Catalog)
-	finding := Finding{Name: VersionOutOfSupport, Verdict: Warning, Object: j.clusterObject()}
+func (a *assessment) support() {
+	oldest := a.Version()
+	support := SupportOf(oldest, a.settings.LongTermSupport, a.Catalog)
+	finding := Finding{Name: VersionOutOfSupport, Verdict: Warning, Object: a.clusterObject()}
 	switch support.Status {
 	case OutOfSupport:
 		finding.Message = fmt.Sprintf("AKS no longer supports %s", oldest.Minor)
@@ -52,20 +53,20 @@ func (j *judge) support() {
 		return
 	}
 	finding.Cure = fmt.Sprintf("Upgrade to %s or later", max(support.Newest.Minor-1, oldest.Minor+1))
-	j.add(finding)
+	a.add(finding)
 }
 
-// supportPlan looks at every minor on the way, since Sluice skips none.
-func (j *judge) supportPlan() {
-	from := j.ControlPlane.Requested
-	if j.Catalog == nil || j.settings.LongTermSupport || from.AtLeast(j.Target) {
+// supportPlan checks every minor on the way, since Sluice skips none.
+func (a *assessment) supportPlan() {
+	from := a.ControlPlane.Requested
+	if a.Catalog == nil || a.settings.LongTermSupport || from.AtLeast(a.Target) {
 		return
 	}
-	for minor := min(from.Minor+1, j.Target.Minor); minor <= j.Target.Minor; minor++ {
-		if patches := j.Catalog.Patches(minor); len(patches) > 0 && patches[len(patches)-1].LongTermSupportOnly {
-			j.add(Finding{
-				Name: LongTermSupportNeeded, Verdict: Refused, Object: j.clusterObject(),
-				Message: fmt.Sprintf("%s offers %s only with long-term support, which the cluster lacks. Azure would refuse the step, and Cluster API would not take it back", j.Azure.Region, minor),
+	for minor := min(from.Minor+1, a.Target.Minor); minor <= a.Target.Minor; minor++ {
+		if patches := a.Catalog.Patches(minor); len(patches) > 0 && patches[len(patches)-1].LongTermSupportOnly {
+			a.add(Finding{
+				Name: LongTermSupportNeeded, Verdict: Refused, Object: a.clusterObject(),
+				Message: fmt.Sprintf("%s offers %s only with long-term support, which the cluster lacks. Azure would refuse the step, and Cluster API would not take it back", a.Azure.Region, minor),
 				Cure:    "Give the cluster the Premium tier and the supportPlan AKSLongTermSupport (in the shipped class, the variable pricing), or replace it",
 			})
 			return
@@ -73,34 +74,34 @@ func (j *judge) supportPlan() {
 	}
 }
 
-func (j *judge) nodeOSChannel() {
-	finding := Finding{Verdict: Warning, Object: j.clusterObject()}
-	switch channel := strings.ToLower(j.settings.NodeOSChannel); {
+func (a *assessment) nodeOSChannel() {
+	finding := Finding{Verdict: Warning, Object: a.clusterObject()}
+	switch channel := strings.ToLower(a.settings.NodeOSChannel); {
 	case channel == "none":
 		finding.Name, finding.Message = NodeOSNotPatched, "The node OS channel is None, so nodes get OS patches only with a new node image"
 		finding.Cure = "Choose another nodeOSUpgradeChannel, or keep images current with an AutoUpgradeProfile on the NodeImage channel"
-		if j.HasNodeImageProfile {
+		if a.HasNodeImageProfile {
 			finding.Cure = "The strategy's NodeImage profile brings them weekly; for nightly patches, choose Unmanaged with kured"
 		}
-	case channel == "unmanaged" && j.Preflight != nil && j.Preflight.Kured.Error == "" && len(j.Preflight.Kured.Value) == 0:
+	case channel == "unmanaged" && a.Preflight != nil && a.Preflight.Kured.Error == "" && len(a.Preflight.Kured.Value) == 0:
 		finding.Name, finding.Message = UnmanagedWithoutKured, "The node OS channel is Unmanaged and kured is not installed, so patches that need a reboot never take effect"
 		finding.Cure = "Install kured, as the os-patches flavor does"
-	case j.HasNodeImageProfile && (channel == "nodeimage" || channel == "securitypatch" || channel == ""):
+	case a.HasNodeImageProfile && slices.Contains([]string{"nodeimage", "securitypatch", ""}, channel):
 		finding.Name = NodeOSChannelCompetes
 		finding.Message = "AKS's node OS channel replaces node images out of stage order, beside the strategy's NodeImage profile"
 		finding.Cure = "Set the ManagedCluster's autoUpgradeProfile.nodeOSUpgradeChannel to Unmanaged or None"
 	default:
 		return
 	}
-	j.add(finding)
+	a.add(finding)
 }
 
-func (j *judge) outbound() {
-	switch strings.ToLower(j.settings.OutboundType) {
+func (a *assessment) outbound() {
+	switch strings.ToLower(a.settings.OutboundType) {
 	case "userdefinedrouting", "none", "block":
-		j.add(Finding{
-			Name: RestrictedOutbound, Verdict: Warning, Object: j.clusterObject(),
-			Message: fmt.Sprintf("The outbound type is %q, so new nodes may be unable to download their images and packages", j.settings.OutboundType),
+		a.add(Finding{
+			Name: RestrictedOutbound, Verdict: Warning, Object: a.clusterObject(),
+			Message: fmt.Sprintf("The outbound type is %q, so new nodes may be unable to download their images and packages", a.settings.OutboundType),
 			Cure:    "Make sure that the network allows AKS's required outbound endpoints",
 		})
 	}

@@ -23,25 +23,25 @@ func (d demand) addAddresses(settings *Settings, pool *Machines) {
 	}
 }
 
-func (j *judge) subnets() {
+func (a *assessment) subnets() {
 	const subject = "The free addresses in the subnets"
-	if j.Preflight.Azure.Value == nil {
+	if a.Preflight.Azure.Value == nil {
 		return
 	}
 	own := demand{}
-	for _, pool := range j.poolsToUpgrade() {
-		own.addAddresses(&j.settings, &pool.Machines)
+	for _, pool := range a.poolsToUpgrade() {
+		own.addAddresses(&a.settings, &pool.Machines)
 	}
-	if len(own) == 0 || !j.known(InsufficientAddresses, subject, j.Preflight.FreeAddresses.Error) {
+	if len(own) == 0 || !a.known(InsufficientAddresses, subject, a.Preflight.FreeAddresses.Error) {
 		return
 	}
-	others := j.othersDemand(func(one demand, other *Cluster, pool *Machines) { one.addAddresses(&other.Settings, pool) })
+	others := a.othersDemand(func(one demand, other *Cluster, pool *Machines) { one.addAddresses(&other.Settings, pool) })
 	for _, subnet := range slices.Sorted(maps.Keys(own)) {
-		free, listed := j.Preflight.FreeAddresses.Value[subnet]
+		free, listed := a.Preflight.FreeAddresses.Value[subnet]
 		if !listed {
-			j.known(InsufficientAddresses, subject, "Azure lists no usage for subnet "+subnetName(subnet))
+			a.known(InsufficientAddresses, subject, "Azure lists no usage for subnet "+subnetName(subnet))
 		} else if own[subnet]+others[subnet] > free {
-			j.add(subnetFinding(subnetName(subnet), own[subnet], others[subnet], max(free, 0)))
+			a.add(subnetFinding(subnetName(subnet), own[subnet], others[subnet], max(free, 0)))
 		}
 	}
 }

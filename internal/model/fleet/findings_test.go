@@ -133,7 +133,7 @@ func TestFindings(t *testing.T) {
 			func(c *preflightCase) { c.azure.Settings.UpgradeChannel = "node-image" }, []string{"AutoUpgradeChannel Refused blocks"}, `"node-image"`,
 		},
 		"a channel that only ASO still shows": {change: func(c *preflightCase) { c.Settings.UpgradeChannel = "stable" }},
-		"without a look, the Cluster's own facts": {
+		"without an observation, the Cluster's own facts": {
 			func(c *preflightCase) {
 				c.Preflight, c.Settings = nil, fleet.Settings{UpgradeChannel: "stable", NodeOSChannel: "Unmanaged"}
 			},
@@ -200,6 +200,10 @@ func summarizeFinding(t *testing.T, finding fleet.Finding) string {
 	t.Helper()
 	if finding.Object == "" || finding.Message == "" || finding.Cure == "" || !slices.Contains(fleet.FindingNames(), finding.Name) {
 		t.Errorf("%+v lacks an object, a message, a cure or a listed name", finding)
+	}
+	namesCommand := strings.Contains(finding.Cure, "kubectl ") || strings.Contains(finding.Cure, "az ")
+	if remedies := finding.Cause().Remedies(); namesCommand != (len(remedies) == 1) || !strings.Contains(finding.Cure, finding.Remedy.Command) {
+		t.Errorf("the cure %q has the remedies %v", finding.Cure, remedies)
 	}
 	if slices.Contains(fleet.BlockingFindingNames(), finding.Name) == (finding.Verdict == fleet.Warning) {
 		t.Errorf("%s has the verdict %s", finding.Name, finding.Verdict)

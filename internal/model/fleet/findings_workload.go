@@ -5,11 +5,11 @@ import (
 	"slices"
 )
 
-func (j *judge) budgets() {
-	if !j.known(BlockingDisruptionBudget, "PodDisruptionBudgets", j.Preflight.Budgets.Error) {
+func (a *assessment) budgets() {
+	if !a.known(BlockingDisruptionBudget, "PodDisruptionBudgets", a.Preflight.Budgets.Error) {
 		return
 	}
-	for _, budget := range j.Preflight.Budgets.Value {
+	for _, budget := range a.Preflight.Budgets.Value {
 		object := "PodDisruptionBudget " + budget.Name
 		finding := Finding{
 			Name: budget.Finding(), Verdict: Refused, Object: object, Ignored: budget.Accepted.Has(budget.Finding()),
@@ -20,19 +20,19 @@ func (j *judge) budgets() {
 			finding.Cure = "Delete one of them, or narrow its selector"
 			finding.Message = fmt.Sprintf("Pod %s is under the PodDisruptionBudgets %s and %s. Kubernetes evicts no pod that has two, so a node's drain would fail", budget.Overlap.Pod, budget.Name, budget.Overlap.Budget)
 		}
-		j.add(finding)
-		j.unknownNames(object, budget.Accepted)
+		a.add(finding)
+		a.unknownNames(object, budget.Accepted)
 	}
 }
 
-func (j *judge) deprecatedAPIs() {
+func (a *assessment) deprecatedAPIs() {
 	// Only a control plane that changes its minor loses APIs.
-	if j.Target.Minor <= j.ControlPlane.Reported.Minor || !j.known(DeprecatedAPIUsage, "The use of deprecated APIs", j.Preflight.DeprecatedAPIs.Error) {
+	if a.Target.Minor <= a.ControlPlane.Reported.Minor || !a.known(DeprecatedAPIUsage, "The use of deprecated APIs", a.Preflight.DeprecatedAPIs.Error) {
 		return
 	}
-	for _, used := range j.Preflight.DeprecatedAPIs.Value {
-		if used.RemovedIn <= j.Target.Minor {
-			j.add(Finding{
+	for _, used := range a.Preflight.DeprecatedAPIs.Value {
+		if used.RemovedIn <= a.Target.Minor {
+			a.add(Finding{
 				Name: DeprecatedAPIUsage, Verdict: Refused, Object: "API " + used.Name,
 				Message: fmt.Sprintf("A client has used %s, which %s removes", used.Name, used.RemovedIn),
 				Cure:    "Move the client to a newer API. The API server remembers the use until it restarts: once it has stopped, " + HowToAccept("the Cluster", DeprecatedAPIUsage),
@@ -41,20 +41,20 @@ func (j *judge) deprecatedAPIs() {
 	}
 }
 
-func (j *judge) reboots() {
-	if !j.known(RebootInProgress, "Reboots under kured", j.Preflight.Kured.Error) {
+func (a *assessment) reboots() {
+	if !a.known(RebootInProgress, "Reboots under kured", a.Preflight.Kured.Error) {
 		return
 	}
-	for _, kured := range j.Preflight.Kured.Value {
+	for _, kured := range a.Preflight.Kured.Value {
 		for _, node := range slices.Concat(kured.Rebooting, kured.Accepted) {
-			j.add(Finding{
+			a.add(Finding{
 				Name: RebootInProgress, Verdict: Refused, Object: "Node " + node, Ignored: slices.Contains(kured.Accepted, node),
 				Message: fmt.Sprintf("kured is rebooting node %s", node),
 				Cure:    fmt.Sprintf("Sluice waits for that to end. If it does not, see the logs of DaemonSet %s", kured.DaemonSet),
 			})
 		}
 		if len(kured.Gone) > 0 {
-			j.add(Finding{
+			a.add(Finding{
 				Name: StaleRebootLock, Verdict: Warning, Object: "DaemonSet " + kured.DaemonSet,
 				Message: fmt.Sprintf("kured's lock is held by %s, which no longer exists, so other nodes cannot reboot", Names(kured.Gone)),
 				Cure:    fmt.Sprintf("Remove the annotation %s from DaemonSet %s, and give kured a --lock-ttl", kured.Annotation, kured.DaemonSet),

@@ -10,9 +10,9 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// Health is one fresh look at a cluster, taken from Azure and from its nodes. ASO's status can be an hour old.
+// Health is one fresh observation of a cluster, taken from Azure and from its nodes. ASO's status can be an hour old.
 type Health struct {
-	// Time is when the look began.
+	// Time is when the observation began.
 	Time time.Time
 	// Azure is nil where it could not be read, and AzureError then says why. Both are empty where Sluice runs without access to Azure.
 	Azure      *AzureState
@@ -44,7 +44,10 @@ func busy(part string, state ProvisioningState) api.Cause {
 // states yields the parts that Azure does not call Succeeded.
 func (h *Health) states() iter.Seq2[string, ProvisioningState] {
 	return func(yield func(string, ProvisioningState) bool) {
-		if h.Azure == nil || h.Azure.State != Succeeded && !yield(ControlPlaneName, h.Azure.State) {
+		if h.Azure == nil {
+			return
+		}
+		if h.Azure.State != Succeeded && !yield(ControlPlaneName, h.Azure.State) {
 			return
 		}
 		for i := range h.Azure.Pools {

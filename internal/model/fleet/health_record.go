@@ -7,14 +7,14 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// HealthRecord sums up an unbroken series of looks at one cluster. The zero value has none.
+// HealthRecord sums up an unbroken series of observations of one cluster. The zero value has none.
 type HealthRecord struct {
 	Series Series
-	// unreadySince outlasts the nodes' own word: each reboot of a repair sets a node's Ready condition anew.
+	// unreadySince is kept here because each reboot during a repair resets the time of a node's Ready condition.
 	unreadySince map[string]time.Time
 }
 
-// Add returns the record with one more look. It also dates the look's unready nodes back to when they were first seen so.
+// Add returns the record with one more observation. It also sets the Since of its unready nodes to when they were first seen unready.
 func (r HealthRecord) Add(health *Health, c *Cluster, strategy *api.UpdateStrategy) HealthRecord {
 	if health.Nodes != nil {
 		before := r.unreadySince
@@ -44,7 +44,7 @@ func (r *HealthRecord) carryOver(nodes []UnreadyNode, before map[string]time.Tim
 	}
 }
 
-// measurement is the look as a soak counts it. Only what the version may have broken is a bad result.
+// measurement is the observation as a soak counts it. Only what the version may have broken is a bad result.
 func (h *Health) measurement(c *Cluster, strategy *api.UpdateStrategy) Measurement {
 	if trouble := h.Trouble(c, strategy, version.Version{}); trouble.Reason == api.ReasonUnhealthy {
 		return Measurement{Time: h.Time, Outcome: Bad, Message: string(trouble.Message)}

@@ -15,7 +15,7 @@ import (
 
 var noon = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
-// healthCase is a look at a cluster at v1.34.5 with one pool of twenty Ready nodes.
+// healthCase is an observation of a cluster at v1.34.5 with one pool of twenty Ready nodes.
 type healthCase struct {
 	*fleet.Health
 	cluster  fleet.Cluster
@@ -47,7 +47,7 @@ func (c *healthCase) addTo(record fleet.HealthRecord) fleet.HealthRecord {
 	return record.Add(c.Health, &c.cluster, &c.strategy)
 }
 
-func TestWhatASoakMakesOfALook(t *testing.T) {
+func TestWhatASoakMakesOfAnObservation(t *testing.T) {
 	limit := func(c *healthCase, text string) { c.strategy.Spec.MaxUnreadyNodes = new(intstr.Parse(text)) }
 	expected := func(c *healthCase) {
 		for i := range c.nodes.Unready {
@@ -100,16 +100,16 @@ func TestWhatASoakMakesOfALook(t *testing.T) {
 func TestTheRebootsOfARepairDoNotRestartItsTime(t *testing.T) {
 	g, c := NewWithT(t), newHealthCase()
 	var record fleet.HealthRecord
-	lookAfter := func(passed time.Duration, down int) fleet.Outcome {
+	outcomeAfter := func(passed time.Duration, down int) fleet.Outcome {
 		c.Time = c.Time.Add(passed)
 		c.have(20-down, down, 0)
 		record = c.addTo(record)
 		return record.Series.Last.Outcome
 	}
-	g.Expect(lookAfter(0, 1)).To(Equal(fleet.Passed))
-	g.Expect(lookAfter(time.Hour, 1)).To(Equal(fleet.Passed))
+	g.Expect(outcomeAfter(0, 1)).To(Equal(fleet.Passed))
+	g.Expect(outcomeAfter(time.Hour, 1)).To(Equal(fleet.Passed))
 	record = record.Add(&fleet.Health{Time: c.Time, NodesError: "no answer"}, &c.cluster, nil)
-	g.Expect(lookAfter(11*time.Minute, 1)).To(Equal(fleet.Bad))
-	g.Expect(lookAfter(time.Minute, 0)).To(Equal(fleet.Passed))
-	g.Expect(lookAfter(time.Minute, 1)).To(Equal(fleet.Passed), "it has been Ready since, so this is a new repair")
+	g.Expect(outcomeAfter(11*time.Minute, 1)).To(Equal(fleet.Bad))
+	g.Expect(outcomeAfter(time.Minute, 0)).To(Equal(fleet.Passed))
+	g.Expect(outcomeAfter(time.Minute, 1)).To(Equal(fleet.Passed), "it has been Ready since, so this is a new repair")
 }

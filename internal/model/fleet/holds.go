@@ -6,12 +6,12 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 )
 
-// HoldsInStep are the holds of a person that also stop a step that has begun.
+// HoldsInStep are the holds that a person sets and that also stop a step that has begun.
 func HoldsInStep() []api.FindingName {
 	return []api.FindingName{PoolUpgradeDeferred, ObjectPaused, ReconcileSkipped, VersionPinned, NodeImagePinned}
 }
 
-// Hold returns the first of the named holds that nobody has accepted. With no names, it looks for all that a person has set and must lift.
+// Hold returns the first of the named holds that nobody has accepted. With no names, it considers all that a person has set and must lift.
 // The strategy may be nil.
 func (c *Cluster) Hold(strategy *api.UpdateStrategy, names ...api.FindingName) api.Cause {
 	if len(c.Holds) == 0 {
@@ -28,11 +28,11 @@ func (c *Cluster) Hold(strategy *api.UpdateStrategy, names ...api.FindingName) a
 	return api.Cause{}
 }
 
-// holds leaves most of them out of a node image step, which goes to Azure without CAPI, CAPZ or ASO.
-func (j *judge) holds() {
-	for _, hold := range j.Holds {
-		if j.changesVersion() || hold.Name == NodeImagePinned {
-			j.add(hold)
+// holds adds the cluster's Holds. A node image step goes straight to Azure, so only a pinned image holds it.
+func (a *assessment) holds() {
+	for _, hold := range a.Holds {
+		if a.changesVersion() || hold.Name == NodeImagePinned {
+			a.add(hold)
 		}
 	}
 }

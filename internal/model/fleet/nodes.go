@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -136,7 +137,7 @@ func (n PoolNodes) tolerated(strategy *api.UpdateStrategy) int {
 	if strategy != nil && strategy.Spec.MaxUnreadyNodes != nil {
 		limit = *strategy.Spec.MaxUnreadyNodes
 	}
-	// The limit is zero if it gives no node even of a hundred. So is a malformed one.
+	// A limit that allows no node even in a pool of a hundred counts as zero, and so does a malformed one.
 	if ofHundred, _ := intstr.GetScaledValueFromIntOrPercent(&limit, 100, false); ofHundred <= 0 {
 		return 0
 	}
@@ -163,7 +164,7 @@ func (n PoolNodes) unhealthy(subject string, strategy *api.UpdateStrategy, now t
 	return api.Cause{}
 }
 
-const quarantineCure = "Move their pods, then delete them: az aks nodepool delete-machines"
+const quarantineCure = "Move their pods, then delete them"
 
 // NodesBehind names the nodes of a pool that are older than v.
 func (n PoolNodes) NodesBehind(pool string, v version.Version) api.Cause {
@@ -172,8 +173,8 @@ func (n PoolNodes) NodesBehind(pool string, v version.Version) api.Cause {
 	case !behind:
 		return api.Cause{}
 	case n.Quarantined.Count > 0:
-		return api.Causef(api.ReasonUnhealthy, "%s has nodes at %s, not %s. AKS could not drain these, and has quarantined them: %s. %s",
-			PoolName(pool), kubelet, v, n.Quarantined, quarantineCure)
+		return api.Causef(api.ReasonUnhealthy, "%s has nodes at %s, not %s. AKS could not drain these, and has quarantined them: %s",
+			PoolName(pool), kubelet, v, n.Quarantined).Advise(quarantineCure, remedy.DeleteMachines())
 	}
 	return api.Causef(api.ReasonUnhealthy, "%s has nodes at %s, not %s: %s. If Azure is not upgrading them, replace them", PoolName(pool), kubelet, v, kubelet.Nodes)
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// Preflight is the deeper look that a cluster gets just before its permit.
+// Preflight is the deeper observation that a cluster gets just before its permit.
 type Preflight struct {
-	// Time is when the look began.
+	// Time is when the observation began.
 	Time time.Time
 	// Windows are the maintenance windows that Azure has, wherever they were set. WindowsError says why they are not known.
 	Windows      MaintenanceWindows
@@ -92,7 +92,7 @@ type Kured struct {
 
 // Images are the newest node images that a cluster's pools can go to.
 type Images struct {
-	// Time is when the look began.
+	// Time is when the observation began.
 	Time time.Time
 	// Current and Latest are by pool name. They are nil where Azure could not be read, and Error then says why.
 	Current, Latest map[string]version.Image

@@ -44,7 +44,7 @@ type Series struct {
 	pauses []pause
 }
 
-// pause is shorter than the time from its start to its end if it is several, joined.
+// pause is a time without passes. Where several have been joined, its length is their sum and not the time from start to end.
 type pause struct {
 	start, end time.Time
 	length     time.Duration
@@ -123,6 +123,8 @@ func (s Series) Failed(check *api.Check) bool {
 
 // IsNews reports whether the verdict, or the error that a status quotes, is not as it was. A bad value that merely moves is not news.
 func (s Series) IsNews(before Series, check *api.Check) bool {
-	return s.Last.Outcome != before.Last.Outcome || s.Last.Outcome == Errored && s.Problem != before.Problem ||
-		s.Failed(check) != before.Failed(check) || s.TooManyBad(check) != before.TooManyBad(check)
+	newOutcome := s.Last.Outcome != before.Last.Outcome
+	newError := s.Last.Outcome == Errored && s.Problem != before.Problem
+	crossedLimit := s.Failed(check) != before.Failed(check) || s.TooManyBad(check) != before.TooManyBad(check)
+	return newOutcome || newError || crossedLimit
 }

@@ -62,7 +62,7 @@ func SupportOf(v version.Version, longTermPlan bool, catalog *version.Catalog) S
 	return support
 }
 
-// PathFrom returns the steps from a version to the Newest, as far as the region and the class have a say.
+// PathFrom returns the steps from a version to the Newest, that the region offers and the class allows.
 func (s Support) PathFrom(v version.Version, class *Class, catalog *version.Catalog) ([]version.Version, error) {
 	if !v.Less(s.Newest) {
 		return nil, nil
@@ -77,7 +77,9 @@ func supportStatus(behind int, longTermPlan bool, patches []version.Offer) Suppo
 	if listed {
 		minor = patches[len(patches)-1]
 	}
-	community := !minor.LongTermSupportOnly && (listed || behind < supportedMinors)
+	current := listed || behind < supportedMinors
+	community := current && !minor.LongTermSupportOnly
+	hasLongTerm := minor.LongTermSupport || minor.LongTermSupportOnly
 	switch {
 	case minor.Preview:
 		return InPreview
@@ -85,7 +87,7 @@ func supportStatus(behind int, longTermPlan bool, patches []version.Offer) Suppo
 		return SupportUnknown
 	case community && behind < supportedMinors-1:
 		return Supported
-	case longTermPlan && (minor.LongTermSupport || minor.LongTermSupportOnly):
+	case longTermPlan && hasLongTerm:
 		return LongTermSupport
 	case community:
 		return SupportEnding

@@ -155,5 +155,6 @@ func IsReady(pod *corev1.Pod) bool {
 // StaysWithNode reports whether a pod belongs to its node, as DaemonSet and mirror pods do. No drain evicts it.
 func StaysWithNode(pod *corev1.Pod) bool {
 	owner := metav1.GetControllerOf(pod)
-	return owner != nil && owner.Kind == "DaemonSet" || metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey)
+	ofDaemonSet := owner != nil && owner.Kind == "DaemonSet"
+	return ofDaemonSet || metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey)
 }

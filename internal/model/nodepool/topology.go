@@ -171,7 +171,7 @@ func (t *Topology) UsesOverlay() bool {
 // Detaches reports whether an adopted cluster's class leaves the pool in Azure when it is taken out of the topology.
 func (v Variables) Detaches() bool { return value[string](v, "reconcilePolicy") == "detach-on-delete" }
 
-// value is zero for a variable of another type: another class may use the name differently, and CAPI judges values.
+// value is zero for a variable of another type: another class may use the name differently, and CAPI validates values.
 func value[T any](variables Variables, name string) (none T) {
 	var decoded T
 	if json.Unmarshal(variables[name], &decoded) != nil {

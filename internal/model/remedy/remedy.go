@@ -98,3 +98,28 @@ func DescribeCluster(cluster types.NamespacedName) api.Remedy {
 
 // Doctor checks the installation.
 func Doctor() api.Remedy { return plugin(api.RemedyShow, "doctor") }
+
+// ShowCatalogs lists what every region offers.
+func ShowCatalogs() api.Remedy {
+	return api.Remedy{Action: api.RemedyShow, Command: "kubectl get versioncatalogs"}
+}
+
+// ShowVMSizes lists the VM sizes that one region offers.
+func ShowVMSizes(region string) api.Remedy {
+	return api.Remedy{Action: api.RemedyShow, Command: "az vm list-skus --location " + region}
+}
+
+// RunNodeImages starts a run that changes only node images.
+func RunNodeImages(strategy string) api.Remedy {
+	return plugin(api.RemedyRun, "run %s --type NodeImageOnly", strategy)
+}
+
+// ShowQuota lists the vCPUs that are used and allowed in one region.
+func ShowQuota(region string) api.Remedy {
+	return api.Remedy{Action: api.RemedyShow, Command: "az vm list-usage --location " + region}
+}
+
+// DeleteMachines deletes some of a pool's machines in Azure.
+func DeleteMachines() api.Remedy {
+	return api.Remedy{Action: api.RemedyDeleteMachines, Command: "az aks nodepool delete-machines ..."}
+}

@@ -89,7 +89,7 @@ func (c *Catalog) OffersStep(from, to Version) bool {
 	}
 	i, listed := c.search(from)
 	if !listed {
-		// Clusters outlive their patch's listing, and go where their minor's newest patch can.
+		// A cluster whose patch is no longer listed can go where its minor's newest patch can.
 		siblings := c.Patches(from.Minor)
 		if from.Minor == to.Minor || len(siblings) == 0 {
 			return true
@@ -150,7 +150,10 @@ func (c *Catalog) climb(from Version, last Minor, allowed func(Version) bool, de
 // Path returns the steps from one version up to another, one for each minor. The error is a *NoPathError.
 func (c *Catalog) Path(from, to Version, allowed func(Version) bool) ([]Version, error) {
 	if from.Minor < to.Minor {
-		return c.Climb(from, to.Minor, func(v Version) bool { return allowed(v) && (v.Minor < to.Minor || v == to) })
+		return c.Climb(from, to.Minor, func(v Version) bool {
+			onTheWay := v.Minor < to.Minor || v == to
+			return onTheWay && allowed(v)
+		})
 	}
 	if !allowed(to) || !c.OffersStep(from, to) {
 		return nil, &NoPathError{Region: c.Region, From: from, Minor: to.Minor}

@@ -35,7 +35,8 @@ func (i Image) Compare(other Image) (order int, ok bool) {
 // AtLeast reports whether i is other, or a later image of its family.
 func (i Image) AtLeast(other Image) bool {
 	order, ok := i.Compare(other)
-	return ok && order >= 0 || i != "" && i == other
+	newEnough, same := ok && order >= 0, i != "" && i == other
+	return newEnough || same
 }
 
 func (i Image) split() (ImageFamily, []int) {

@@ -67,7 +67,10 @@ func Compare(a, b Version) int {
 
 // Less reports whether v is older than other.
 func (v Version) Less(other Version) bool {
-	return v.Minor < other.Minor || v.Minor == other.Minor && v.Patch < other.Patch
+	if v.Minor != other.Minor {
+		return v.Minor < other.Minor
+	}
+	return v.Patch < other.Patch
 }
 
 // AtLeast reports whether v is other or later.
@@ -117,5 +120,6 @@ func parse(text string) (Target, bool) {
 
 func number(text string) (int, bool) {
 	n, err := strconv.ParseUint(text, 10, 16)
-	return int(n), err == nil && (len(text) == 1 || text[0] != '0')
+	leadingZero := len(text) > 1 && text[0] == '0'
+	return int(n), err == nil && !leadingZero
 }

@@ -35,7 +35,8 @@ func parseOffset(text string) (time.Duration, error) {
 		return 0, nil
 	}
 	offset, err := parseTimeOfDay(text[1:])
-	if err != nil || offset > largest || text[0] != '+' && text[0] != '-' {
+	signed := text[0] == '+' || text[0] == '-'
+	if err != nil || offset > largest || !signed {
 		return 0, fmt.Errorf("%q is not an offset from UTC such as +05:30", text)
 	}
 	if text[0] == '-' {

@@ -44,7 +44,7 @@ func measurePrometheus(ctx context.Context, exchange *exchange, check *api.Prome
 	if err != nil {
 		return fmt.Errorf("%s %w", address.Host, err)
 	}
-	return judge(ctx, samples, pass, check.Pass)
+	return evaluate(ctx, samples, pass, check.Pass)
 }
 
 type queryReply struct {
@@ -105,32 +105,32 @@ func (q *queryReply) samples() (model.Vector, error) {
 	return samples, nil
 }
 
-// judge passes only if there are samples and each of them does. One that is bad outweighs one that cannot be judged.
-func judge(ctx context.Context, samples model.Vector, pass expression, source string) error {
+// evaluate passes only if there are samples and each of them does. One that is bad outweighs one that gives no result.
+func evaluate(ctx context.Context, samples model.Vector, pass expression, source string) error {
 	if len(samples) == 0 {
 		return errors.New("the query gave no data. If none means that all is well, end it with: or vector(0)")
 	}
 	slices.SortFunc(samples, func(a, b *model.Sample) int { return cmp.Compare(a.Metric.Fingerprint(), b.Metric.Fingerprint()) })
 	var bad model.Vector
-	var unjudged error
+	var noResult error
 	for _, sample := range samples {
 		value := float64(sample.Value)
 		if math.IsNaN(value) {
-			unjudged = cmp.Or(unjudged, fmt.Errorf("the query gave %s, which is no result. Dividing 0 by 0 does that", describe(sample)))
+			noResult = cmp.Or(noResult, fmt.Errorf("the query gave %s, which is no result. Dividing 0 by 0 does that", describe(sample)))
 			continue
 		}
 		switch holds, err := pass.holds(ctx, map[string]any{"value": value}); {
 		case err != nil:
-			unjudged = cmp.Or(unjudged, fmt.Errorf("`%s` cannot be applied to %s: %w", source, describe(sample), err))
+			noResult = cmp.Or(noResult, fmt.Errorf("`%s` cannot be applied to %s: %w", source, describe(sample), err))
 		case !holds:
 			bad = append(bad, sample)
 		case math.IsInf(value, 0):
-			unjudged = cmp.Or(unjudged, fmt.Errorf("the query gave %s, which is no result. Dividing by 0 does that", describe(sample)))
+			noResult = cmp.Or(noResult, fmt.Errorf("the query gave %s, which is no result. Dividing by 0 does that", describe(sample)))
 		}
 	}
 	switch {
 	case len(bad) == 0:
-		return unjudged
+		return noResult
 	case len(samples) == 1:
 		return badResultf("`%s` is not met by %s", source, describe(bad[0]))
 	}

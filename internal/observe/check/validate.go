@@ -45,7 +45,7 @@ func validateDuration(duration api.Duration, longest time.Duration) error {
 		return nil
 	}
 	length, err := duration.Parse()
-	if err == nil && (length < time.Second || length > longest) {
+	if outOfRange := length < time.Second || length > longest; err == nil && outOfRange {
 		return fmt.Errorf("%s is not between 1s and %s", duration, api.DurationOf(longest))
 	}
 	return err

@@ -98,7 +98,7 @@ func TestAfter(t *testing.T) {
 	}
 }
 
-// A read can end between an owner's look at the latest result and its request.
+// A read can end between an owner's call of Latest and its request.
 func TestAnOwnerThatAsksJustTooLateIsStillWoken(t *testing.T) {
 	withPool(t, roomy, func(b *bench) {
 		b.Want("run", []job{b.job("a", time.Minute)})

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -83,7 +84,7 @@ func (s *Sender) request(ctx context.Context, ref api.SecretReference, body []by
 		return nil, fmt.Errorf("Secret %s could not be read: %w", key, err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSpace(string(secret.Data[urlKey])), bytes.NewReader(body))
-	if err != nil || request.URL.Hostname() == "" || request.URL.Scheme != "https" && request.URL.Scheme != "http" {
+	if err != nil || request.URL.Hostname() == "" || !slices.Contains([]string{"https", "http"}, request.URL.Scheme) {
 		return nil, fmt.Errorf("Secret %s must have the key %s, with an https or http URL", key, urlKey)
 	}
 	return request, nil

@@ -21,7 +21,7 @@ import (
 type office struct {
 	t             *testing.T
 	clock         *clocktesting.FakeClock
-	courier       *notify.Courier
+	dispatcher    *notify.Dispatcher
 	run           *api.UpdateRun
 	notifications []api.Notification
 	failing       map[api.Name]error
@@ -45,7 +45,7 @@ func (o *office) subscribe(name api.Name) {
 }
 
 func (o *office) restart() {
-	o.courier = notify.NewCourier(func(_ context.Context, to *api.Notification, _ *api.UpdateRun, entry *api.HistoryEntry) error {
+	o.dispatcher = notify.NewDispatcher(func(_ context.Context, to *api.Notification, _ *api.UpdateRun, entry *api.HistoryEntry) error {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		o.attempts = append(o.attempts, fmt.Sprint(to.Name, " ", entry.Event))
@@ -68,7 +68,7 @@ func (o *office) happen(events ...api.RunEvent) {
 func (o *office) attempt(want ...string) notify.Round {
 	o.t.Helper()
 	o.attempts = nil
-	round := o.courier.Deliver(o.t.Context(), o.run, o.notifications)
+	round := o.dispatcher.Deliver(o.t.Context(), o.run, o.notifications)
 	slices.SortStableFunc(o.attempts, func(a, b string) int { return strings.Compare(strings.Fields(a)[0], strings.Fields(b)[0]) })
 	if !slices.Equal(o.attempts, want) {
 		o.t.Fatalf("tried %q, want %q", o.attempts, want)
