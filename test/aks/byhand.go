@@ -10,9 +10,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"k8s.io/utils/ptr"
-	"time"
 )
 
 // Error is Azure's refusal of a request, or the failure of its operation.

@@ -30,7 +30,7 @@ func captureCommands(root string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := append(plugin, commandLines("manager", help.stdout.String()+help.stderr.String())...)
+	lines := slices.Concat(plugin, commandLines("manager", help.stdout.String()+help.stderr.String()))
 	slices.Sort(lines)
 	return []byte(strings.Join(slices.Compact(lines), "\n") + "\n"), nil
 }
