@@ -23,7 +23,8 @@ func Files(dir string) ([]string, error) {
 			return err
 		}
 		name := entry.Name()
-		ignored := path != "." && name != StackFolder && (strings.HasPrefix(name, ".") || name == "node_modules")
+		isHiddenOrVendored := strings.HasPrefix(name, ".") || name == "node_modules"
+		ignored := path != "." && name != StackFolder && isHiddenOrVendored
 		switch {
 		case ignored && entry.IsDir():
 			return fs.SkipDir

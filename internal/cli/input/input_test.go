@@ -78,7 +78,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		text, err := Read(Stdin, bytes.NewReader(raw))
-		if err == nil && (!utf8.Valid(text) || bytes.ContainsAny(text, "\r\x00") || bytes.HasPrefix(text, []byte("\ufeff"))) {
+		isUnclean := !utf8.Valid(text) || bytes.ContainsAny(text, "\r\x00") || bytes.HasPrefix(text, []byte("\ufeff"))
+		if err == nil && isUnclean {
 			t.Errorf("%q was read as %q", raw, text)
 		}
 	})

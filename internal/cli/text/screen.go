@@ -84,7 +84,7 @@ func (s Screen) Paint(tone Tone, text string) string {
 	return tone.style().Render(text)
 }
 
-// Paragraph cleans and wraps another's text after a lead, and indents further lines as far as the lead is wide.
+// Paragraph cleans and wraps text after a lead, and indents further lines as far as the lead is wide.
 func (s Screen) Paragraph(lead, text string) string {
 	indent := ansi.StringWidth(lead)
 	return lead + strings.Join(s.wrap(Clean(text), indent), "\n"+strings.Repeat(" ", indent)) + "\n"

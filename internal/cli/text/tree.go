@@ -61,7 +61,7 @@ func (s Screen) bar(b Bar) string {
 	// Anything under way or failed gets a cell, and the bar is full only when all is done.
 	failed := min(width, (b.Failed*width+b.Total-1)/b.Total)
 	busy := min(width-failed, (b.Busy*width+b.Total-1)/b.Total)
-	done := min(width-failed-busy, max(b.Done, 0)*width/b.Total) // a soak can seem to begin later, by another clock
+	done := min(width-failed-busy, max(b.Done, 0)*width/b.Total) // Done is negative for a soak if this machine's clock is behind the manager's
 	return s.Paint(Good, strings.Repeat("█", done)) + s.Paint(Bad, strings.Repeat("╳", failed)) +
 		s.Paint(Busy, strings.Repeat("▒", busy)) + s.Paint(Faint, strings.Repeat("·", width-done-failed-busy))
 }

@@ -10,7 +10,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 )
 
-// Clean makes another's text safe to print on one line: no escape sequence, line break or change of direction survives.
+// Clean makes text from outside the plugin safe to print on one line: no escape sequence, line break or change of direction survives.
 func Clean[Text ~string](text Text) string {
 	return strings.Map(func(r rune) rune {
 		switch {

@@ -140,7 +140,8 @@ func selectSources(all []source, options Options) ([]source, error) {
 	selected := slices.DeleteFunc(all, func(s source) bool {
 		return len(options.Only) > 0 && !slices.Contains(options.Only, s.cluster.azureName())
 	})
-	if len(selected) > 1 && (options.Name != "" || !options.Version.IsZero()) {
+	meantForOne := options.Name != "" || !options.Version.IsZero()
+	if len(selected) > 1 && meantForOne {
 		return nil, fmt.Errorf("--name and --kubernetes-version are for one cluster, and the input has %s. Name one of them as an argument", fleet.Names(names))
 	}
 	return selected, nil
@@ -177,7 +178,7 @@ func (a *adoption) resourceGroup() (string, error) {
 		stated = a.group.azureName()
 	}
 	given := a.options.ResourceGroup
-	// asoctl names no owner for a cluster that is imported on its own. AKS's default node resource group does.
+	// asoctl names no resource group for a cluster that is imported on its own. The default name of its node resource group contains it.
 	nodeGroup := a.cluster.text("spec", "nodeResourceGroup")
 	prefix, suffix := "MC_", "_"+a.cluster.azureName()+"_"+string(importer.Region(a.cluster.text("spec", "location")))
 	if end := len(nodeGroup) - len(suffix); stated == "" && end > len(prefix) &&

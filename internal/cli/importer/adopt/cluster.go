@@ -183,9 +183,10 @@ func versionOf(o object, requested, current string) (version.Target, error) {
 	return version.ParseTarget(strings.TrimSpace(text))
 }
 
-// allows reports whether something at the target may be running this version.
+// allows reports whether the running version fits the target, which may be unset or only a minor.
 func allows(target version.Target, running version.Version) bool {
-	return target.Version.IsZero() || target.Version == running || !target.Exact && target.Version.Minor == running.Minor
+	namesItsMinor := !target.Exact && target.Version.Minor == running.Minor
+	return target.Version.IsZero() || target.Version == running || namesItsMinor
 }
 
 // warn names the settings that adoption keeps, and that need a person's attention.

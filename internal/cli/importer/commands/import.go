@@ -123,7 +123,7 @@ func checkLabels(flag string, labels map[string]string) error {
 	return nil
 }
 
-// importing is printing, with the flag that narrows the strategies.
+// importing prints a result as printing does, and adds the flag that narrows the strategies.
 func importing(env *command.Env, cmd *cobra.Command, produce func(args []string) (*importer.Result, error)) *cobra.Command {
 	required := cmd.Flags().StringToStringP("selector", "l", nil, "Further labels that a Cluster needs to be selected, such as fleet=shop")
 	return printing(env, cmd, func(args []string) (*importer.Result, error) {
@@ -151,7 +151,7 @@ func printing(env *command.Env, cmd *cobra.Command, produce func(args []string) 
 			if err := result.WriteManifests(&manifests); err != nil {
 				return err
 			}
-			// Behind the manifests, where a terminal still shows them.
+			// The notes come after the manifests, so that they stay on the screen.
 			defer func() {
 				for _, note := range result.Notes {
 					fmt.Fprintln(env.ErrOut, "note:", note)

@@ -42,7 +42,8 @@ func lookup(args []cty.Value) (cty.Value, error) {
 
 func coalesce(args []cty.Value) (cty.Value, error) {
 	for i, arg := range args {
-		if text, isText := Text(arg); !arg.IsNull() && (!isText || text != "") {
+		text, isText := Text(arg)
+		if isEmptyText := isText && text == ""; !arg.IsNull() && !isEmptyText {
 			return arg.WithSameMarks(args[:i]...), nil
 		}
 	}

@@ -127,7 +127,7 @@ func DecodeJSON(text string) (cty.Value, error) {
 }
 
 func yamlDecode(args []string) (cty.Value, error) {
-	// Terraform's decoder has no limit on nesting or aliases, so one that has goes first.
+	// Terraform's decoder does not limit nesting or aliases, so the text first goes through a decoder that does.
 	var document any
 	if err := yaml.Unmarshal([]byte(args[0]), &document); err != nil {
 		return cty.NilVal, err

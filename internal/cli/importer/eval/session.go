@@ -140,7 +140,7 @@ func (m *Memo) Value(name string, place Place, compute func() cty.Value) cty.Val
 	return value
 }
 
-// fits stops at the budget, since values that share their parts can be far larger than the memory they take.
+// fits stops counting at the budget, since values that share their parts can be far larger than the memory they take.
 func fits(value cty.Value, depth int, budget *int) bool {
 	const perValue = 64
 	value, _ = value.Unmark()

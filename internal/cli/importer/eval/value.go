@@ -91,7 +91,8 @@ func Is(value cty.Value, want bool) bool {
 }
 
 func hasFields(value cty.Value) bool {
-	return value.IsKnown() && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType())
+	isKeyed := value.Type().IsObjectType() || value.Type().IsMapType()
+	return value.IsKnown() && !value.IsNull() && isKeyed
 }
 
 // field returns one attribute of a known object or map, without the cost of all the others.
@@ -123,7 +124,8 @@ func Fields(value cty.Value) (map[string]cty.Value, bool) {
 func Items(value cty.Value) ([]cty.Value, bool) {
 	value, marks := value.Unmark()
 	kind := value.Type()
-	if !value.IsKnown() || value.IsNull() || !kind.IsListType() && !kind.IsTupleType() && !kind.IsSetType() {
+	isSequence := kind.IsListType() || kind.IsTupleType() || kind.IsSetType()
+	if !value.IsKnown() || value.IsNull() || !isSequence {
 		return nil, false
 	}
 	var items []cty.Value

@@ -69,13 +69,14 @@ func (c *converter) convert(r *reader) (*importer.Result, error) {
 	return result, nil
 }
 
-// ofKind returns the documents of one kind. Of one that was saved twice, alone and in a list, it returns the first.
+// ofKind returns the documents of one kind. If one was saved twice, alone and in a list, only the first copy is returned.
 func (r *reader) ofKind(wanted kind) []*document {
 	var documents []*document
 	first := map[[2]string]*document{}
 	for _, d := range r.documents {
 		key := [2]string{d.fleet, d.name}
-		if d.kind != wanted || first[key] != nil && first[key].value.RawEquals(d.value) {
+		isDuplicate := first[key] != nil && first[key].value.RawEquals(d.value)
+		if d.kind != wanted || isDuplicate {
 			continue
 		}
 		first[key] = d

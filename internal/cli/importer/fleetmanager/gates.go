@@ -60,7 +60,8 @@ func convertSchedule(n node) (*api.Schedule, error) {
 		offset = ""
 	}
 	schedule := &api.Schedule{Days: []api.Weekday{weekday}, Start: clock.Format("15:04"), TimeZone: offset}
-	if _, err := window.NextStart(*schedule, time.Unix(0, 0)); err != nil || offset != "" && !utcOffset.MatchString(offset) {
+	isMalformed := offset != "" && !utcOffset.MatchString(offset)
+	if _, err := window.NextStart(*schedule, time.Unix(0, 0)); err != nil || isMalformed {
 		return nil, n.get("utcOffset").errorf("is %q, which is not an offset such as +05:30", offset)
 	}
 	return schedule, nil

@@ -47,7 +47,9 @@ func (n node) get(keys ...string) node {
 func (n node) isSet() bool {
 	text, isText := eval.Text(n.value)
 	items, isList := eval.Items(n.value)
-	return !n.value.IsNull() && (!isText || text != "") && (!isList || len(items) > 0)
+	isEmptyText := isText && text == ""
+	isEmptyList := isList && len(items) == 0
+	return !n.value.IsNull() && !isEmptyText && !isEmptyList
 }
 
 // loose returns the text, or "" if there is none or it is not known.

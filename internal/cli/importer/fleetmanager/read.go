@@ -119,6 +119,12 @@ func (r *reader) readJSON(file string, text []byte) error {
 	return err
 }
 
+// isTemplate recognises an ARM template, even one without its header. A resource may have child resources too, but it has a type.
+func isTemplate(n node) bool {
+	onlyListsResources := n.get("resources").isSet() && !n.get("type").isSet()
+	return n.get("$schema", "contentVersion").isSet() || onlyListsResources
+}
+
 // addJSON finds the resources in a value: one resource, a list, a list reply or a template.
 func (r *reader) addJSON(n node, defaultName, fleet string) {
 	if items, ok := eval.Items(n.value); ok {
@@ -137,7 +143,7 @@ func (r *reader) addJSON(n node, defaultName, fleet string) {
 	}
 	if value := n.get("value"); value.isSet() && value.value.IsKnown() {
 		r.addJSON(value, defaultName, fleet)
-	} else if n.get("$schema", "contentVersion").isSet() || n.get("resources").isSet() && !n.get("type").isSet() {
+	} else if isTemplate(n) {
 		r.addTemplate(n, defaultName)
 	} else {
 		r.addResource(n, defaultName, fleet)
@@ -159,7 +165,8 @@ func (r *reader) addResource(n node, defaultName, fleet string) {
 		properties = inner
 	}
 	found, ok := kindOf(armType, properties)
-	if !ok || r.inFolder && armType == "" && isLookalike(found, properties) {
+	isAnotherToolsFile := ok && r.inFolder && armType == "" && isLookalike(found, properties)
+	if !ok || isAnotherToolsFile {
 		return
 	}
 	if id != "" {

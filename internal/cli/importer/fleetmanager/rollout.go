@@ -11,6 +11,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/importer"
 	"github.com/capz-sluice/sluice/internal/cli/importer/eval"
 	"github.com/capz-sluice/sluice/internal/cli/importer/terraform"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -55,7 +56,7 @@ func (c *converter) run(d *document, strategy string) (runtime.Object, error) {
 		return nil, err
 	}
 	name := c.names[runKind].Unique(d.name, "run")
-	c.notes.Addf("Run %q is suspended. Look at its plan, and then start it: kubectl sluice resume %s", name, name)
+	c.notes.Addf("Run %q is suspended. Look at its plan, and then start it: %s", name, remedy.Resume(name).Command)
 	if state := d.get("status").get("status").get("state").loose(); state != "" && state != "NotStarted" {
 		c.notes.Addf("Run %q is %s in Fleet Manager. Its progress and its skips are not carried over.", name, state)
 	}
@@ -72,7 +73,7 @@ func targetOf(n node) (version.Target, error) {
 	return version.ParseTarget(n.loose())
 }
 
-// imageSelection leaves out what is not set: both default to Latest.
+// imageSelection leaves out what is not set, since Fleet Manager and Sluice both default to Latest.
 func (c *converter) imageSelection(parent node) (api.NodeImageSelection, error) {
 	n := parent.get("nodeImageSelection").get("type")
 	if flat := parent.get("nodeImageSelectionType"); !n.isSet() {

@@ -142,8 +142,9 @@ func convertLimit(n node, least int) (*intstr.IntOrString, error) {
 	}
 	digits, isPercentage := strings.CutSuffix(text, "%")
 	number, err := strconv.Atoi(strings.TrimSpace(digits))
+	overAHundredPercent := isPercentage && number > 100
 	switch {
-	case err != nil || number < least || number > math.MaxInt32 || isPercentage && number > 100:
+	case err != nil || number < least || number > math.MaxInt32 || overAHundredPercent:
 		return nil, n.errorf("is %q, which is neither a count from %d nor a percentage from %d%% to 100%%", text, least, least)
 	case isPercentage:
 		return new(intstr.FromString(fmt.Sprintf("%d%%", number))), nil

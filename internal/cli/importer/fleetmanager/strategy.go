@@ -94,12 +94,15 @@ func (c *converter) strategyFor(d *document) (string, error) {
 		}
 	}
 	for _, s := range c.strategies {
-		named := referent != nil && referent == s.declared || name != "" && strings.EqualFold(name, s.source) && sameFleet(s.fleet, d.fleet)
+		byReference := referent != nil && referent == s.declared
+		byName := name != "" && strings.EqualFold(name, s.source) && sameFleet(s.fleet, d.fleet)
+		named := byReference || byName
 		same := reflect.DeepEqual(own, s.Spec.Stages)
 		if named && own != nil && !same {
 			c.notes.Addf("%s holds an older copy of strategy %q, and now follows the current one.", d.name, s.Name)
 		}
-		if named || same && !id.isSet() && sameFleet(s.fleet, d.fleet) {
+		isUnnamedCopy := same && !id.isSet() && sameFleet(s.fleet, d.fleet)
+		if named || isUnnamedCopy {
 			return s.Name, nil
 		}
 	}

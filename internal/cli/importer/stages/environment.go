@@ -37,7 +37,7 @@ func Words(text string) []string {
 	var words []string
 	for _, word := range wordPattern.FindAllString(capitals.ReplaceAllString(text, "$1 $2"), -1) {
 		word = strings.ToLower(word)
-		if last := len(words) - 1; last >= 0 && (words[last] == "non" || words[last] == "pre") && rankOf(words[last]+word) != unranked {
+		if last := len(words) - 1; last >= 0 && slices.Contains([]string{"non", "pre"}, words[last]) && rankOf(words[last]+word) != unranked {
 			words[last] += word
 		} else {
 			words = append(words, word)
@@ -92,7 +92,7 @@ func looseRank(name string, words []string) int {
 			rank = max(rank, rankOf(endings[i]))
 		}
 	}
-	// As a folder, live holds every environment of a Terragrunt repository.
+	// A folder called "live" does not mean production: Terragrunt repositories keep every environment in it.
 	if rank == unranked && slices.Contains(Words(name), "live") {
 		return rankOf("prod")
 	}

@@ -100,7 +100,10 @@ func (g *graph) backward(compare func(a, b *member) int, visit func(m, greatest 
 }
 
 func greater(a, b *member, compare func(a, b *member) int) *member {
-	if a == nil || b != nil && compare(b, a) > 0 {
+	if a == nil {
+		return b
+	}
+	if b != nil && compare(b, a) > 0 {
 		return b
 	}
 	return a

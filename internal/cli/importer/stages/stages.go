@@ -37,7 +37,7 @@ type Options struct {
 
 type member struct {
 	Candidate
-	// own is the rank that its names give it, and rank the one that its dependencies leave it.
+	// own is the rank that its names give it. rank is that, raised to the rank of what it depends on.
 	own, rank int
 	// depth orders the members of one rank.
 	depth int

@@ -160,7 +160,9 @@ func noteVersionSettings(r *Resource, notes *importer.Notes) {
 	fields["body"] = r.Body()
 	for _, path := range versionSettings {
 		value := eval.Get(cty.ObjectVal(fields), path...)
-		if text, isText := eval.Text(value); value.IsNull() || isText && (text == "" || text == "none") {
+		text, isText := eval.Text(value)
+		isOff := isText && slices.Contains([]string{"", "none"}, text)
+		if value.IsNull() || isOff {
 			continue
 		}
 		notes.Addf("%s: take %s out of Terraform, or it will fight Sluice over the version.", r.placeOf(path...), strings.Join(path, "."))

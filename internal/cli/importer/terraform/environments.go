@@ -47,8 +47,9 @@ func (l *Loader) environments(base Root, code *config, varFiles []string) []Root
 	byFolder := map[string][]string{}
 	for _, file := range varFiles {
 		name, beside := filepath.Base(file), filepath.Dir(file) == dir
+		isLoadedByTerraform := isDefaultVarFile(name) || isAutoVarFile(name)
 		switch {
-		case beside && (isDefaultVarFile(name) || isAutoVarFile(name)), len(l.variablesSetBy(file, code)) == 0:
+		case beside && isLoadedByTerraform, len(l.variablesSetBy(file, code)) == 0:
 		case slices.Contains(sharedStems, stemOf(file)) && !hasNamesake(file, varFiles):
 			base.Arguments = append(base.Arguments, l.ReadVarFile(file))
 			l.session.Notes.Addf("%s is taken as shared by every environment of %s. That is a guess: choose the files with --var-file.", l.session.Show(file), base.Name)
@@ -84,7 +85,7 @@ func stemOf(file string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(file), ".json"), ".tfvars")
 }
 
-// hasNamesake tells dev/secrets.tfvars, which has one in prod/, from a file that all environments share.
+// hasNamesake reports whether another folder has a file of the same name, as with dev/secrets.tfvars and prod/secrets.tfvars. Such a file is not shared.
 func hasNamesake(file string, files []string) bool {
 	return slices.ContainsFunc(files, func(other string) bool { return other != file && stemOf(other) == stemOf(file) })
 }

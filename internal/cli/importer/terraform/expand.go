@@ -28,7 +28,7 @@ type expansion struct {
 	// doubt is the count or for_each, if it is uncertain.
 	doubt     cty.Value
 	instances []instance
-	// wholes keeps the value of all instances, which each instance of another block may ask for.
+	// wholes caches the value of all instances together, since each instance of another block may ask for it.
 	wholes map[string]cty.Value
 }
 
@@ -97,17 +97,18 @@ func (m *Module) repeatByCount(value cty.Value, place eval.Place) *expansion {
 			e.instances = append(e.instances, instance{key: strconv.FormatInt(i, 10), scope: m.scope().With("count", index)})
 		}
 	}
-	// Such an assumption decides whether the block exists, and so may reach no value that is reported.
+	// Such an assumption decides whether the block exists. It must be noted here, since no reported value may carry it.
 	if assumed := eval.Assumptions(value); assumed != "" {
 		m.loader.session.Notes.Addf("%s: count rests on an assumption: %s.", place, assumed)
 	}
 	return e
 }
 
-// pairsOf returns the {key, value} objects of a for_each. doubt is unknown if they are.
+// pairsOf returns the {key, value} objects of a for_each. If those cannot be known, doubt is an unknown value that says why.
 func pairsOf(collection cty.Value, place eval.Place) (pairs []cty.Value, doubt cty.Value) {
 	plain, marks := collection.Unmark()
-	if !plain.IsKnown() || plain.Type().IsSetType() && !plain.IsWhollyKnown() {
+	hasUnknownKeys := plain.Type().IsSetType() && !plain.IsWhollyKnown()
+	if !plain.IsKnown() || hasUnknownKeys {
 		return nil, cty.DynamicVal.WithMarks(marks)
 	}
 	if plain.IsNull() || !plain.CanIterateElements() {

@@ -161,7 +161,8 @@ func (m *Module) Outputs(refs eval.Refs) cty.Value {
 
 func (m *Module) variable(block *eval.Block) cty.Value {
 	value, given := m.given(block.Label())
-	if !given || value.IsNull() && eval.Is(m.scope().Attribute(&block.Body, "nullable"), false) {
+	isForbiddenNull := given && value.IsNull() && eval.Is(m.scope().Attribute(&block.Body, "nullable"), false)
+	if !given || isForbiddenNull {
 		if _, ok := block.Attributes["default"]; !ok {
 			return eval.Unknown(block.Place, "variable %q is given no value", block.Label())
 		}

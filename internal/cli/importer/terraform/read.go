@@ -73,7 +73,8 @@ func (l *Loader) read(path string, stdin io.Reader, options Options) ([]*Resourc
 // IsJSON reports whether a file is JSON data, as against Terraform code in either syntax.
 func IsJSON(path string, text []byte) bool {
 	text = bytes.TrimSpace(text)
-	return !IsCode(path) && (strings.EqualFold(filepath.Ext(path), ".json") || bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("[")))
+	looksLikeJSON := strings.EqualFold(filepath.Ext(path), ".json") || bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("["))
+	return !IsCode(path) && looksLikeJSON
 }
 
 // ReadFile returns the resources that one file of code declares. The files beside it supply what it refers to.

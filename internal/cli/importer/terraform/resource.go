@@ -145,7 +145,8 @@ func (m *Module) resourcesOf(addresses []string) []*Resource {
 	var all []*Resource
 	for _, address := range addresses {
 		block := m.config.blocks[address]
-		if block.Type != "module" && (block.Type != "resource" || !isWanted(block.Label())) {
+		isWantedResource := block.Type == "resource" && isWanted(block.Label())
+		if block.Type != "module" && !isWantedResource {
 			continue
 		}
 		e := m.expand(block)

@@ -12,7 +12,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/importer/stages"
 )
 
-// Most repositories keep their AKS module elsewhere. Its source and its inputs still say a lot, as a guess.
+// Most repositories keep their AKS module elsewhere, so whether a module is a cluster is guessed from its source and its inputs.
 
 var (
 	nameInputs          = []string{"cluster_name", "aks_cluster_name", "aks_name", "kubernetes_cluster_name", "name"}
@@ -47,9 +47,13 @@ func guessFromInputs(r *Resource) (description, bool) {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
 	onlyCluster := !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(clusterWords, word) })
-	named := onlyCluster && (has("aks", "managedcluster") || has("azure", "azurerm") && has("kubernetes"))
-	fitted := !d.version.IsNull() && (has("aks") || !d.resourceGroup.IsNull())
-	return d, !has(otherWords...) && (named || fitted)
+	saysAzureKubernetes := has("azure", "azurerm") && has("kubernetes")
+	saysAKS := has("aks", "managedcluster") || saysAzureKubernetes
+	isInAzure := has("aks") || !d.resourceGroup.IsNull()
+	byName := onlyCluster && saysAKS
+	byInputs := !d.version.IsNull() && isInAzure
+	isCluster := byName || byInputs
+	return d, isCluster && !has(otherWords...)
 }
 
 // moduleWords returns the words of a module's own name: its folder, its repository, or a registry's name and provider.

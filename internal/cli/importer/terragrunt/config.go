@@ -231,8 +231,9 @@ func deepMerge(base, override cty.Value) cty.Value {
 	baseItems, baseIsList := eval.Items(base)
 	fields, isMap := eval.Fields(override)
 	items, isList := eval.Items(override)
+	wouldMerge := isMap || isList
 	switch {
-	case !base.IsKnown() && (isMap || isList):
+	case !base.IsKnown() && wouldMerge:
 		return base
 	case baseIsList && isList:
 		return cty.TupleVal(slices.Concat(baseItems, items))

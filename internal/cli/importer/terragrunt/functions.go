@@ -73,7 +73,8 @@ func (c *config) parentDir(args []string) string {
 		return c.dir()
 	}
 	for _, i := range c.includes {
-		if i.parent != nil && (len(args) == 0 || args[0] == i.Label()) {
+		isAskedFor := len(args) == 0 || args[0] == i.Label()
+		if i.parent != nil && isAskedFor {
 			return i.parent.dir()
 		}
 	}
