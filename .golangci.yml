@@ -53,10 +53,13 @@ linters:
           - github.com/capz-sluice/sluice/internal/decide
           deny: *io
         adapters:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/decide/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/decide/**", "!**/internal/validate/**", "!$test"]
           deny:
           - {pkg: github.com/capz-sluice/sluice/internal/decide, desc: adapters do not import decisions}
           - {pkg: github.com/capz-sluice/sluice/internal/cli, desc: a package imports lower layers only}
+        internal:
+          files: ["**/internal/**", "!**/test/internal/**"]
+          deny:
           - {pkg: github.com/capz-sluice/sluice/controllers, desc: a package imports lower layers only}
           - {pkg: github.com/capz-sluice/sluice/webhooks, desc: a package imports lower layers only}
         readers:

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -28,6 +29,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/observe/inspect"
 )
 
+// +kubebuilder:rbac:groups=sluice.dev,resources=clusterupdates,verbs=patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=clusterupdates/status,verbs=update
 
 // ClusterUpdateReconciler follows each permit's step, and writes the Cluster's version where Sluice is its source.
@@ -77,6 +79,9 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 	if !permit.Unfinished() && !meta.IsStatusConditionTrue(permit.Status.Conditions, api.RebootsHeldCondition) {
 		r.writes.forget(request.NamespacedName)
 	}
+	if err := r.recordFailure(ctx, permit); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
 	return wakeAt(decision.WakeAt), nil
 }
 
@@ -104,7 +109,17 @@ func (r *ClusterUpdateReconciler) situation(ctx context.Context, from *records.R
 		return situation, nil
 	}
 	var err error
-	if situation.Member, situation.Strategy, err = from.Member(ctx, cluster); err == nil && situation.Strategy != nil {
+	if situation.Member, situation.Strategy, err = from.Member(ctx, cluster); err != nil {
+		return nil, err
+	}
+	if name := situation.FormerStrategyName(); name != "" {
+		placer, err := from.Placer(ctx)
+		if err != nil {
+			return nil, err
+		}
+		situation.FormerStrategy = placer.Strategy(name)
+	}
+	if situation.Strategy != nil {
 		situation.Runs, err = from.Runs(ctx, situation.Strategy.Name)
 	}
 	situation.Member.Observations = r.Observer.observations(cluster.Key)
@@ -122,28 +137,38 @@ func (r *ClusterUpdateReconciler) writeStatus(ctx context.Context, permit *api.C
 	}
 	if phase := status.Phase; phase != before && !permit.Unfinished() {
 		emit(r.Recorder, permit, phase != api.PermitSucceeded, string(phase), api.Summary(status.Conditions).Message)
-	} else if before == "" && permit.IsBreakGlass() {
+	} else if before == "" && permit.IsBreakGlass() && !permit.IsCopy() {
 		emit(r.Recorder, permit, true, "BreakGlass", api.Messagef("%s broke the glass: %s", permit.Spec.RequestedBy, permit.Spec.Reason))
 	}
 	return nil
 }
 
+// recordFailure copies a failure into an annotation, which outlives the status. It comes after the status, so that it never delays a halt.
+func (r *ClusterUpdateReconciler) recordFailure(ctx context.Context, permit *api.ClusterUpdate) error {
+	record, err := step.FailureRecord(&permit.Status)
+	if err != nil || record == "" || record == permit.Annotations[api.FailureAnnotation] {
+		return err
+	}
+	patch := client.MergeFromWithOptions(permit.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	metav1.SetMetaDataAnnotation(&permit.ObjectMeta, api.FailureAnnotation, record)
+	return r.Client.Patch(ctx, permit, patch)
+}
+
 // SetupWithManager wakes a permit for its cluster, its slow reads, and whatever may hold or release it.
 func (r *ClusterUpdateReconciler) SetupWithManager(mgr ctrl.Manager) error {
-	unfinished := handler.EnqueueRequestsFromMapFunc(r.unfinishedPermits)
+	open := handler.EnqueueRequestsFromMapFunc(r.openPermits)
 	// Acting on its own Pending status would race the cache of the Cluster that it has just bumped.
 	notPending := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		return e.ObjectNew.(*api.ClusterUpdate).Status.Phase != api.PermitPending
 	}}
 	runChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-		old, current := e.ObjectOld.(*api.UpdateRun), e.ObjectNew.(*api.UpdateRun)
-		return old.Generation != current.Generation || old.Status.Phase != current.Status.Phase
+		return step.BearsOnStarts(e.ObjectOld.(*api.UpdateRun), e.ObjectNew.(*api.UpdateRun))
 	}}
 	return ctrl.NewControllerManagedBy(mgr).
 		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: 10, RateLimiter: backOffBriefly()})).
 		For(&api.ClusterUpdate{}, builder.WithPredicates(notPending)).
-		Watches(&api.UpdateRun{}, unfinished, builder.WithPredicates(runChanged)).
-		Watches(&api.UpdateStrategy{}, unfinished, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&api.UpdateRun{}, open, builder.WithPredicates(runChanged)).
+		Watches(&api.UpdateStrategy{}, open, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&api.NodePoolMigration{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {
 			return r.permitsOf(ctx, fleet.Key{Namespace: object.GetNamespace(), Name: object.(*api.NodePoolMigration).Spec.ClusterName})
 		})).
@@ -173,8 +198,11 @@ func (r *ClusterUpdateReconciler) permitsOf(ctx context.Context, cluster fleet.K
 		client.InNamespace(cluster.Namespace), client.MatchingFields{records.ClusterNameField: cluster.Name})
 }
 
-func (r *ClusterUpdateReconciler) unfinishedPermits(ctx context.Context, _ client.Object) []ctrl.Request {
-	return r.permits(ctx, (*api.ClusterUpdate).Unfinished)
+// openPermits includes those that have failed, since their advice depends on which runs and strategies exist.
+func (r *ClusterUpdateReconciler) openPermits(ctx context.Context, _ client.Object) []ctrl.Request {
+	return r.permits(ctx, func(permit *api.ClusterUpdate) bool {
+		return permit.Unfinished() || permit.Status.Phase == api.PermitFailed
+	})
 }
 
 func (r *ClusterUpdateReconciler) permits(ctx context.Context, wanted func(*api.ClusterUpdate) bool, options ...client.ListOption) (requests []ctrl.Request) {

@@ -13,6 +13,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -46,7 +47,7 @@ func (s approvalStamper) Default(ctx context.Context, approval *api.UpdateApprov
 	case run.Status.Phase == api.RunCompleted:
 		return refuse(path.Child("runRef"), "run %q has completed", run.Name)
 	case gate == nil || gate.Approval == nil:
-		return refuse(path.Child("gateName"), "run %q has no approval gate %q. See: kubectl sluice get %s", run.Name, spec.GateName, run.Name)
+		return refuse(path.Child("gateName"), "run %q has no approval gate %q. See: %s", run.Name, spec.GateName, remedy.ShowRun(run.Name).Command)
 	}
 	for i, wave := range spec.Waves {
 		if len(run.Status.Plan) > 0 && !slices.Contains(run.Status.Waves, version.Of(wave).API()) {

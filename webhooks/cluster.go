@@ -25,9 +25,9 @@ type clusterValidator struct {
 	allowAll[*clusterv1.Cluster]
 }
 
-// ValidateUpdate judges a new version, and whatever would release the cluster while it is held.
+// ValidateUpdate checks a new version, and refuses whatever would release a held cluster or move it past a gate.
 func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clusterv1.Cluster) (admission.Warnings, error) {
-	if !old.Spec.Topology.IsDefined() || !old.DeletionTimestamp.IsZero() || v.Namespace != "" && old.Namespace != v.Namespace {
+	if !old.Spec.Topology.IsDefined() || v.ignores(old) {
 		return nil, nil
 	}
 	identity, err := capz.Identify(ctx, v.Live, old)
@@ -60,11 +60,12 @@ func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clus
 	if member.Cluster, err = capz.Read(ctx, v.Live, client.ObjectKeyFromObject(old)); err != nil || member.Cluster == nil {
 		return nil, err
 	}
-	switch {
-	case member.MidUpgrade() && releases(before, after):
-		return nil, field.Forbidden(field.NewPath("metadata", "labels"), fmt.Sprintf("these labels would take the cluster out of strategy %q in the middle of an upgrade. %s", strategy.Name, howToRelease))
-	case after.Enforced && rebases && (bumps || member.MidUpgrade()):
-		return nil, field.Forbidden(field.NewPath("spec", "topology", "classRef"), "a rebase calls no hook, so it is refused together with or in the middle of an upgrade. Do one after the other")
+	if err := validateRelabel(member.Cluster, strategy, before, after); err != nil {
+		return nil, err
+	}
+	switch upgrades := bumps || member.MidUpgrade(); {
+	case after.Enforced && rebases && upgrades:
+		return nil, forbid(field.NewPath("spec", "topology", "classRef"), "a rebase calls no hook, so it is refused together with or in the middle of an upgrade. Do one after the other")
 	case !bumps:
 		return nil, nil
 	case !after.Enforced:
@@ -74,13 +75,27 @@ func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clus
 	return v.validateVersion(ctx, &member, placer.Strategy(after.Strategies[0]), to)
 }
 
+func validateRelabel(cluster *fleet.Cluster, strategy *api.UpdateStrategy, before, after fleet.Placement) error {
+	if !cluster.MidUpgrade() {
+		return nil
+	}
+	path := field.NewPath("metadata", "labels")
+	if releases(before, after) {
+		return forbid(path, "these labels would take the cluster out of strategy %q in the middle of an upgrade. %s", strategy.Name, howToRelease)
+	}
+	if err := step.ValidateMove(strategy, before, after); err != nil {
+		return forbid(path, "these labels would move the cluster %v in the middle of an upgrade. %s", err, step.HowToEdit(cluster))
+	}
+	return nil
+}
+
 func (v clusterValidator) validateVersion(ctx context.Context, member *fleet.Member, strategy *api.UpdateStrategy, to version.Version) (admission.Warnings, error) {
 	catalogs, err := v.Live.Catalogs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	situation := step.Situation{Member: *member, Strategy: strategy}
-	warnings, err := situation.JudgeBump(to, catalogs, time.Now())
+	warnings, err := situation.ValidateBump(to, catalogs, time.Now())
 	if err != nil {
 		return nil, forbidVersion("%v", err)
 	}
@@ -88,5 +103,11 @@ func (v clusterValidator) validateVersion(ctx context.Context, member *fleet.Mem
 }
 
 func forbidVersion(format string, args ...any) error {
-	return field.Forbidden(field.NewPath("spec", "topology", "version"), fmt.Sprintf(format, args...))
+	return forbid(field.NewPath("spec", "topology", "version"), format, args...)
+}
+
+// forbid refuses an edit of a Cluster with status 403. It must never be 422 Invalid: Flux takes that for an immutable field,
+// and with force it deletes the Cluster.
+func forbid(path *field.Path, format string, args ...any) error {
+	return field.Forbidden(path, fmt.Sprintf(format, args...))
 }

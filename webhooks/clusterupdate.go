@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -22,7 +24,7 @@ import (
 
 type permitStamper struct{ *Admission }
 
-// Default judges a break-glass and records who made it. It is only registered for creation.
+// Default checks a break-glass and records who made it. It is only registered for creation.
 func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) error {
 	user, spec, path := caller(ctx).Username, &permit.Spec, field.NewPath("spec")
 	refuse := func(child *field.Path, why string) error {
@@ -34,13 +36,13 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 	case spec.Sequence > 0:
 		// Only a copy has one already. It is kept as a record, and so that a started step can finish.
 		metav1.SetMetaDataAnnotation(&permit.ObjectMeta, api.RestoredByAnnotation, user)
-		return nil
+		return s.reattach(ctx, permit)
 	case spec.RunRef != nil:
 		return refuse(path.Child("runRef"), "only Sluice makes a run's permits. Leave it out, and give a reason, to break the glass")
 	case spec.RequestedBy != "" && spec.RequestedBy != user:
 		return refuse(path.Child("requestedBy"), fmt.Sprintf("you are %q. Leave it out", user))
-	case permit.IsNodeImageOnly():
-		return refuse(path.Child("upgrade", "type"), "a break-glass is for a Kubernetes version. For node images, create a NodeImageOnly run")
+	case !permit.ChangesVersion():
+		return refuse(path.Child("upgrade"), "a break-glass needs a kubernetesVersion. For node images, create a NodeImageOnly run")
 	}
 
 	cluster, err := capz.Read(ctx, s.Live, fleet.Key{Namespace: permit.Namespace, Name: spec.ClusterName})
@@ -50,8 +52,7 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 	if cluster == nil {
 		return refuse(path.Child("clusterName"), fmt.Sprintf("there is no Cluster %q in namespace %q", spec.ClusterName, permit.Namespace))
 	}
-	situation := &step.Situation{}
-	situation.Member, situation.Strategy, err = s.Live.Member(ctx, cluster)
+	situation, err := s.situation(ctx, cluster)
 	catalogs, catalogErr := s.Live.Catalogs(ctx)
 	if err := errors.Join(err, catalogErr); err != nil {
 		return err
@@ -60,7 +61,10 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 	if to.IsZero() {
 		return refuse(path.Child("upgrade", "kubernetesVersion"), "it must be an exact version such as v1.35.2")
 	}
-	resumes, err := situation.JudgeBreakGlass(to, catalogs[cluster.Azure.Region])
+	if situation.Member.Placement.Enforced {
+		situation.Member.Health = s.observeHealth(ctx, cluster)
+	}
+	resumes, err := situation.ValidateBreakGlass(to, catalogs[cluster.Azure.Region])
 	if err != nil {
 		return refuse(path.Child("upgrade", "kubernetesVersion"), err.Error())
 	}
@@ -75,7 +79,32 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 	}
 	permit.OwnerReferences = []metav1.OwnerReference{capz.OwnerReference(&cluster.Identity)}
 	metav1.SetMetaDataLabel(&permit.ObjectMeta, api.StrategyLabel, situation.Strategy.Name)
+	delete(permit.Annotations, api.FailureAnnotation)
 	return nil
+}
+
+// reattach gives a copy the Cluster of its name as its owner, or none if that is yet to be restored.
+// With the UID of the original Cluster, the copy would count for nothing, and be garbage-collected.
+func (s permitStamper) reattach(ctx context.Context, permit *api.ClusterUpdate) error {
+	owner, err := s.clusterOf(ctx, permit)
+	switch {
+	case err != nil:
+		return err
+	case owner == nil:
+		permit.OwnerReferences = nil
+	case len(permit.OwnerReferences) == 0 || !fleet.BelongsTo(permit, owner):
+		permit.OwnerReferences = []metav1.OwnerReference{capz.OwnerReference(owner)}
+	}
+	return nil
+}
+
+// clusterOf returns the name and UID of the Cluster that a permit names, or nil if there is none.
+func (a *Admission) clusterOf(ctx context.Context, permit *api.ClusterUpdate) (*fleet.Identity, error) {
+	key, cluster := fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}, &clusterv1.Cluster{}
+	if err := a.Live.Get(ctx, key, cluster); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return &fleet.Identity{Key: key, UID: cluster.UID}, nil
 }
 
 type permitValidator struct {
@@ -83,15 +112,34 @@ type permitValidator struct {
 	allowAll[*api.ClusterUpdate]
 }
 
-// ValidateUpdate keeps a copy marked as one.
-func (permitValidator) ValidateUpdate(_ context.Context, old, permit *api.ClusterUpdate) (admission.Warnings, error) {
-	if old.Annotations[api.RestoredByAnnotation] != permit.Annotations[api.RestoredByAnnotation] && old.Annotations[api.RestoredByAnnotation] != "" {
-		return nil, invalid("ClusterUpdate", permit.Name, field.Forbidden(field.NewPath("metadata", "annotations").Key(api.RestoredByAnnotation), "it cannot change"))
+// ValidateUpdate keeps the metadata that ties a permit to its cluster and its strategy, and that remembers its fate.
+func (v permitValidator) ValidateUpdate(ctx context.Context, old, permit *api.ClusterUpdate) (admission.Warnings, error) {
+	var errs field.ErrorList
+	metadata := field.NewPath("metadata")
+	keep := func(path *field.Path, key string, before, after map[string]string) {
+		if before[key] != after[key] {
+			errs = append(errs, field.Forbidden(path.Key(key), "only Sluice sets it, and it cannot be changed or removed"))
+		}
 	}
-	return nil, nil
+	keep(metadata.Child("annotations"), api.RestoredByAnnotation, old.Annotations, permit.Annotations)
+	keep(metadata.Child("labels"), api.StrategyLabel, old.Labels, permit.Labels)
+	if caller(ctx).Username != v.Self {
+		keep(metadata.Child("annotations"), api.FailureAnnotation, old.Annotations, permit.Annotations)
+	}
+	// The owner may be dropped, since a permit with none goes by its clusterName.
+	if !equality.Semantic.DeepEqual(old.OwnerReferences, permit.OwnerReferences) {
+		cluster, err := v.clusterOf(ctx, permit)
+		if err != nil {
+			return nil, err
+		}
+		if cluster != nil && fleet.BelongsTo(old, cluster) != fleet.BelongsTo(permit, cluster) {
+			errs = append(errs, field.Forbidden(metadata.Child("ownerReferences"), "a permit stays with the Cluster that it was made for"))
+		}
+	}
+	return nil, invalid("ClusterUpdate", permit.Name, errs...)
 }
 
-// ValidateDelete keeps the permits that hold a slot or a failed step: without one, the hooks would let its step go unchecked.
+// ValidateDelete keeps the permits that hold a slot or carry a cluster's failure.
 func (v permitValidator) ValidateDelete(ctx context.Context, permit *api.ClusterUpdate) (admission.Warnings, error) {
 	if permit.Status.Phase == api.PermitSucceeded || capz.DeletedForMove(permit) {
 		return nil, nil
@@ -100,15 +148,9 @@ func (v permitValidator) ValidateDelete(ctx context.Context, permit *api.Cluster
 	if err != nil || cluster == nil || cluster.Deleting || !fleet.BelongsTo(permit, &cluster.Identity) {
 		return nil, err
 	}
-	member, _, err := v.Live.Member(ctx, cluster)
-	if err != nil || !member.Placement.Enforced {
+	situation, err := v.situation(ctx, cluster)
+	if err != nil {
 		return nil, err
 	}
-	if permit.HoldsSlot(time.Now()) {
-		return nil, errors.New("a permit cannot be revoked. To keep its step from starting, suspend its run or strategy")
-	}
-	if failure := member.Permits.Failure(); failure != nil && failure.UID == permit.UID && cluster.MidUpgrade() {
-		return nil, fmt.Errorf("the failed permit is what holds the rest of its step. Retry its run, or break the glass. See: kubectl sluice why %s", cluster.Key)
-	}
-	return nil, nil
+	return nil, situation.ValidateDeletion(permit, time.Now())
 }

@@ -11,8 +11,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/client/records"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 // +kubebuilder:webhook:name=updaterun.sluice.dev,path=/validate-sluice-dev-v1alpha1-updaterun,mutating=false,failurePolicy=fail,sideEffects=None,groups=sluice.dev,resources=updateruns,verbs=create;update,versions=v1alpha1,admissionReviewVersions=v1
@@ -41,7 +44,7 @@ func (v runValidator) ValidateCreate(ctx context.Context, run *api.UpdateRun) (a
 		return admission.Warnings{fmt.Sprintf("spec.strategyName: there is no UpdateStrategy %q. The run waits until there is.", run.Spec.StrategyName)}, nil
 	case run.State() != "":
 		return nil, nil // moved or restored: it is history, or it halts
-	case strategy.Spec.VersionSource == api.VersionSourceCluster && run.Spec.Upgrade.Type != api.UpgradeNodeImageOnly && plan.BumpTarget(run).IsZero():
+	case strategy.Spec.VersionSource == api.VersionSourceCluster && run.Spec.Upgrade.KubernetesVersion != "" && plan.BumpTarget(run).IsZero():
 		return nil, invalid("UpdateRun", run.Name, field.Forbidden(field.NewPath("spec", "upgrade", "type"),
 			fmt.Sprintf("strategy %q has versionSource Cluster, so only NodeImageOnly runs can be created. Bump the Clusters' spec.topology.version instead", strategy.Name)))
 	}
@@ -57,7 +60,45 @@ func (v runValidator) ValidateUpdate(ctx context.Context, old, run *api.UpdateRu
 	if err != nil {
 		return nil, err
 	}
-	return v.validateSkips(run, strategy, known)
+	warnings, err := v.validateSkips(run, strategy, known)
+	if err != nil {
+		return nil, err
+	}
+	return append(warnings, v.warnOfBegunSteps(ctx, run, known)...), nil
+}
+
+// warnOfBegunSteps names the clusters for which a new skip comes too late. If it cannot tell, the skip still goes through.
+func (v runValidator) warnOfBegunSteps(ctx context.Context, run *api.UpdateRun, known sets.Set[string]) admission.Warnings {
+	added := slices.DeleteFunc(slices.Clone(run.Spec.Skip), func(skip api.Skip) bool { return known.Has(skip.Subject()) || skip.GateName != "" })
+	if len(added) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, slowReadTimeout)
+	defer cancel()
+	// The step of a cluster that is skipped alone may be a break-glass, or another run's. In a whole fleet, only this run's permits are few enough to list.
+	selection := []client.ListOption{client.MatchingLabels{api.RunLabel: run.Name}}
+	if cluster := added[0].ClusterRef; len(added) == 1 && cluster != nil {
+		selection = []client.ListOption{client.InNamespace(cluster.Namespace), client.MatchingFields{records.ClusterNameField: cluster.Name}}
+	}
+	permits := &api.ClusterUpdateList{}
+	if err := v.Live.List(ctx, permits, selection...); err != nil {
+		return admission.Warnings{"Sluice could not check whether a skipped cluster's step has begun: " + err.Error()}
+	}
+	var begun []string
+	for i := range permits.Items {
+		permit := &permits.Items[i]
+		cluster := api.ClusterReference{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}
+		covers := func(skip api.Skip) bool {
+			return step.SkipCovers(skip, cluster, permit.Spec.StageName, permit.Spec.GroupName)
+		}
+		if permit.Status.Phase == api.PermitUpdating && slices.ContainsFunc(added, covers) {
+			begun = append(begun, cluster.String())
+		}
+	}
+	if len(begun) == 0 {
+		return nil
+	}
+	return admission.Warnings{"A skip does not stop a step that has begun, so these clusters finish theirs: " + fleet.Names(begun)}
 }
 
 func subjects(skips []api.Skip) sets.Set[string] {
@@ -93,7 +134,7 @@ func (v runValidator) validateSkips(run *api.UpdateRun, strategy *api.UpdateStra
 			if gate := plan.FindGate(run.Status.Plan, strategy, skip.GateName); gate == nil {
 				errs = append(errs, field.NotFound(path.Child("gateName"), skip.GateName))
 			} else if gate.Approval != nil {
-				errs = append(errs, field.Forbidden(path.Child("gateName"), fmt.Sprintf("an approval cannot be skipped. Use: kubectl sluice approve %s %s", run.Name, gate.Name)))
+				errs = append(errs, field.Forbidden(path.Child("gateName"), fmt.Sprintf("an approval cannot be skipped. Use: %s", remedy.Approve(run.Name, gate.Name).Command)))
 			}
 		}
 	}

@@ -10,45 +10,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
-	"github.com/capz-sluice/sluice/internal/observe/check"
+	"github.com/capz-sluice/sluice/internal/validate"
 )
 
 // +kubebuilder:webhook:name=updatestrategy.sluice.dev,path=/validate-sluice-dev-v1alpha1-updatestrategy,mutating=false,failurePolicy=fail,sideEffects=None,groups=sluice.dev,resources=updatestrategies,verbs=create;update;delete,versions=v1alpha1,admissionReviewVersions=v1
 
 // ValidateStrategy checks every rule beyond the CRD's that needs no cluster.
 func ValidateStrategy(strategy *api.UpdateStrategy) field.ErrorList {
-	errs, spec := plan.Validate(strategy), field.NewPath("spec")
-	for i, name := range strategy.Spec.IgnoredFindings {
-		if !slices.Contains(fleet.FindingNames(), name) {
-			errs = append(errs, field.NotSupported(spec.Child("ignoredFindings").Index(i), name, fleet.BlockingFindingNames()))
-		}
-	}
-	for i := range strategy.Spec.Checks {
-		errs = append(errs, check.Validate(&strategy.Spec.Checks[i].Check, true, spec.Child("checks").Index(i))...)
-	}
-	for i, stage := range strategy.Spec.Stages {
-		path := spec.Child("stages").Index(i)
-		errs = append(errs, validateGateChecks(stage.Gates, path)...)
-		for j, group := range stage.Groups {
-			errs = append(errs, validateGateChecks(group.Gates, path.Child("groups").Index(j))...)
-		}
-	}
-	return errs
-}
-
-func validateGateChecks(gates api.Gates, path *field.Path) (errs field.ErrorList) {
-	validate := func(gates []api.Gate, path *field.Path) {
-		for i, gate := range gates {
-			if gate.Check != nil {
-				errs = append(errs, check.Validate(gate.Check, false, path.Index(i).Child("check"))...)
-			}
-		}
-	}
-	validate(gates.BeforeGates, path.Child("beforeGates"))
-	validate(gates.AfterGates, path.Child("afterGates"))
-	return errs
+	return validate.Strategy(strategy)
 }
 
 type strategyValidator struct{ *Admission }
@@ -80,9 +50,9 @@ func (v strategyValidator) ValidateDelete(ctx context.Context, strategy *api.Upd
 	return nil, v.refuseRelease(ctx, strategy, nil, "deleting the strategy")
 }
 
-// refuseRelease compares where the held clusters stand before and after a strategy is replaced, or removed if replacement is nil.
+// refuseRelease compares the places of the held clusters before and after a strategy is replaced, or removed if replacement is nil.
 func (v strategyValidator) refuseRelease(ctx context.Context, old, replacement *api.UpdateStrategy, change string) error {
-	pending, err := v.midUpgrade(ctx)
+	pending, err := v.clustersMidUpgrade(ctx)
 	if err != nil || len(pending) == 0 {
 		return err
 	}

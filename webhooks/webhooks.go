@@ -16,8 +16,12 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
+
+// slowReadTimeout is half of what the API server gives a webhook.
+const slowReadTimeout = 5 * time.Second
 
 // Clusters is what admission needs of a capz.Inventory.
 type Clusters interface {
@@ -50,7 +54,7 @@ func (a *Admission) SetupWithManager(mgr ctrl.Manager) error {
 		ctrl.NewWebhookManagedBy(mgr, &api.UpdateApproval{}).WithDefaulter(approvalStamper{a}).Complete(),
 		ctrl.NewWebhookManagedBy(mgr, &api.ClusterUpdate{}).WithDefaulter(permitStamper{a}).WithValidator(permitValidator{Admission: a}).Complete(),
 		ctrl.NewWebhookManagedBy(mgr, &clusterv1.Cluster{}).WithValidator(clusterValidator{Admission: a}).Complete(),
-		ctrl.NewWebhookManagedBy(mgr, &clusterv1.Cluster{}).WithValidator(poolsValidator{Admission: a}).WithValidatorCustomPath(poolsPath).Complete(),
+		ctrl.NewWebhookManagedBy(mgr, &clusterv1.Cluster{}).WithValidator(topologyValidator{Admission: a}).WithValidatorCustomPath(topologyPath).Complete(),
 		ctrl.NewWebhookManagedBy(mgr, &corev1.Namespace{}).WithValidator(namespaceValidator{Admission: a}).WithValidatorCustomPath("/validate-v1-namespace").Complete(),
 	)
 }
@@ -74,9 +78,9 @@ func invalid(kind, name string, errs ...*field.Error) error {
 	return apierrors.NewInvalid(api.GroupVersion.WithKind(kind).GroupKind(), name, errs)
 }
 
-// midUpgrade returns the clusters that have a bump pending.
-func (a *Admission) midUpgrade(ctx context.Context) ([]*fleet.Cluster, error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+// clustersMidUpgrade returns the clusters that have a bump held or a step under way.
+func (a *Admission) clustersMidUpgrade(ctx context.Context) ([]*fleet.Cluster, error) {
+	ctx, cancel := context.WithTimeout(ctx, slowReadTimeout)
 	defer cancel()
 	if !a.Clusters.WaitForSync(ctx) {
 		return nil, apierrors.NewServiceUnavailable("Sluice is starting, and cannot tell yet which clusters it holds. Try again")
@@ -92,7 +96,44 @@ func (a *Admission) midUpgrade(ctx context.Context) ([]*fleet.Cluster, error) {
 
 // releases reports whether a held cluster would leave the strategy that holds it. Settling a conflict is no release.
 func releases(before, after fleet.Placement) bool {
-	return before.Enforced && (!after.Enforced || len(before.Strategies) == 1 && !after.In(before.Strategies[0]))
+	if !before.Enforced {
+		return false
+	}
+	leavesItsStrategy := len(before.Strategies) == 1 && !after.In(before.Strategies[0])
+	return leavesItsStrategy || !after.Enforced
+}
+
+// ignores reports whether a Cluster is none of Sluice's business, whatever its labels.
+func (a *Admission) ignores(cluster *clusterv1.Cluster) bool {
+	isOutOfScope := a.Namespace != "" && cluster.Namespace != a.Namespace
+	return isOutOfScope || !cluster.DeletionTimestamp.IsZero()
+}
+
+// situation reads what is known around a cluster, but for its runs.
+func (a *Admission) situation(ctx context.Context, cluster *fleet.Cluster) (*step.Situation, error) {
+	member, strategy, err := a.Live.Member(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	situation := &step.Situation{Member: member, Strategy: strategy}
+	if name := situation.FormerStrategyName(); name != "" {
+		placer, err := a.Live.Placer(ctx)
+		if err != nil {
+			return nil, err
+		}
+		situation.FormerStrategy = placer.Strategy(name)
+	}
+	return situation, nil
+}
+
+// observeHealth reads Azure and the nodes, within the time that a webhook has. It returns nil if there is no Inspector.
+func (a *Admission) observeHealth(ctx context.Context, cluster *fleet.Cluster) *fleet.Health {
+	if a.Inspector == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, slowReadTimeout)
+	defer cancel()
+	return a.Inspector.Health(ctx, cluster)
 }
 
 const howToRelease = "Let the upgrade finish, take the bump back with kubectl sluice unbump, or release on purpose with the strategy's enforcement: Observe"

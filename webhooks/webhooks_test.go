@@ -47,9 +47,16 @@ type heldCluster struct{}
 func (heldCluster) WaitForSync(context.Context) bool { return true }
 func (heldCluster) All() []*fleet.Cluster {
 	return []*fleet.Cluster{{
-		Identity: fleet.Identity{Key: fleet.Key{Namespace: "team", Name: "held"}, Labels: map[string]string{"fleet": "held"}},
+		Identity: fleet.Identity{Key: fleet.Key{Namespace: "team", Name: "held"}, Labels: map[string]string{"fleet": "held", api.GroupLabel: "dev"}},
 		Desired:  version.Of("v1.35.2"), ControlPlane: fleet.Part{Requested: version.Of("v1.34.6")},
 	}}
+}
+
+// unreachable is an Inspector that can read neither Azure nor any node.
+type unreachable struct{}
+
+func (unreachable) Health(context.Context, *fleet.Cluster) *fleet.Health {
+	return &fleet.Health{AzureError: "no route", NodesError: "no route"}
 }
 
 func must[T any](value T, err error) T {
@@ -71,7 +78,7 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 	ctrl.SetLogger(GinkgoLogr)
 	cache, configurations := must(programs.Open(os.Stderr)), must(manifest.Kustomize("../config/webhook"))
 	env := &envtest.Environment{
-		BinaryAssetsDirectory: must(cache.EnvtestDir(ctx)), CRDs: must(cache.EnvtestCRDs(ctx, "Cluster")), CRDDirectoryPaths: []string{"../config/crd/bases"},
+		BinaryAssetsDirectory: must(cache.EnvtestDir(ctx)), CRDs: must(cache.EnvtestCRDs(ctx, "Cluster", "ClusterClass", "MachinePool", "AzureASOManagedControlPlane", "AzureASOManagedMachinePool")), CRDDirectoryPaths: []string{"../config/crd/bases"},
 		ControlPlaneStartTimeout: startTimeout, CRDInstallOptions: envtest.CRDInstallOptions{MaxTime: startTimeout},
 		WebhookInstallOptions: envtest.WebhookInstallOptions{
 			LocalServingHost: "127.0.0.1", MaxTime: startTimeout,
@@ -84,7 +91,11 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 	scheme := runtime.NewScheme()
 	Expect(errors.Join(api.AddToScheme(scheme), capz.AddToScheme(scheme))).To(Succeed())
 	as := func(name string) client.Client {
-		return must(client.New(must(env.AddUser(envtest.User{Name: name, Groups: []string{"system:masters"}}, config)).Config(), client.Options{Scheme: scheme}))
+		own := must(env.AddUser(envtest.User{Name: name, Groups: []string{"system:masters"}}, config)).Config()
+		if name == "ann" {
+			own.WarningHandlerWithContext = &warnings
+		}
+		return must(client.New(own, client.Options{Scheme: scheme}))
 	}
 	ann, sluice = as("ann"), as("sluice")
 
@@ -93,7 +104,7 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 		Scheme: scheme, Metrics: metricsserver.Options{BindAddress: "0"},
 		WebhookServer: webhook.NewServer(webhook.Options{Host: serving.LocalServingHost, Port: serving.LocalServingPort, CertDir: serving.LocalServingCertDir}),
 	}))
-	Expect((&Admission{Live: records.NewReader(sluice), Clusters: heldCluster{}, Self: "sluice"}).SetupWithManager(mgr)).To(Succeed())
+	Expect((&Admission{Live: records.NewReader(sluice), Clusters: heldCluster{}, Inspector: unreachable{}, Self: "sluice"}).SetupWithManager(mgr)).To(Succeed())
 	running, stop := context.WithCancel(context.Background())
 	DeferCleanup(stop)
 	go func() {
@@ -177,6 +188,8 @@ var _ = Describe("A held cluster", func() {
 
 		refused := MatchError(ContainSubstring("team/held"))
 		Expect(ann.Patch(ctx, namespace, merge(`{"metadata":{"labels":{"left":"yes"}}}`))).To(refused)
+		Expect(ann.Create(ctx, object("UpdateStrategy", "second", `{versionSource: Cluster, clusterSelector: {}, namespaceSelector: {matchLabels: {second: "yes"}}, stages: [{name: dev}]}`))).To(Succeed())
+		Expect(ann.Patch(ctx, namespace, merge(`{"metadata":{"labels":{"second":"yes"}}}`))).To(refused)
 		Expect(ann.Patch(ctx, namespace, merge(`{"metadata":{"labels":{"other":"yes"}}}`))).To(Succeed())
 		Expect(ann.Patch(ctx, held, merge(`{"spec":{"clusterSelector":{"matchLabels":{"fleet":"other"}}}}`))).To(refused)
 		Expect(ann.Delete(ctx, held)).To(refused)

@@ -95,11 +95,13 @@ rules:
   - sluice.dev
   resources:
   - clusterupdates
+  - updateruns
   verbs:
   - create
   - delete
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - sluice.dev
@@ -119,17 +121,6 @@ rules:
   - delete
   - get
   - list
-  - watch
-- apiGroups:
-  - sluice.dev
-  resources:
-  - updateruns
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
   - watch
 - apiGroups:
   - sluice.dev

@@ -18,10 +18,18 @@ webhooks:
         c.type == 'TopologyReconciled' && c.status == 'True' && c.?observedGeneration.orValue(0) == oldObject.metadata.generation)
 - name: pools.sluice.dev
   matchConditions:
-  - name: adds-or-removes-a-pool
+  # A pool is added or removed, or the topology is edited together with a bump or while it is not reconciled.
+  - name: changes-pools-or-may-wait
     expression: >-
       oldObject.?spec.?topology.?workers.?machinePools.orValue([]).map(pool, pool.name) !=
-      object.?spec.?topology.?workers.?machinePools.orValue([]).map(pool, pool.name)
+      object.?spec.?topology.?workers.?machinePools.orValue([]).map(pool, pool.name) ||
+      (object.?spec.?topology.?workers != oldObject.?spec.?topology.?workers ||
+        object.?spec.?topology.?controlPlane != oldObject.?spec.?topology.?controlPlane ||
+        object.?spec.?topology.?variables != oldObject.?spec.?topology.?variables) &&
+      (object.?spec.?topology.?version != oldObject.?spec.?topology.?version ||
+        oldObject.?status.?initialization.?controlPlaneInitialized.orValue(false) &&
+        !oldObject.?status.?conditions.orValue([]).exists(c,
+          c.type == 'TopologyReconciled' && c.status == 'True' && c.?observedGeneration.orValue(0) == oldObject.metadata.generation))
 - name: namespace.sluice.dev
   matchConditions:
   - name: relabelled

@@ -142,7 +142,17 @@ func (e *Extension) situation(ctx context.Context, from *records.Reader, request
 	if e.Namespace != "" && requested.Namespace != e.Namespace {
 		return situation, nil
 	}
-	if situation.Member, situation.Strategy, err = from.Member(ctx, &cluster); err == nil && withRuns && situation.Strategy != nil {
+	if situation.Member, situation.Strategy, err = from.Member(ctx, &cluster); err != nil {
+		return nil, err
+	}
+	if name := situation.FormerStrategyName(); name != "" {
+		placer, err := from.Placer(ctx)
+		if err != nil {
+			return nil, err
+		}
+		situation.FormerStrategy = placer.Strategy(name)
+	}
+	if withRuns && situation.Strategy != nil {
 		situation.Runs, err = from.Runs(ctx, situation.Strategy.Name)
 	}
 	return situation, err

@@ -163,3 +163,22 @@ func TestWithinAStepTheLivePermitDecides(t *testing.T) {
 		g.Expect(passes(post("beforeworkersupgrade", "before-workers-upgrade", request(g)))).To(Equal(c.passes), name)
 	}
 }
+
+func TestAClusterWhoseStepHasLostItsStrategyIsHeld(t *testing.T) {
+	g := NewWithT(t)
+	permit := &api.ClusterUpdate{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "prod-1", Labels: map[string]string{api.StrategyLabel: "shop"}},
+		Spec:       api.ClusterUpdateSpec{ClusterName: "prod", Sequence: 1, Upgrade: api.Step{KubernetesVersion: "v1.34.6"}},
+	}
+	elsewhere := &api.UpdateStrategy{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}
+	elsewhere.Spec.ClusterSelector.MatchLabels = map[string]string{"fleet": "other"}
+	missing := serve(t, &Extension{Clusters: &inventory{}, Cached: frozen(g), Live: frozen(g, permit.DeepCopy())})
+	left := serve(t, &Extension{Clusters: &inventory{}, Cached: frozen(g), Live: frozen(g, permit.DeepCopy(), elsewhere)})
+	for _, handler := range []string{
+		"before-cluster-upgrade", "before-control-plane-upgrade", "after-control-plane-upgrade", "before-workers-upgrade", "after-workers-upgrade", "after-cluster-upgrade",
+	} {
+		hook := strings.ReplaceAll(handler, "-", "")
+		g.Expect(missing(hook, handler, request(g)).Message).To(ContainSubstring("kubectl delete clusterupdate -n ns prod-1"), handler)
+		g.Expect(passes(left(hook, handler, request(g)))).To(BeTrue(), "%s holds a cluster that has left its strategy", handler)
+	}
+}

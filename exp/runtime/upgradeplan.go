@@ -12,6 +12,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 	"github.com/capz-sluice/sluice/internal/report/metrics"
 )
@@ -35,8 +36,9 @@ func (e *Extension) GenerateUpgradePlan(ctx context.Context, request *runtimehoo
 
 func (e *Extension) upgradePlan(ctx context.Context, request *runtimehooksv1.GenerateUpgradePlanRequest) (step.Plan, error) {
 	from, to, oldestPool := version.Of(request.FromControlPlaneKubernetesVersion), version.Of(request.ToKubernetesVersion), version.Of(request.FromWorkersKubernetesVersion)
+	poolsAreInvalid := oldestPool.IsZero() && request.FromWorkersKubernetesVersion != ""
 	switch {
-	case from.IsZero() || to.IsZero() || oldestPool.IsZero() && request.FromWorkersKubernetesVersion != "":
+	case from.IsZero() || to.IsZero() || poolsAreInvalid:
 		return step.Plan{}, errors.New("the request has a version that is not one of AKS's")
 	case to.Less(from):
 		return step.Plan{}, fmt.Errorf("the control plane is at %s, and is never downgraded", from)
@@ -65,7 +67,7 @@ func (e *Extension) upgradePlan(ctx context.Context, request *runtimehooksv1.Gen
 	steps.ControlPlane = append(steps.ControlPlane, rest...)
 	// For a cluster that Sluice does not hold, no worker plan leaves the choice to CAPI.
 	if steps.Workers, err = step.WorkerSteps(oldestPool, steps.From, steps.ControlPlane); err != nil && situation.Member.Placement.Enforced {
-		return step.Plan{}, err
+		return step.Plan{}, fmt.Errorf("%w. Replace the pool: %s", err, remedy.MigratePool(situation.Member.Key).Command)
 	}
 	return steps, nil
 }

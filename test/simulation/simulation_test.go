@@ -57,7 +57,7 @@ func TestItHasTeeth(t *testing.T) {
 		{"a stage waits for all its clusters", "decide/plan/stage.go", "finished && !g.busy() && g.cause.IsZero()", "finished && (!g.busy() || s.done > 0) && g.cause.IsZero()", "order:|truth:"},
 		{"a slot must be free", "decide/plan/slots.go", " && g.stage.inFlight < g.stage.concurrency()", "", "limits:"},
 		{"a soak lasts its length", "decide/plan/soak_timer.go", "c.ProvenUntil) >= t.length", "c.ProvenUntil) >= 0", "order:"},
-		{"the hook asks whether the run may go on", "decide/step/hooks.go", "s.Restraint(permit, now); !restraint.IsZero()", "s.Restraint(permit, now); false", "limits:"},
+		{"the hook asks whether the run may go on", "decide/step/hooks.go", "s.startHold(permit, now); !cause.IsZero()", "s.startHold(permit, now); false", "limits:"},
 		{"a step ends with Ready nodes", "decide/step/nodes.go", "if trouble.IsZero() {\n\t\treturn", "if true {\n\t\treturn", "truth:"},
 		{"every pool counts", "decide/step/pools.go", "u.Strategy, u.to); !behind.IsZero() {\n\t\treturn", "u.Strategy, u.to); false {\n\t\treturn", "truth:"},
 		{"a hold keeps a step from starting", "decide/step/start.go", "case !hold.IsZero() && !permit.IsNodeImageOnly():", "case false:", "cannot finish:"},

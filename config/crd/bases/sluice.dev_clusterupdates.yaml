@@ -285,6 +285,13 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              pausedDuration:
+                description: PausedDuration is how long the step stood still in the
+                  pauses that have ended. That time does not count towards clusterTimeout.
+                maxLength: 26
+                minLength: 2
+                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                type: string
               phase:
                 description: PermitPhase is where a ClusterUpdate stands.
                 enum:
@@ -323,7 +330,8 @@ spec:
                       type: string
                     requestTime:
                       description: RequestTime is stored before Azure is asked, so
-                        that a restart looks before it asks again.
+                        that after a restart Sluice looks for the operation before
+                        it asks again.
                       format: date-time
                       type: string
                     to:

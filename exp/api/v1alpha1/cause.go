@@ -35,7 +35,7 @@ type Facts struct {
 // +kubebuilder:validation:MaxLength=32
 type RemedyAction string
 
-// The remedy actions. Each but the last two is the plugin's command of that name.
+// The remedy actions. Each but the last three is the plugin's command of that name.
 const (
 	RemedyApprove     RemedyAction = "Approve"
 	RemedyBreakGlass  RemedyAction = "BreakGlass"
@@ -48,6 +48,8 @@ const (
 	RemedyUnbump      RemedyAction = "Unbump"
 	// RemedyDeleteMachines is a command of the Azure CLI.
 	RemedyDeleteMachines RemedyAction = "DeleteMachines"
+	// RemedyDelete deletes an object with kubectl.
+	RemedyDelete RemedyAction = "Delete"
 	// RemedyShow changes nothing, and tells more.
 	RemedyShow RemedyAction = "Show"
 )

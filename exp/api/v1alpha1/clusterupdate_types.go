@@ -14,6 +14,9 @@ const (
 	ExpiryGrace = 90 * time.Second
 )
 
+// FailureAnnotation keeps a permit's Failure, as JSON, where a move or a restore does not lose it. Only Sluice may change it.
+const FailureAnnotation = "sluice.dev/failure"
+
 // Condition types of a ClusterUpdate, besides those of kstatus.
 const (
 	// ControlPlaneUpgradedCondition is true once Azure confirms the control plane and its checks have passed.
@@ -24,6 +27,8 @@ const (
 	RebootsHeldCondition = "RebootsHeld"
 	// HealedCondition is true once the cluster of a failed permit is healthy again.
 	HealedCondition = "Healed"
+	// PausedCondition is there while the step stands still for a paused Cluster, a person's hold or a missing strategy.
+	PausedCondition = "Paused"
 )
 
 // ClusterUpdateSpec permits one cluster to take one step. Without a runRef it is a break-glass.
@@ -100,6 +105,11 @@ const (
 	PermitExpired   PermitPhase = "Expired"
 )
 
+// Finished reports whether a permit in this phase has ended.
+func (p PermitPhase) Finished() bool {
+	return p == PermitSucceeded || p == PermitFailed || p == PermitExpired
+}
+
 // ClusterUpdateStatus is the record of how the step went.
 type ClusterUpdateStatus struct {
 	// +optional
@@ -115,6 +125,9 @@ type ClusterUpdateStatus struct {
 	StartTime *metav1.Time `json:"startTime,omitempty"`
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+	// PausedDuration is how long the step stood still in the pauses that have ended. That time does not count towards clusterTimeout.
+	// +optional
+	PausedDuration Duration `json:"pausedDuration,omitempty"`
 	// Remedies are those of the Ready condition's cause.
 	// +optional
 	Remedies Remedies `json:"remedies,omitempty"`
@@ -145,7 +158,7 @@ type PoolImageUpdate struct {
 	Name string    `json:"name"`
 	From NodeImage `json:"from"`
 	To   NodeImage `json:"to"`
-	// RequestTime is stored before Azure is asked, so that a restart looks before it asks again.
+	// RequestTime is stored before Azure is asked, so that after a restart Sluice looks for the operation before it asks again.
 	// +optional
 	RequestTime *metav1.Time `json:"requestTime,omitempty"`
 	// AcceptTime is when Azure was known to have taken the request.
@@ -186,6 +199,9 @@ type ClusterUpdate struct {
 // IsBreakGlass reports whether a person made the permit.
 func (u *ClusterUpdate) IsBreakGlass() bool { return u.Spec.RunRef == nil }
 
+// IsCopy reports whether a move or a restore made the permit. A copy starts no step.
+func (u *ClusterUpdate) IsCopy() bool { return u.Annotations[RestoredByAnnotation] != "" }
+
 // IsNodeImageOnly reports whether the step leaves the Kubernetes version alone.
 func (u *ClusterUpdate) IsNodeImageOnly() bool { return u.Spec.Upgrade.Type == UpgradeNodeImageOnly }
 
@@ -203,10 +219,7 @@ func (u *ClusterUpdate) IssuedBy(run *UpdateRun) bool {
 }
 
 // Unfinished reports whether the step may yet start or is under way. A permit with no status is unfinished.
-func (u *ClusterUpdate) Unfinished() bool {
-	phase := u.Status.Phase
-	return phase != PermitSucceeded && phase != PermitFailed && phase != PermitExpired
-}
+func (u *ClusterUpdate) Unfinished() bool { return !u.Status.Phase.Finished() }
 
 // HoldsSlot reports whether the permit counts against the concurrency limits.
 func (u *ClusterUpdate) HoldsSlot(now time.Time) bool {

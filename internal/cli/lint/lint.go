@@ -15,7 +15,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
-	"github.com/capz-sluice/sluice/webhooks"
+	"github.com/capz-sluice/sluice/internal/validate"
 )
 
 // Problem is one reason why the API server would refuse a manifest.
@@ -163,5 +163,5 @@ func admissionErrors(object *unstructured.Unstructured) field.ErrorList {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &strategy); err != nil {
 		return field.ErrorList{field.Invalid(field.NewPath("spec"), field.OmitValueType{}, err.Error())}
 	}
-	return webhooks.ValidateStrategy(&strategy)
+	return validate.Strategy(&strategy)
 }

@@ -8,12 +8,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // Verdict is a hook's answer. The zero Verdict passes.
 type Verdict struct {
-	// Hold says why the cluster waits. It has no counts or clocks in it, since CAPI writes it to the Cluster.
+	// Hold says why the cluster waits. It has no counts in it, since CAPI writes it to the Cluster.
 	Hold string
 	// RetryAfter is how long CAPI keeps the answer. Nothing wakes it earlier.
 	RetryAfter time.Duration
@@ -33,8 +34,8 @@ type Plan struct {
 
 // BeforeClusterUpgrade passes when a permit covers the first step, and the plan skips nothing.
 func (s *Situation) BeforeClusterUpgrade(plan Plan, now time.Time) Verdict {
-	if !s.Member.Placement.Enforced {
-		return Verdict{}
+	if verdict, decided := s.withoutStrategy(); decided {
+		return verdict
 	}
 	from := plan.From
 	for _, next := range plan.ControlPlane {
@@ -51,14 +52,15 @@ func (s *Situation) BeforeClusterUpgrade(plan Plan, now time.Time) Verdict {
 
 // BeforeControlPlaneUpgrade is the hard gate, which every step goes through.
 func (s *Situation) BeforeControlPlaneUpgrade(plan Plan, now time.Time) Verdict {
-	if !s.Member.Placement.Enforced {
-		return Verdict{}
+	if verdict, decided := s.withoutStrategy(); decided {
+		return verdict
 	}
 	if len(plan.ControlPlane) == 0 {
 		return s.refuseSkip()
 	}
 	next := plan.ControlPlane[0]
-	if !plan.From.IsStepTo(next) || len(plan.Workers) > 0 && plan.Workers[0] != next || s.poolsWouldSkipTo(next) {
+	poolsGoElsewhere := len(plan.Workers) > 0 && plan.Workers[0] != next
+	if !plan.From.IsStepTo(next) || poolsGoElsewhere || s.poolsWouldSkipTo(next) {
 		return s.refuseSkip()
 	}
 	permit := s.Member.Permits.Unfinished()
@@ -68,12 +70,36 @@ func (s *Situation) BeforeControlPlaneUpgrade(plan Plan, now time.Time) Verdict 
 	case plan.From.AtLeast(VersionOf(permit)):
 		return s.awaitPermitProgress(permit, fmt.Sprintf("The step to %s is not finished", VersionOf(permit)), now)
 	case VersionOf(permit) != next:
-		return hold(minRetryWhenStuck, "ClusterUpdate %q is for %s, and CAPI's plan goes to %s next. CAPI asks for a new plan within ten minutes", permit.Name, VersionOf(permit), next)
+		return hold(minRetryWhenStuck, api.Causef(api.ReasonBusy, "ClusterUpdate %q is for %s, and CAPI's plan goes to %s next. CAPI asks for a new plan within ten minutes", permit.Name, VersionOf(permit), next))
 	}
-	if restraint := s.Restraint(permit, now); !restraint.IsZero() {
-		return hold(backOff(permit.CreationTimestamp.Time, now, maxRetryWhenNear), "%s", restraint.Message)
+	if cause := s.startHold(permit, now); !cause.IsZero() {
+		return s.holdPendingPermit(permit, cause, now)
 	}
 	return Verdict{}
+}
+
+// holdPendingPermit expects a quick release where the run's status may only lag: behind a new permit in the cache, or behind an edit.
+func (s *Situation) holdPendingPermit(permit *api.ClusterUpdate, cause api.Cause, now time.Time) Verdict {
+	isBeingPlanned := slices.ContainsFunc(s.Runs, func(run api.UpdateRun) bool { return permit.IssuedBy(&run) && !unplannedEdit(&run).IsZero() })
+	if isBeingPlanned || now.Sub(permit.CreationTimestamp.Time) < justNow {
+		return Verdict{Hold: string(cause.Message), RetryAfter: minRetry, Imminent: true}
+	}
+	return hold(backOff(permit.CreationTimestamp.Time, now, maxRetryWhenNear), cause)
+}
+
+// withoutStrategy answers for a cluster that no strategy holds, and for one whose open step has lost its strategy.
+// The second must wait: a restore that brings the strategy back last would otherwise release it.
+func (s *Situation) withoutStrategy() (verdict Verdict, decided bool) {
+	enforced, permit := s.Member.Placement.Enforced, s.openPermit()
+	if permit == nil {
+		return Verdict{}, !enforced
+	}
+	// A strategy that has taken the cluster over holds it by the usual rules, and its next permit replaces one that has ended.
+	isTakenOver := enforced && !permit.Unfinished()
+	if missing := s.missingStrategy(permit); !missing.IsZero() && !isTakenOver {
+		return hold(maxRetryWhenNear, missing), true
+	}
+	return Verdict{}, !enforced
 }
 
 func (s *Situation) poolsWouldSkipTo(next version.Version) bool {
@@ -93,7 +119,8 @@ func (s *Situation) oldestPart() version.Version {
 }
 
 func (s *Situation) refuseSkip() Verdict {
-	return hold(MaxRetry, "The upgrade would skip a minor version on the control plane or a pool. Have the ClusterClass name Sluice's plan handler, or take the bump back: kubectl sluice unbump %s", s.Member.Key)
+	return hold(MaxRetry, api.Causef(api.ReasonNoUpgradePath, "The upgrade would skip a minor version on the control plane or a pool").
+		Advise("Have the ClusterClass name Sluice's plan handler, or take the bump back", remedy.Unbump(s.Member.Key)))
 }
 
 // AfterControlPlaneUpgrade passes when Azure confirms the control plane, and its checks have passed.
@@ -126,9 +153,12 @@ func (s *Situation) AfterClusterUpgrade(at version.Version, now time.Time) Verdi
 
 // await holds a started step until its permit has the condition. A step that began without a permit may finish.
 func (s *Situation) await(at version.Version, conditionType, waitingFor string, now time.Time) Verdict {
+	if verdict, decided := s.withoutStrategy(); decided {
+		return verdict
+	}
 	permit := s.permitFor(at)
 	switch {
-	case !s.Member.Placement.Enforced || permit == nil:
+	case permit == nil:
 		return Verdict{}
 	case permit.Status.Phase != api.PermitFailed && meta.IsStatusConditionTrue(permit.Status.Conditions, conditionType):
 		return Verdict{}
@@ -151,14 +181,16 @@ func (s *Situation) permitFor(at version.Version) *api.ClusterUpdate {
 }
 
 func (s *Situation) awaitPermitProgress(permit *api.ClusterUpdate, waitingFor string, now time.Time) Verdict {
+	details := remedy.ShowCluster(s.Member.Key)
 	if permit.Status.Phase == api.PermitFailed {
-		return hold(backOff(permit.Status.CompletionTime.Time, now, maxRetryWhenNear), "The step to %s has failed. See: kubectl sluice why %s", VersionOf(permit), s.Member.Key)
+		failed := api.Causef(api.ReasonClusterFailed, "The step to %s has failed", VersionOf(permit))
+		return hold(backOff(permit.Status.CompletionTime.Time, now, maxRetryWhenNear), failed.Advise("See", details))
 	}
-	verdict := hold(backOff(s.Member.Changed, now, maxRetryWhenNear), "%s. See: kubectl sluice why %s", waitingFor, s.Member.Key)
-	verdict.Imminent = now.Sub(s.Member.Changed) < 2*time.Second
+	verdict := hold(backOff(s.Member.Changed, now, maxRetryWhenNear), api.Causef(api.ReasonUpdating, "%s", waitingFor).Advise("See", details))
+	verdict.Imminent = now.Sub(s.Member.Changed) < justNow
 	return verdict
 }
 
-func hold(retryAfter time.Duration, format string, args ...any) Verdict {
-	return Verdict{Hold: fmt.Sprintf(format, args...), RetryAfter: retryAfter}
+func hold(retryAfter time.Duration, cause api.Cause) Verdict {
+	return Verdict{Hold: string(cause.Message), RetryAfter: retryAfter}
 }

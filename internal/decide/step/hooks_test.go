@@ -112,7 +112,7 @@ func TestWorkerSteps(t *testing.T) {
 	g.Expect(step.WorkerSteps(v33, v35, nil)).Error().To(MatchError(ContainSubstring("would skip a minor")))
 }
 
-func TestJudgingABump(t *testing.T) {
+func TestValidatingABump(t *testing.T) {
 	listing := func(versions ...api.OfferedVersion) *version.Catalog { return version.NewCatalog("west", versions) }
 	all := listing(api.OfferedVersion{Version: v33.API()}, api.OfferedVersion{Version: v34.API()}, api.OfferedVersion{Version: v35.API()})
 	for name, test := range map[string]struct {
@@ -137,7 +137,7 @@ func TestJudgingABump(t *testing.T) {
 			if test.catalog != nil {
 				catalogs[""] = test.catalog
 			}
-			if _, err := p.JudgeBump(test.to, catalogs, p.Now); test.refusal == "" {
+			if _, err := p.ValidateBump(test.to, catalogs, p.Now); test.refusal == "" {
 				p.Expect(err).NotTo(HaveOccurred())
 			} else {
 				p.Expect(err).To(MatchError(ContainSubstring(test.refusal)))
@@ -147,27 +147,48 @@ func TestJudgingABump(t *testing.T) {
 
 	p := newPermitted(t)
 	p.Member.Desired = v34
-	p.Expect(p.JudgeBump(v33, nil, p.Now)).Error().To(MatchError(ContainSubstring("cannot be revoked")))
+	p.Expect(p.ValidateBump(v33, nil, p.Now)).Error().To(MatchError(ContainSubstring("cannot be revoked")))
 }
 
 func TestNoGlassIsBrokenForAStepThatCannotFinish(t *testing.T) {
 	p := newPermitted(t)
 	p.Member.Permits = nil
 	catalog := version.NewCatalog("west", []api.OfferedVersion{{Version: v33.API()}, {Version: v34.API(), LongTermSupportOnly: true}})
-	p.Expect(p.JudgeBreakGlass(v34, catalog)).Error().To(MatchError(ContainSubstring("LongTermSupportNeeded")))
+	p.Expect(p.ValidateBreakGlass(v34, catalog)).Error().To(MatchError(ContainSubstring("LongTermSupportNeeded")))
 	p.Member.Settings.LongTermSupport, p.Member.Holds = true, []fleet.Finding{{Name: fleet.PoolUpgradeDeferred, Verdict: fleet.Refused}}
-	p.Expect(p.JudgeBreakGlass(v34, catalog)).Error().To(MatchError(ContainSubstring("PoolUpgradeDeferred")))
+	p.Expect(p.ValidateBreakGlass(v34, catalog)).Error().To(MatchError(ContainSubstring("PoolUpgradeDeferred")))
 	p.Member.Accepted = fleet.Accepted{fleet.PoolUpgradeDeferred}
-	p.Expect(p.JudgeBreakGlass(v34, catalog)).Error().NotTo(HaveOccurred())
+	p.Expect(p.ValidateBreakGlass(v34, catalog)).Error().NotTo(HaveOccurred())
 }
 
 func TestABumpThatCannotFinishIsWarnedOf(t *testing.T) {
 	p := newPermitted(t)
 	p.Strategy.Spec.VersionSource, p.Member.Permits = api.VersionSourceCluster, nil
 	catalogs := version.Catalogs{"": version.NewCatalog("west", []api.OfferedVersion{{Version: v33.API()}, {Version: v34.API(), LongTermSupportOnly: true}})}
-	p.Expect(p.JudgeBump(v34, catalogs, p.Now)).To(ContainElement(And(HavePrefix("The bump will be held: LongTermSupportNeeded"), ContainSubstring("sluice unbump"))))
+	p.Expect(p.ValidateBump(v34, catalogs, p.Now)).To(ContainElement(And(HavePrefix("The bump will be held: LongTermSupportNeeded"), ContainSubstring("sluice unbump"))))
 	p.Member.Settings.LongTermSupport = true
-	p.Expect(p.JudgeBump(v34, catalogs, p.Now)).NotTo(ContainElement(HavePrefix("The bump will be held")))
+	p.Expect(p.ValidateBump(v34, catalogs, p.Now)).NotTo(ContainElement(HavePrefix("The bump will be held")))
 	p.Member.Holds = []fleet.Finding{{Name: fleet.PoolUpgradeDeferred, Verdict: fleet.Refused}}
-	p.Expect(p.JudgeBump(v34, catalogs, p.Now)).To(ContainElement(HavePrefix("The bump will be held: PoolUpgradeDeferred")))
+	p.Expect(p.ValidateBump(v34, catalogs, p.Now)).To(ContainElement(HavePrefix("The bump will be held: PoolUpgradeDeferred")))
+}
+
+func TestWhatElseKeepsABreakGlassFromFinishing(t *testing.T) {
+	nodes := func(pool string, nodes fleet.PoolNodes) func(*permitted) {
+		return func(p *permitted) { p.Member.Health.Nodes.Pools[pool] = nodes }
+	}
+	suffixed := steptest.Kubelets(v33)
+	suffixed[0].Suffix = "-akslts"
+	for refusal, change := range map[string]func(*permitted){
+		"UnmanagedPool":        nodes("portal", fleet.PoolNodes{Ready: 1, Kubelets: steptest.Kubelets(v33)}),
+		"KubeletVersionSuffix": nodes("user", fleet.PoolNodes{Ready: 1, Kubelets: suffixed}),
+		"QuarantinedNodes":     nodes("user", fleet.PoolNodes{Quarantined: fleet.NodeNames{First: []string{"node"}, Count: 1}}),
+		"stopped in Azure":     func(p *permitted) { p.Member.Health.Azure = &fleet.AzureState{Settings: fleet.Settings{Stopped: true}} },
+		"kubernetesVersions":   func(p *permitted) { p.Member.Class.Versions = steps(v33) },
+	} {
+		p := newPermitted(t)
+		p.Member.Permits, p.Member.Health = nil, &fleet.Health{Nodes: &fleet.NodeState{Pools: map[string]fleet.PoolNodes{}}}
+		p.Expect(p.ValidateBreakGlass(v34, nil)).Error().NotTo(HaveOccurred())
+		change(p)
+		p.Expect(p.ValidateBreakGlass(v34, nil)).Error().To(MatchError(ContainSubstring(refusal)))
+	}
 }

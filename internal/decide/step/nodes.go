@@ -4,23 +4,27 @@ import (
 	"cmp"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// NodesPending says why the latest look does not end a step whose operations Azure has finished.
+// NodesPending says why the latest observation does not end a step whose operations Azure has finished.
 func (p *Progress) NodesPending(v version.Version) api.Cause {
 	health := p.Member.Health
 	trouble := health.Trouble(p.Member.Cluster, p.Strategy, v)
 	if trouble.IsZero() {
 		trouble = cmp.Or(p.awaitRepairs(), health.Busy())
 	}
-	if trouble.IsZero() {
-		return api.Cause{}
+	return WaitingForNodes(trouble)
+}
+
+// WaitingForNodes gives trouble with nodes the reason that it has within a step. No trouble stays none.
+func WaitingForNodes(trouble api.Cause) api.Cause {
+	if !trouble.IsZero() {
+		trouble.Reason = api.ReasonWaitingForNodes
 	}
-	return api.Cause{Reason: api.ReasonWaitingForNodes, Message: trouble.Message}
+	return trouble
 }
 
 // awaitRepairs waits for the nodes that the step has left not Ready, however few: the step may have broken them.
@@ -32,8 +36,7 @@ func (p *Progress) awaitRepairs() api.Cause {
 	}
 	awaited := p.Member.Health.AwaitedRepair(p.Member.Cluster, p.Strategy, ended)
 	if !awaited.IsZero() {
-		cause := api.Causef(api.ReasonWaitingForNodes, "Azure has finished, and some nodes are not Ready yet")
-		meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(api.WorkersUpgradedCondition, metav1.ConditionFalse, p.Permit.Generation, p.Now))
+		p.unset(api.WorkersUpgradedCondition, api.Causef(api.ReasonWaitingForNodes, "Azure has finished, and some nodes are not Ready yet"))
 	}
 	return awaited
 }

@@ -1,63 +1,171 @@
 package step
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/model/window"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// Restraint says why a permit's step may not start now, and is zero if it may. Its message has no counts or clocks in it.
-func (s *Situation) Restraint(permit *api.ClusterUpdate, now time.Time) api.Cause {
-	switch hold := s.Member.Hold(s.Strategy); {
-	case permit.Annotations[api.RestoredByAnnotation] != "":
+// startHold says why a permit's step may not start now, and is zero if it may.
+// Its message has no counts in it, since CAPI writes the Cluster for each new one.
+func (s *Situation) startHold(permit *api.ClusterUpdate, now time.Time) api.Cause {
+	switch hold, missing := s.Member.Hold(s.Strategy), s.missingStrategy(permit); {
+	case permit.IsCopy():
 		return api.Causef(api.ReasonRestored, "ClusterUpdate %q is a moved or restored copy, which starts nothing", permit.Name)
+	case !missing.IsZero():
+		return missing
 	case s.Member.Migration != "":
 		return api.Causef(api.ReasonBusy, "NodePoolMigration %q is not finished", s.Member.Migration)
 	case !hold.IsZero() && permit.ChangesVersion():
 		return hold
+	case !now.Before(startBefore(permit, s.Strategy)):
+		return api.Causef(api.ReasonExpired, "The cluster waits for a new permit").Advise("See", remedy.ShowCluster(s.Member.Key))
 	case permit.IsBreakGlass():
 		return api.Cause{}
-	case !now.Before(permit.Spec.StartBefore.Time):
-		return api.Causef(api.ReasonExpired, "The cluster waits for a new permit. See: kubectl sluice why %s", s.Member.Key)
 	}
+	return s.lostGrounds(permit, now)
+}
+
+// lostGrounds says what has changed since a run gave the permit, so that it would not give it now.
+func (s *Situation) lostGrounds(permit *api.ClusterUpdate, now time.Time) api.Cause {
 	i := slices.IndexFunc(s.Runs, func(run api.UpdateRun) bool { return permit.IssuedBy(&run) })
-	if i < 0 || s.Strategy == nil {
+	if i < 0 {
 		return api.Causef(api.ReasonStrategyNotFound, "Run %q, or its strategy, no longer has the cluster", permit.Spec.RunRef.Name)
 	}
 	if placement := s.Member.Placement; placement.Stage != permit.Spec.StageName || placement.Group != permit.Spec.GroupName {
 		return api.Causef(api.ReasonWaitingForStage, "The cluster has left the stage or group that its permit is for")
 	}
-	return s.runRestraint(&s.Runs[i], now)
+	run := &s.Runs[i]
+	return cmp.Or(s.skippedBy(run), s.runHold(run), unplannedEdit(run), notItsTurn(run, permit), s.closedHours(now))
 }
 
-// runRestraint says why a run may not go on.
-func (s *Situation) runRestraint(run *api.UpdateRun, now time.Time) api.Cause {
+// SkipCovers reports whether a skip excuses a cluster of the given stage and group.
+func SkipCovers(skip api.Skip, cluster api.ClusterReference, stage, group api.Name) bool {
+	switch {
+	case skip.ClusterRef != nil:
+		return *skip.ClusterRef == cluster
+	case skip.GroupName != "":
+		return skip.GroupName == group
+	}
+	return skip.StageName != "" && skip.StageName == stage
+}
+
+func (s *Situation) skippedBy(run *api.UpdateRun) api.Cause {
+	for _, skip := range run.Spec.Skip {
+		if SkipCovers(skip, s.Member.Reference(), s.Member.Placement.Stage, s.Member.Placement.Group) {
+			return api.Causef(api.ReasonSkipped, "Run %q skips %s", run.Name, skip.Subject()).Advise("See", remedy.ShowRun(run.Name))
+		}
+	}
+	return api.Cause{}
+}
+
+// runHold says why a run may start no cluster at all.
+func (s *Situation) runHold(run *api.UpdateRun) api.Cause {
 	for i := range s.Runs {
 		if other := &s.Runs[i]; isHalted(other) && other.Spec.Priority >= run.Spec.Priority {
-			return api.Causef(api.ReasonBlockedByHaltedRun, "Run %q has halted. See: kubectl sluice get %s", other.Name, other.Name)
+			return api.Causef(api.ReasonBlockedByHaltedRun, "Run %q has halted", other.Name).Advise("See", remedy.ShowRun(other.Name))
 		}
 	}
 	switch {
 	case run.Spec.Suspend:
-		return api.Causef(api.ReasonSuspended, "Run %q is suspended. To go on: kubectl sluice resume %s", run.Name, run.Name)
+		return api.Causef(api.ReasonSuspended, "Run %q is suspended", run.Name).Advise("To go on", remedy.Resume(run.Name))
 	case s.Strategy.Spec.Suspend:
-		return api.Causef(api.ReasonSuspended, "Strategy %q is suspended. To go on: kubectl sluice resume --strategy %s", s.Strategy.Name, s.Strategy.Name)
+		return api.Causef(api.ReasonSuspended, "Strategy %q is suspended", s.Strategy.Name).Advise("To go on", remedy.ResumeStrategy(s.Strategy.Name))
 	case s.Strategy.Spec.Enforcement == api.Observe:
 		return api.Causef(api.ReasonObserving, "Strategy %q only observes", s.Strategy.Name)
 	case run.Status.Phase != api.RunRunning || !run.DeletionTimestamp.IsZero():
-		return api.Causef(api.ReasonPlanning, "Run %q is not running. See: kubectl sluice get %s", run.Name, run.Name)
-	}
-	for _, freeze := range s.Strategy.Spec.Freezes {
-		if (window.Interval{Start: freeze.StartTime.Time, End: freeze.EndTime.Time}).Contains(now) {
-			return api.Causef(api.ReasonFrozen, "Freeze %q of strategy %q holds. See: kubectl sluice get %s", freeze.Name, s.Strategy.Name, run.Name)
-		}
+		return api.Causef(api.ReasonPlanning, "Run %q is not running", run.Name).Advise("See", remedy.ShowRun(run.Name))
 	}
 	return api.Cause{}
 }
 
 // isHalted also counts a run that has lost its status and is about to halt for it.
 func isHalted(run *api.UpdateRun) bool {
-	return run.Status.Phase == api.RunHalted || run.Status.Phase == "" && (run.State() == api.StateStarted || run.State() == api.StateHalted)
+	hadStarted := run.State() == api.StateStarted || run.State() == api.StateHalted
+	hasLostStatus := run.Status.Phase == "" && hadStarted
+	return run.Status.Phase == api.RunHalted || hasLostStatus
+}
+
+// unplannedEdit holds a start until the run's status is about its spec. The edit may have undone the skip of a gate.
+func unplannedEdit(run *api.UpdateRun) api.Cause {
+	if run.Status.ObservedGeneration >= run.Generation {
+		return api.Cause{}
+	}
+	return api.Causef(api.ReasonPlanning, "Run %q has been edited, and is being planned again", run.Name)
+}
+
+// notItsTurn says where the run has gone back to, if that is before the permit's wave, stage or group.
+func notItsTurn(run *api.UpdateRun, permit *api.ClusterUpdate) api.Cause {
+	status, stage := &run.Status, currentStage(run)
+	var cause api.Cause
+	switch {
+	case version.Of(status.CurrentWave).Less(VersionOf(permit)):
+		cause = api.Causef(api.ReasonWaitingForStage, "Run %q is at wave %s, and the step is to %s", run.Name, status.CurrentWave, VersionOf(permit))
+	case stage.Name != permit.Spec.StageName || stage.Phase != api.StageUpdating:
+		cause = api.Causef(api.ReasonWaitingForStage, "Run %q is not updating stage %q just now", run.Name, permit.Spec.StageName)
+	default:
+		gate := closedBeforeGate(run, permit.Spec.GroupName)
+		if gate == "" {
+			return api.Cause{}
+		}
+		cause = api.Causef(api.ReasonWaitingForStage, "Gate %q of group %q is not open", gate, permit.Spec.GroupName)
+	}
+	return cause.Advise("See", remedy.ShowRun(run.Name))
+}
+
+// currentStage returns the progress of the stage that the run has reached. It is zero if there is none.
+func currentStage(run *api.UpdateRun) api.StageProgress {
+	if i := stageIndex(run, run.Status.CurrentStage); i >= 0 {
+		return run.Status.Stages[i]
+	}
+	return api.StageProgress{}
+}
+
+func stageIndex(run *api.UpdateRun, name api.Name) int {
+	return slices.IndexFunc(run.Status.Stages, func(stage api.StageProgress) bool { return stage.Name == name })
+}
+
+// closedBeforeGate names a before-gate of a group in the current stage that is not open. A gate that does not apply to the wave is never listed.
+func closedBeforeGate(run *api.UpdateRun, group api.Name) api.Name {
+	var before []api.Gate
+	for _, stage := range run.Status.Plan {
+		for _, planned := range stage.Groups {
+			if planned.Name == group {
+				before = planned.BeforeGates
+			}
+		}
+	}
+	for _, name := range closedGates(run) {
+		if slices.ContainsFunc(before, func(gate api.Gate) bool { return gate.Name == name }) {
+			return name
+		}
+	}
+	return ""
+}
+
+func closedGates(run *api.UpdateRun) (names []api.Name) {
+	for _, gate := range currentStage(run).Gates {
+		if gate.Phase != api.GateOpen && gate.Phase != api.GateSkipped {
+			names = append(names, gate.Name)
+		}
+	}
+	return names
+}
+
+func (s *Situation) closedHours(now time.Time) api.Cause {
+	_, closed := fleet.HoursOf(s.Member.Placement.Stage, s.Strategy).Opening(now)
+	return closed
+}
+
+// BearsOnStarts reports whether an update of a run may hold or release a pending permit.
+func BearsOnStarts(old, run *api.UpdateRun) bool {
+	before, after := &old.Status, &run.Status
+	return old.Generation != run.Generation || before.ObservedGeneration != after.ObservedGeneration || before.Phase != after.Phase ||
+		before.CurrentWave != after.CurrentWave || before.CurrentStage != after.CurrentStage ||
+		currentStage(old).Phase != currentStage(run).Phase || !slices.Equal(closedGates(old), closedGates(run))
 }

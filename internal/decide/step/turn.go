@@ -1,10 +1,12 @@
 package step
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -13,10 +15,14 @@ const (
 	minRetry          = time.Second
 	minRetryWhenStuck = 10 * time.Second
 	maxRetryWhenNear  = 20 * time.Second
-	MaxRetry          = 2 * time.Minute
+	// MaxRetry is the longest that CAPI keeps a hold.
+	MaxRetry = 2 * time.Minute
 	// retriesPerSecond is about how often all the clusters of one queue ask together.
 	retriesPerSecond = 10
 )
+
+// justNow is how long after a change its effects are expected at any moment. Stored times are cut to the second.
+const justNow = 2 * time.Second
 
 // backOff keeps the time that a retry adds to a twentieth of the time already waited.
 func backOff(since, now time.Time, longest time.Duration) time.Duration {
@@ -27,32 +33,36 @@ func backOff(since, now time.Time, longest time.Duration) time.Duration {
 func (s *Situation) awaitPermit(next version.Version, now time.Time) Verdict {
 	member := &s.Member
 	if problem := member.Placement.Problem; !problem.IsZero() {
-		return hold(maxRetryWhenNear, "%s", problem.Message)
+		return hold(maxRetryWhenNear, problem)
 	}
 	if failure := member.Permits.Failure(); failure != nil && failure.ChangesVersion() {
 		return s.awaitPermitProgress(failure, "", now)
 	}
 	run := s.runFor(next)
 	if run == nil {
-		return hold(backOff(member.Changed, now, MaxRetry), "Waiting for a run of strategy %q to take the cluster to %s. See: kubectl sluice why %s", s.Strategy.Name, next, member.Key)
+		cause := api.Causef(api.ReasonPlanning, "Waiting for a run of strategy %q to take the cluster to %s", s.Strategy.Name, next)
+		return hold(backOff(member.Changed, now, MaxRetry), cause.Advise("See", remedy.ShowCluster(member.Key)))
 	}
-	status := &run.Status
-	current := slices.IndexFunc(status.Stages, func(stage api.StageProgress) bool { return stage.Name == status.CurrentStage })
-	own := slices.IndexFunc(status.Stages, func(stage api.StageProgress) bool { return stage.Name == member.Placement.Stage })
-	retry := retryFor(run, current, own, now)
-	if restraint := s.runRestraint(run, now); !restraint.IsZero() {
-		return hold(retry, "%s", restraint.Message)
+	current, own := stageIndex(run, run.Status.CurrentStage), stageIndex(run, member.Placement.Stage)
+	return hold(retryFor(run, current, own, now), s.whoseTurn(run, next, now))
+}
+
+// whoseTurn says why a run has not permitted the cluster's next step.
+func (s *Situation) whoseTurn(run *api.UpdateRun, next version.Version, now time.Time) api.Cause {
+	if cause := cmp.Or(s.skippedBy(run), s.runHold(run)); !cause.IsZero() {
+		return cause
 	}
+	stage, wave, own := currentStage(run), run.Status.CurrentWave, s.Member.Placement.Stage
+	showRun, showCluster := remedy.ShowRun(run.Name), remedy.ShowCluster(s.Member.Key)
 	switch {
-	case current < 0 || own < 0:
-		return hold(retry, "Waiting for run %q. See: kubectl sluice why %s", run.Name, member.Key)
-	case own != current || version.Of(status.CurrentWave).Less(next):
-		return hold(retry, "Waiting for stage %q to prove %s. See: kubectl sluice get %s", status.CurrentStage, status.CurrentWave, run.Name)
+	case stage.Name == "" || stageIndex(run, own) < 0:
+		return api.Causef(api.ReasonPlanning, "Waiting for run %q", run.Name).Advise("See", showCluster)
+	case stage.Name != own || version.Of(wave).Less(next):
+		return api.Causef(api.ReasonWaitingForStage, "Waiting for stage %q to prove %s", stage.Name, wave).Advise("See", showRun)
+	case stage.Phase == api.StageBeforeGates && len(stage.Gates) > 0:
+		return api.Causef(api.ReasonWaitingForStage, "Waiting for gate %q of stage %q", stage.Gates[len(stage.Gates)-1].Name, stage.Name).Advise("See", showRun)
 	}
-	if gates := status.Stages[own].Gates; status.Stages[own].Phase == api.StageBeforeGates && len(gates) > 0 {
-		return hold(retry, "Waiting for gate %q of stage %q. See: kubectl sluice get %s", gates[len(gates)-1].Name, status.CurrentStage, run.Name)
-	}
-	return hold(retry, "Waiting for its turn in stage %q. See: kubectl sluice why %s", status.CurrentStage, member.Key)
+	return cmp.Or(s.closedHours(now), api.Causef(api.ReasonWaitingForSlot, "Waiting for its turn in stage %q", stage.Name).Advise("See", showCluster))
 }
 
 // runFor returns the unfinished run that will permit the cluster's next step, or nil.
@@ -73,7 +83,7 @@ func (s *Situation) runFor(next version.Version) *api.UpdateRun {
 	return nil
 }
 
-// retryFor is short when release is near: in or next to the current stage, behind a short queue, with no gate known to stay shut.
+// retryFor is short when the release is near: the cluster is in or next to the current stage, the queue is short, and no gate is known to stay closed.
 func retryFor(run *api.UpdateRun, current, own int, now time.Time) time.Duration {
 	since := run.CreationTimestamp.Time
 	if history := run.Status.History; len(history) > 0 {

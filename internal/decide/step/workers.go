@@ -19,7 +19,7 @@ func WorkerSteps(oldestPool, controlPlane version.Version, controlPlaneSteps []v
 		return controlPlaneSteps, nil
 	}
 	if !oldestPool.IsStepTo(controlPlane) {
-		return nil, fmt.Errorf("a pool is at %s and its control plane at %s, so catching up would skip a minor; replace the pool: kubectl sluice migrate-pool", oldestPool, controlPlane)
+		return nil, fmt.Errorf("a pool is at %s and its control plane at %s, so catching up would skip a minor", oldestPool, controlPlane)
 	}
 	return append([]version.Version{controlPlane}, controlPlaneSteps...), nil
 }

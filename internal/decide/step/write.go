@@ -1,6 +1,7 @@
 package step
 
 import (
+	"slices"
 	"time"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -37,10 +38,10 @@ type Write struct {
 	Until time.Time
 }
 
-// Outcome is how the last errand of a kind went. It is zero where there was none since Sluice started.
+// Outcome is how the last write of a kind went. It is zero where there was none since Sluice started.
 type Outcome struct {
 	Running bool
-	// Time is when the errand ended.
+	// Time is when the write ended.
 	Time time.Time
 	// Error is why it failed or, for ExplainFailure, why the operation did.
 	Error *fleet.AzureError
@@ -53,27 +54,37 @@ type Outcome struct {
 	Rebooting []string
 }
 
+// Ended reports whether the write has been made, and none is under way.
 func (o Outcome) Ended() bool { return !o.Running && !o.Time.IsZero() }
 
-// OutcomeKey names one of a permit's errands.
+// OutcomeKey names one of a permit's writes.
 type OutcomeKey struct {
 	Task Task
 	Pool string
+	// Until tells one renewal of a lock from the next. It is in Unix seconds.
+	Until int64
 }
 
-// Key names the errand's outcome.
-func (e Write) Key() OutcomeKey { return OutcomeKey{e.Task, e.Pool} }
+// Key names the write's outcome.
+func (w Write) Key() OutcomeKey {
+	key := OutcomeKey{Task: w.Task, Pool: w.Pool}
+	if !w.Until.IsZero() {
+		key.Until = w.Until.Unix()
+	}
+	return key
+}
 
-// Perform starts an errand unless it is under way, and returns its last outcome. It is repeated at an interval for as long as it is not settled.
-func (p *Progress) Perform(errand Write, settled func(Outcome) bool) Outcome {
+// Perform starts a write unless it is under way, and returns its last outcome. It is repeated at an interval until that outcome is final.
+func (p *Progress) Perform(write Write, isFinal func(Outcome) bool) Outcome {
 	const interval = 10 * time.Second
-	outcome := p.Outcomes[errand.Key()]
+	outcome := p.Outcomes[write.Key()]
 	switch again := outcome.Time.Add(interval); {
-	case outcome.Running || outcome.Ended() && settled(outcome):
+	case outcome.Running || slices.Contains(p.Writes, write):
+	case outcome.Ended() && isFinal(outcome):
 	case p.Now.Before(again):
 		p.WakeBy(again)
 	default:
-		p.Writes = append(p.Writes, errand)
+		p.Writes = append(p.Writes, write)
 	}
 	return outcome
 }

@@ -111,7 +111,7 @@ func ShowVMSizes(region string) api.Remedy {
 
 // RunNodeImages starts a run that changes only node images.
 func RunNodeImages(strategy string) api.Remedy {
-	return plugin(api.RemedyRun, "run %s --type NodeImageOnly", strategy)
+	return RunOfType(strategy, api.UpgradeNodeImageOnly)
 }
 
 // ShowQuota lists the vCPUs that are used and allowed in one region.
@@ -122,4 +122,14 @@ func ShowQuota(region string) api.Remedy {
 // DeleteMachines deletes some of a pool's machines in Azure.
 func DeleteMachines() api.Remedy {
 	return api.Remedy{Action: api.RemedyDeleteMachines, Command: "az aks nodepool delete-machines ..."}
+}
+
+// RunOfType starts a run of a type that has no target version.
+func RunOfType(strategy string, upgradeType api.UpgradeType) api.Remedy {
+	return plugin(api.RemedyRun, "run %s --type %s", strategy, upgradeType)
+}
+
+// DeletePermit deletes a ClusterUpdate.
+func DeletePermit(permit *api.ClusterUpdate) api.Remedy {
+	return api.Remedy{Action: api.RemedyDelete, Command: fmt.Sprintf("kubectl delete clusterupdate -n %s %s", permit.Namespace, permit.Name)}
 }

@@ -8,6 +8,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -26,21 +27,24 @@ func (Kind) Follow(permit *api.ClusterUpdate, situation *step.Situation, now tim
 	switch {
 	case u.IsOver():
 	case u.Status.Phase == api.PermitFailed:
-		u.fillInError()
-		u.WatchHealing()
+		u.watchFailure()
 	case u.Member.ControlPlane.Requested.AtLeast(u.to):
 		// This revives an expired permit too: CAPI may have acted on a reply that it had.
 		u.Begin()
+		u.NotePause(u.personsHold())
 		u.follow()
 	case u.Status.Phase == api.PermitUpdating:
+		u.NotePause(u.personsHold())
 		u.WaitFor(api.Causef(api.ReasonBusy, "The control plane is no longer asked to be at %s", u.to))
 	default:
+		u.NotePause(u.personsHold())
 		u.awaitStart()
 	}
 	u.ReleaseReboots()
 	return u.Decision
 }
 
+// upgrade is one evaluation of a step to a Kubernetes version.
 type upgrade struct {
 	*step.Progress
 	to version.Version
@@ -49,19 +53,15 @@ type upgrade struct {
 func (u upgrade) awaitStart() {
 	member := &u.Member
 	sluiceWrites := u.Strategy != nil && u.Strategy.Spec.VersionSource == api.VersionSourceUpdateRun
-	// At expiry, report what held the step until then.
-	restraint := u.Restraint(u.Permit, step.Earlier(u.Now, u.StartBefore().Add(-time.Nanosecond)))
+	hold := cmp.Or(u.HoldOnStart(), u.Pause)
 	overdue := u.Permit.CreationTimestamp.Add(hookPatience)
-	if restraint.IsZero() && !member.Paused && u.Now.Before(u.StartBefore()) {
+	if hold.IsZero() && u.Now.Before(u.StartBefore()) {
 		u.ObserveHealth(time.Time{})
 		u.unregisterDeallocated() // if that fails, CAPI's refusal is reported below
 	}
 	switch {
-	case !restraint.IsZero():
-		u.StayPending(restraint)
-		u.WakeAtThaw()
-	case member.Paused:
-		u.StayPending(api.Causef(api.ReasonPaused, "The Cluster is paused"))
+	case !hold.IsZero():
+		u.StayPending(hold)
 	case member.Desired.Less(u.to) && !sluiceWrites:
 		u.StayPending(api.Causef(api.ReasonWaitingForBump, "Bump the Cluster's spec.topology.version to %s", u.to))
 	case member.Desired.Less(u.to) && u.VersionWriteError != "":
@@ -78,8 +78,7 @@ func (u upgrade) awaitStart() {
 }
 
 func (u upgrade) notAsked(what string) api.Cause {
-	key := u.Member.Key
-	return api.Causef(api.ReasonHookNotCalled, "%s. The Cluster's TopologyReconciled condition says why: kubectl describe cluster -n %s %s", what, key.Namespace, key.Name)
+	return api.Causef(api.ReasonHookNotCalled, "%s", what).Advise("The Cluster's TopologyReconciled condition says why", remedy.DescribeCluster(u.Member.Key))
 }
 
 func (u upgrade) waitingForClusterAPI() api.Cause {
@@ -95,12 +94,12 @@ func (u upgrade) follow() {
 	if !u.Is(api.ControlPlaneUpgradedCondition) {
 		part := &u.Member.ControlPlane
 		waiting := u.upgrading(api.ReasonUpgradingControlPlane, "the control plane", fleet.ControlPlaneName, part)
-		// Only the pools' upgrade drains nodes, and this condition releases it.
+		// Only the pools' upgrade drains nodes, so kured's lock must be held before this condition releases the pools.
 		if reboots := u.HoldReboots(waiting); part.Confirms(u.to) {
 			waiting = reboots
 		}
 		if !waiting.IsZero() {
-			u.WaitFor(u.explained(waiting))
+			u.WaitFor(waiting)
 			return
 		}
 		if !u.PassChecks(api.AfterControlPlane) {
@@ -110,7 +109,7 @@ func (u upgrade) follow() {
 	}
 	if !u.Is(api.WorkersUpgradedCondition) {
 		if cause := u.workersPending(); !cause.IsZero() {
-			u.WaitFor(u.explained(cause))
+			u.WaitFor(cause)
 			return
 		}
 		u.Set(api.WorkersUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms every pool at %s, and the nodes are Ready", u.to))
@@ -120,15 +119,22 @@ func (u upgrade) follow() {
 	}
 }
 
-// explained names a hold that was set after the step began. Azure is then not at work on the step, or soon will not be.
-func (u upgrade) explained(waiting api.Cause) api.Cause {
+// personsHold names what a person has set to keep CAPI, CAPZ or ASO from going on. It holds nothing up once Azure has finished.
+func (u upgrade) personsHold() api.Cause {
 	if u.Member.HasReached(u.to) {
-		return waiting
+		return api.Cause{}
 	}
-	if u.Member.Paused {
-		return api.Causef(api.ReasonPaused, "The Cluster is paused in the middle of its step. Unset its spec.paused to let the step finish")
+	return u.Member.Hold(u.Strategy, fleet.HoldsInStep()...)
+}
+
+// watchFailure keeps a failed permit's cause up to date. ASO retries by itself, so the cluster may heal.
+func (u upgrade) watchFailure() {
+	u.fillInError()
+	if u.WatchHealing(); u.Is(api.HealedCondition) {
+		u.ReportHealed()
+	} else {
+		u.ReportFailure()
 	}
-	return cmp.Or(u.Member.Hold(u.Strategy, fleet.HoldsInStep()...), waiting)
 }
 
 // success names the pools that a person has accepted to leave behind.
@@ -143,7 +149,8 @@ func (u upgrade) success() api.Cause {
 
 // upgrading quotes ASO only when it has trouble or time is up, since each new message is a write.
 func (u upgrade) upgrading(reason api.Reason, what, name string, part *fleet.Part) api.Cause {
-	if part.Error != nil && !part.Error.Queued || !u.Now.Before(u.Deadline()) {
+	hasTrouble := part.Error != nil && !part.Error.Queued
+	if hasTrouble || !u.Now.Before(u.Deadline()) {
 		return api.Causef(reason, "%s is not at %s yet. %s", name, u.to, part.Describe())
 	}
 	return api.Causef(reason, "Azure is upgrading %s to %s", what, u.to)
@@ -156,8 +163,9 @@ func (u upgrade) azureFailure() *api.Failure {
 			continue
 		}
 		lasting := part.Error != nil && part.Error.Lasting
+		isNew := lasting && part.Error.Time.After(u.Status.StartTime.Time)
 		switch {
-		case u.Permit.Spec.Resumes && (!lasting || !part.Error.Time.After(u.Status.StartTime.Time)):
+		case u.Permit.Spec.Resumes && !isNew:
 			// ASO shows the old failure until its next try has ended.
 		case lasting:
 			return step.AzureFailure(name, part.Error)
@@ -166,7 +174,7 @@ func (u upgrade) azureFailure() *api.Failure {
 				u.WakeBy(giveUp)
 				continue
 			}
-			return &api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, part.State)}
+			return step.UnexplainedFailure(name, part.State)
 		}
 	}
 	return nil

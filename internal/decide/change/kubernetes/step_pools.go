@@ -71,7 +71,7 @@ func (u upgrade) released() time.Time {
 	return meta.FindStatusCondition(u.Status.Conditions, api.ControlPlaneUpgradedCondition).LastTransitionTime.Time
 }
 
-// awaitTurn stops putting a wait down to Azure once nothing has moved for longer than CAPI needs to go on.
+// awaitTurn explains a pool that CAPI has not asked to upgrade. At first that is normal. Once nothing has moved for a while, it blames CAPI.
 func (u upgrade) awaitTurn(name string, part *fleet.Part) api.Cause {
 	if overdue := step.Later(u.released(), u.Member.Changed).Add(hookPatience); u.Now.Before(overdue) {
 		u.WakeBy(overdue)
@@ -115,16 +115,16 @@ func (u upgrade) finishedPoolHoldsCAPI() api.Cause {
 		return api.Causef(api.ReasonBlockingFinding, "%s: %s. To let the other pools follow, annotate the Cluster with topology.cluster.x-k8s.io/upgrade-concurrency=%d", finding.Name, finding.Message, concurrency)
 	}
 	for i := range u.Member.Pools {
-		if pool := &u.Member.Pools[i]; pool.HasReached(u.to) && u.lookIsAfterUpgrade(pool.Name) {
+		if pool := &u.Member.Pools[i]; pool.HasReached(u.to) && u.isObservedSinceUpgrade(pool.Name) {
 			if behind := health.Nodes.Pools[pool.Name].NodesBehind(pool.Name, u.to); !behind.IsZero() {
-				return api.Cause{Reason: api.ReasonWaitingForNodes, Message: behind.Message}
+				return step.WaitingForNodes(behind)
 			}
 		}
 	}
 	return api.Cause{}
 }
 
-func (u upgrade) lookIsAfterUpgrade(name string) bool {
+func (u upgrade) isObservedSinceUpgrade(name string) bool {
 	health := u.Member.Health
 	if pool := health.Azure.Pool(name); pool != nil {
 		return pool.Version.AtLeast(u.to) && pool.State.Settled()

@@ -91,7 +91,7 @@ func TestPoolsThatStallNameTheNodeThatIsBehind(t *testing.T) {
 func TestDeallocatedNodesAreUnregisteredOnceAzureHasLeftThemBehind(t *testing.T) {
 	unregister := step.Write{Task: step.UnregisterDeallocated, Pool: "user", Version: v34}
 	p := afterFirstPool(t, false)
-	p.Outcomes = map[step.OutcomeKey]step.Outcome{{Task: step.HoldReboots}: {Time: p.Now}}
+	p.Outcomes = map[step.OutcomeKey]step.Outcome{p.takeLock().Key(): {Time: p.Now}}
 	p.seeNodes(fleet.PoolNodes{Ready: 1, Deallocated: kubelets(v33)})
 	p.Member.Pools[0].Part = fleet.Part{Requested: v34, Reported: v34, State: "Upgrading"}
 	p.Expect(p.expect(api.PermitUpdating, api.ReasonUpgradingPools).Writes).To(BeEmpty(), "Azure may yet upgrade them")

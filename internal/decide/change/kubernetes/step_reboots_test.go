@@ -11,26 +11,30 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
+// takeLock is the write that holds kured until the latest time at which the step can time out.
+func (p *permitted) takeLock() step.Write {
+	return step.Write{Task: step.HoldReboots, Until: p.Permit.Spec.StartBefore.Add(api.DefaultClusterTimeout)}
+}
+
 // beforeThePools is a version step whose control plane is done, in a cluster where kured is rebooting a node.
 func beforeThePools(t *testing.T) *permitted {
 	p := newPermitted(t)
 	p.Member.Desired, p.Member.ControlPlane = v34, settledAt(v34)
-	p.Outcomes = map[step.OutcomeKey]step.Outcome{{Task: step.HoldReboots}: {Time: p.Now, Rebooting: []string{"node-0"}}}
+	p.Outcomes = map[step.OutcomeKey]step.Outcome{p.takeLock().Key(): {Time: p.Now, Rebooting: []string{"node-0"}}}
 	return p
 }
 
 func TestPoolsWaitForKuredsLockAndAFailureKeepsItWhileASORetries(t *testing.T) {
 	p := beforeThePools(t)
-	expiry := p.Permit.Spec.StartBefore.Add(api.DefaultClusterTimeout)
 	p.Now = p.expect(api.PermitUpdating, api.ReasonBusy).WakeAt
-	p.Expect(p.expect(api.PermitUpdating, api.ReasonBusy).Writes).To(ConsistOf(step.Write{Task: step.HoldReboots, Until: expiry}))
+	p.Expect(p.expect(api.PermitUpdating, api.ReasonBusy).Writes).To(ConsistOf(p.takeLock()))
 	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.Now).Passes()).To(BeFalse())
 
-	p.Outcomes[step.OutcomeKey{Task: step.HoldReboots}] = step.Outcome{Time: p.Now, Error: &fleet.AzureError{Message: "forbidden"}}
+	p.Outcomes[p.takeLock().Key()] = step.Outcome{Time: p.Now, Error: &fleet.AzureError{Message: "forbidden"}}
 	p.expect(api.PermitUpdating, api.ReasonCouldNotCheck)
 	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.Now).Passes()).To(BeFalse())
 
-	p.Outcomes[step.OutcomeKey{Task: step.HoldReboots}] = step.Outcome{Time: p.Now, Held: true}
+	p.Outcomes[p.takeLock().Key()] = step.Outcome{Time: p.Now, Held: true}
 	p.expect(api.PermitUpdating, api.ReasonUpgradingPools)
 	p.Expect(p.BeforeWorkersUpgrade(v33, v34, p.Now).Passes()).To(BeTrue())
 

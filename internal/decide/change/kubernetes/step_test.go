@@ -59,7 +59,7 @@ func TestOnlyAzureAndTheNodesEndAStep(t *testing.T) {
 	p.seeNodes(fleet.PoolNodes{Ready: 1, Kubelets: kubelets(v34)})
 	p.Member.Changed = p.Now.Add(time.Millisecond)
 	p.expect(api.PermitUpdating, api.ReasonWaitingForNodes)
-	p.Expect(p.AfterWorkersUpgrade(v34, p.Now).Passes()).To(BeFalse(), "the look is older than ASO's last word")
+	p.Expect(p.AfterWorkersUpgrade(v34, p.Now).Passes()).To(BeFalse(), "the observation is older than ASO's last word")
 
 	p.Member.Health.Time = p.Member.Changed
 	p.expect(api.PermitSucceeded, api.ReasonSucceeded)
@@ -123,7 +123,7 @@ func TestAzureErrors(t *testing.T) {
 	p.expect(api.PermitFailed, api.ReasonAzureError)
 }
 
-func TestATimeOutTakesOneFreshLookFirst(t *testing.T) {
+func TestATimeOutTakesOneFreshObservationFirst(t *testing.T) {
 	p := newPermitted(t)
 	p.Member.ControlPlane = fleet.Part{Requested: v34, Condition: "ASO reports ReconciliationBlocked: another operation"}
 	p.seeNodes(fleet.PoolNodes{})

@@ -17,29 +17,29 @@ func (Kind) Follow(permit *api.ClusterUpdate, situation *step.Situation, now tim
 	switch {
 	case s.IsOver() || s.Status.Phase == api.PermitExpired:
 	case s.Status.Phase == api.PermitFailed:
-		s.watchHealth()
-	case s.Status.Phase == api.PermitUpdating || s.start():
-		s.follow()
+		// Nothing retries a node image by itself, so the failure stays the permit's cause even if the cluster heals.
+		s.WatchHealing()
+		s.ReportFailure()
+	default:
+		// The step goes to Azure directly, so of a person's holds only a pinned image concerns it.
+		s.NotePause(s.Member.Hold(s.Strategy, fleet.NodeImagePinned))
+		if s.Status.Phase == api.PermitUpdating || s.start() {
+			s.follow()
+		}
 	}
 	s.ReleaseReboots()
 	return s.Decision
 }
 
+// imageStep is one evaluation of a step to new node images.
 type imageStep struct{ *step.Progress }
-
-// watchHealth notes when the cluster of a failed step is well. Nothing retries a node image by itself, so the failure stays the news.
-func (s imageStep) watchHealth() {
-	failure := api.Summary(s.Status.Conditions)
-	s.WatchHealing()
-	if !failure.IsZero() {
-		s.Summarize(api.StalledCondition, failure)
-	}
-}
 
 // start begins the step if nothing holds it.
 func (s imageStep) start() bool {
-	// At expiry, report what held the step until then.
-	cause := s.Restraint(s.Permit, step.Earlier(s.Now, s.StartBefore().Add(-time.Nanosecond)))
+	if s.hasLostStatus() {
+		return s.recoverProgress()
+	}
+	cause := cmp.Or(s.HoldOnStart(), s.Pause)
 	if cause.IsZero() {
 		cause = s.unready()
 	}
@@ -48,14 +48,13 @@ func (s imageStep) start() bool {
 		pools, cause = s.listPools()
 	}
 	if cause.IsZero() && s.Now.Before(s.StartBefore()) {
-		cause = s.HoldReboots(lookingAtCluster())
+		cause = s.HoldReboots(inspecting())
 	}
 	switch {
 	case cause.Reason == api.ReasonImageSuperseded:
 		s.End(api.PermitExpired, cause)
 	case !cause.IsZero() || !s.Now.Before(s.StartBefore()):
 		s.StayPending(cause)
-		s.WakeAtThaw()
 	default:
 		s.Status.Pools = pools
 		s.Begin()
@@ -64,28 +63,33 @@ func (s imageStep) start() bool {
 	return false
 }
 
-func lookingAtCluster() api.Cause {
+func inspecting() api.Cause {
 	return api.Causef(api.ReasonInspecting, "Looking at the cluster and its node images")
 }
 
-// unready says what the looks since the permit was issued have against the step. A pool that has failed is no obstacle: the step is its cure.
+// unready says what the observations since the permit was issued have against the step. A pool that has failed is no obstacle: the step is its cure.
 func (s imageStep) unready() api.Cause {
-	member, since := &s.Member, s.Permit.CreationTimestamp.Time
-	if member.Paused {
-		return api.Causef(api.ReasonPaused, "The Cluster is paused")
+	if cause := s.observeImages(s.Permit.CreationTimestamp.Time); !cause.IsZero() {
+		return cause
 	}
+	return cmp.Or(s.unobserved(), s.Member.Health.Busy())
+}
+
+// observeImages asks for the cluster's health and its newest images, and is zero once both have been observed since the given time.
+func (s imageStep) observeImages(since time.Time) api.Cause {
+	member := &s.Member
 	s.Requests.Observations = append(s.Requests.Observations, fleet.ObservationRequest{Kind: fleet.ObserveImages, Cluster: member.Cluster, After: since})
 	switch {
 	case !s.ObserveHealth(since) || member.Images == nil || member.Images.Time.Before(since):
-		return lookingAtCluster()
+		return inspecting()
 	case member.Images.Error != "":
 		return api.Causef(api.ReasonCouldNotCheck, "The newest node images could not be read: %s", member.Images.Error)
 	}
-	return cmp.Or(s.unseen(), member.Health.Busy())
+	return api.Cause{}
 }
 
-// unseen says why the latest look shows nothing to go by.
-func (s imageStep) unseen() api.Cause {
+// unobserved says why the latest observation shows nothing to go by.
+func (s imageStep) unobserved() api.Cause {
 	switch health := s.Member.Health; {
 	case health.Azure == nil:
 		return api.Causef(api.ReasonCouldNotCheck, "Azure could not be read: %s", cmp.Or(health.AzureError, "Sluice has no access to it"))
@@ -100,15 +104,13 @@ func (s imageStep) unseen() api.Cause {
 // listPools returns the pools that need the step, in their order.
 func (s imageStep) listPools() ([]api.PoolImageUpdate, api.Cause) {
 	health := s.Member.Health
-	system := slices.DeleteFunc(slices.Clone(health.Azure.Pools), func(pool fleet.AzurePool) bool { return !pool.System })
-	user := slices.DeleteFunc(slices.Clone(health.Azure.Pools), func(pool fleet.AzurePool) bool { return pool.System })
 	var updates []api.PoolImageUpdate
-	for _, pool := range append(system, user...) {
+	for _, pool := range systemFirst(health.Azure.Pools) {
 		latest, known := s.Member.Images.Latest[pool.Name]
 		wanted := cmp.Or(s.pin(latest), latest)
 		switch {
 		case !known:
-			return nil, lookingAtCluster() // the pool is newer than the look
+			return nil, inspecting() // the pool is newer than the observation
 		case pool.State == fleet.Succeeded && health.HasImage(pool.Name, wanted):
 		case wanted != latest:
 			return nil, s.offPin(latest, wanted)
@@ -117,6 +119,12 @@ func (s imageStep) listPools() ([]api.PoolImageUpdate, api.Cause) {
 		}
 	}
 	return updates, api.Cause{}
+}
+
+func systemFirst(pools []fleet.AzurePool) []fleet.AzurePool {
+	system := slices.DeleteFunc(slices.Clone(pools), func(pool fleet.AzurePool) bool { return !pool.System })
+	user := slices.DeleteFunc(slices.Clone(pools), func(pool fleet.AzurePool) bool { return pool.System })
+	return append(system, user...)
 }
 
 // pin returns the image of that family which a Consistent run pinned, or "".

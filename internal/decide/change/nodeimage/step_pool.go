@@ -12,7 +12,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// answerPatience is how long a request that got no answer may take to show in Azure. Only a look after that can justify another.
+// answerPatience is how long a request that got no answer may take to show in Azure. Only an observation after that can justify another request.
 const answerPatience = 20 * time.Second
 
 // poolStep is one pool's part in a NodeImageOnly step.
@@ -27,12 +27,12 @@ func (s poolStep) follow() bool {
 	var done bool
 	var waiting api.Cause
 	switch {
-	case s.update.RequestTime == nil:
-		done, waiting = s.request()
-	case s.update.AcceptTime == nil:
+	case s.update.AcceptTime != nil:
+		done, waiting = s.awaitNodes()
+	case s.update.RequestTime != nil:
 		done, waiting = s.awaitAnswer()
 	default:
-		done, waiting = s.awaitNodes()
+		done, waiting = s.request()
 	}
 	switch {
 	case done:
@@ -47,32 +47,47 @@ func (s poolStep) upgrading() api.Cause {
 	return api.Causef(api.ReasonUpgradingPools, "Azure is upgrading pool %q to %s", s.update.Name, s.update.To)
 }
 
-// look returns the pool as a look since the given time shows it. It is nil, with no cause, if the pool has been deleted.
-func (s poolStep) look(since time.Time) (*fleet.AzurePool, api.Cause) {
+// observe returns the pool as an observation since the given time shows it. It is nil, with no cause, if the pool has been deleted.
+func (s poolStep) observe(since time.Time) (*fleet.AzurePool, api.Cause) {
 	if !s.ObserveHealth(since) {
 		return nil, s.upgrading()
 	}
 	health := s.Member.Health
 	if health.Azure == nil {
-		return nil, s.unseen()
+		return nil, s.unobserved()
 	}
 	return health.Azure.Pool(s.update.Name), api.Cause{}
 }
 
 func (s poolStep) request() (done bool, waiting api.Cause) {
-	pool, cause := s.look(s.Permit.CreationTimestamp.Time)
+	pool, cause := s.observe(s.Permit.CreationTimestamp.Time)
 	if pool == nil {
 		return cause.IsZero(), cause
 	}
-	if pool.State == fleet.Succeeded && s.Member.Health.HasImage(pool.Name, version.Image(s.update.To)) {
+	if s.hasImage(pool) {
 		return true, api.Cause{} // AKS's own channel, or a person, came first
+	}
+	if s.isRecovered() {
+		s.expireRecovered()
+		return false, api.Cause{}
 	}
 	return false, s.ask()
 }
 
+func (s poolStep) hasImage(pool *fleet.AzurePool) bool {
+	return pool.State == fleet.Succeeded && s.Member.Health.HasImage(pool.Name, version.Image(s.update.To))
+}
+
+// ask requests the pool's upgrade, unless something stands in the way. It returns what the step then waits for.
 func (s poolStep) ask() api.Cause {
-	if cause := cmp.Or(s.unseen(), s.Member.Health.Busy()); !cause.IsZero() {
+	if cause := cmp.Or(s.Pause, s.unobserved(), s.Member.Health.Busy()); !cause.IsZero() {
 		return cause
+	}
+	// The lock may have run out while Sluice was down.
+	if s.Is(api.RebootsHeldCondition) {
+		if cause := s.HoldReboots(s.upgrading()); !cause.IsZero() {
+			return cause
+		}
 	}
 	if !s.Now.Before(s.Deadline()) {
 		return api.Causef(api.ReasonUpgradingPools, "Pool %q has not been started", s.update.Name)
@@ -104,14 +119,14 @@ func (s poolStep) awaitAnswer() (done bool, waiting api.Cause) {
 
 // search looks in Azure for a request whose fate is unknown, and asks again if it is not there.
 func (s poolStep) search(since time.Time, meanwhile api.Cause) (done bool, waiting api.Cause) {
-	pool, cause := s.look(nextSecond(since))
-	switch {
-	case pool == nil && cause == s.upgrading():
+	if !s.ObserveHealth(nextSecond(since)) {
 		return false, meanwhile
+	}
+	pool, cause := s.observe(nextSecond(since))
+	switch {
 	case pool == nil:
 		return cause.IsZero(), cause
-	case pool.State == fleet.UpgradingImage, pool.State == fleet.Succeeded && s.Member.Health.HasImage(pool.Name, version.Image(s.update.To)),
-		pool.Image != version.Image(s.update.From), pool.State.Broken() && !s.Permit.Spec.Resumes:
+	case s.showsRequest(pool):
 		return s.accept(s.Member.Health.Time)
 	case !s.ObserveHealth(since.Add(answerPatience)):
 		return false, meanwhile
@@ -119,8 +134,14 @@ func (s poolStep) search(since time.Time, meanwhile api.Cause) (done bool, waiti
 	return false, s.ask()
 }
 
+// showsRequest reports whether Azure has acted on the pool since the step was planned. A retry finds its pool broken already.
+func (s poolStep) showsRequest(pool *fleet.AzurePool) bool {
+	hasBrokenSince := pool.State.Broken() && !s.Permit.Spec.Resumes
+	return pool.State == fleet.UpgradingImage || s.hasImage(pool) || pool.Image != version.Image(s.update.From) || hasBrokenSince
+}
+
 func (s poolStep) accept(at time.Time) (done bool, waiting api.Cause) {
-	// Rounded up, so that no look from before the request passes for one after it.
+	// Rounded up, so that no observation from before the request passes for one after it.
 	s.update.AcceptTime = &metav1.Time{Time: nextSecond(at)}
 	return s.awaitNodes()
 }
@@ -128,7 +149,7 @@ func (s poolStep) accept(at time.Time) (done bool, waiting api.Cause) {
 func nextSecond(t time.Time) time.Time { return t.Truncate(time.Second).Add(time.Second) }
 
 func (s poolStep) awaitNodes() (done bool, waiting api.Cause) {
-	pool, cause := s.look(s.update.AcceptTime.Time)
+	pool, cause := s.observe(s.update.AcceptTime.Time)
 	switch {
 	case pool == nil:
 		return cause.IsZero(), cause
@@ -137,8 +158,11 @@ func (s poolStep) awaitNodes() (done bool, waiting api.Cause) {
 		return false, s.upgrading()
 	case pool.State.Running():
 		return false, s.upgrading()
-	case !s.unseen().IsZero():
-		return false, s.unseen()
+	case s.isRecovered() && !pool.Image.AtLeast(version.Image(s.update.To)):
+		s.expireRecovered() // the operation was for an older image
+		return false, api.Cause{}
+	case !s.unobserved().IsZero():
+		return false, s.unobserved()
 	}
 	health := s.Member.Health
 	if !health.HasImage(pool.Name, version.Image(s.update.To)) {
@@ -146,7 +170,7 @@ func (s poolStep) awaitNodes() (done bool, waiting api.Cause) {
 			pool.Name, s.update.To, health.Nodes.Pools[pool.Name].WithoutImage(version.Image(s.update.To)))
 	}
 	if trouble := health.PoolTrouble(pool.Name, &pool.Machines, s.Strategy, pool.Version); !trouble.IsZero() {
-		return false, api.Cause{Reason: api.ReasonWaitingForNodes, Message: trouble.Message}
+		return false, step.WaitingForNodes(trouble)
 	}
 	// The image may have broken them, so the next pool does not get it yet.
 	if faulty := health.Nodes.Pools[pool.Name].Faulty(); len(faulty) > 0 {
@@ -168,5 +192,5 @@ func (s poolStep) failWith(state fleet.ProvisioningState) {
 			return
 		}
 	}
-	s.Fail(api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, state)})
+	s.Fail(*step.UnexplainedFailure(name, state))
 }

@@ -40,10 +40,11 @@ type imageWorld struct {
 	refusal *fleet.AzureError
 
 	hasKured, locked bool
+	lockExpiry       time.Time
 	rebooting        []string
 
-	// errands have been started, and take effect in the next second. Their outcomes arrive in the second after.
-	errands []step.Write
+	// writes have been started, and take effect in the next second. Their outcomes arrive in the second after.
+	writes  []step.Write
 	answers map[step.OutcomeKey]step.Outcome
 }
 
@@ -68,15 +69,15 @@ func newImageWorld(t *testing.T) *imageWorld {
 		})
 	}
 	w.Strategy = &api.UpdateStrategy{Spec: api.UpdateStrategySpec{ClusterTimeout: "10m"}}
-	w.Runs = []api.UpdateRun{{ObjectMeta: metav1.ObjectMeta{Name: "images", UID: "run"}, Status: api.UpdateRunStatus{Phase: api.RunRunning}}}
+	w.Runs = []api.UpdateRun{{ObjectMeta: metav1.ObjectMeta{Name: "images", UID: "run"}, Status: steptest.RunningAt("prod", version.Version{})}}
 	w.permit = &api.ClusterUpdate{
 		ObjectMeta: metav1.ObjectMeta{Name: "step", CreationTimestamp: metav1.NewTime(w.now.Truncate(time.Second))},
 		Spec: api.ClusterUpdateSpec{
 			Upgrade: api.Step{Type: api.UpgradeNodeImageOnly}, RunRef: &api.RunReference{Name: "images", UID: "run"},
-			StartBefore: new(metav1.NewTime(w.now.Add(api.StartWithin))),
+			StageName: "prod", StartBefore: new(metav1.NewTime(w.now.Add(api.StartWithin))),
 		},
 	}
-	w.Member.Permits = fleet.Permits{w.permit}
+	w.Member.Permits, w.Member.Placement = fleet.Permits{w.permit}, fleet.Placement{Stage: "prod", Enforced: true}
 	w.restart()
 	return w
 }
@@ -87,32 +88,40 @@ func (w *imageWorld) pool(name string) *imagePool {
 
 // restart loses all that is not in the permit's status.
 func (w *imageWorld) restart() {
-	w.errands, w.Member.Observations = nil, fleet.Observations{}
+	w.writes, w.Member.Observations = nil, fleet.Observations{}
 	w.Outcomes, w.answers = map[step.OutcomeKey]step.Outcome{}, map[step.OutcomeKey]step.Outcome{}
+}
+
+// restore replaces the permit with a copy that has no status, as a move or a restore does.
+func (w *imageWorld) restore() {
+	w.permit.Status, w.permit.CreationTimestamp = api.ClusterUpdateStatus{}, metav1.NewTime(w.now.Truncate(time.Second))
+	metav1.SetMetaDataAnnotation(&w.permit.ObjectMeta, api.RestoredByAnnotation, "ann")
+	w.restart()
 }
 
 func (w *imageWorld) tick() {
 	w.now = w.now.Add(time.Second)
+	w.locked = w.locked && w.now.Before(w.lockExpiry)
 	for key, answer := range w.answers {
 		answer.Time = w.now
 		w.Outcomes[key] = answer
 	}
 	clear(w.answers)
-	for _, errand := range w.errands {
-		w.answers[errand.Key()] = w.do(errand)
+	for _, write := range w.writes {
+		w.answers[write.Key()] = w.do(write)
 	}
 	for _, pool := range w.pools {
 		pool.advance(w.now)
 	}
 	decision := nodeimage.Kind{}.Follow(w.permit, &w.Situation, w.now)
-	w.permit.Status, w.errands = decision.Status, decision.Writes
-	for _, errand := range w.errands {
-		outcome := w.Outcomes[errand.Key()]
+	w.permit.Status, w.writes = decision.Status, decision.Writes
+	for _, write := range w.writes {
+		outcome := w.Outcomes[write.Key()]
 		outcome.Running = true
-		w.Outcomes[errand.Key()] = outcome
+		w.Outcomes[write.Key()] = outcome
 	}
 	for _, request := range decision.Requests.Observations {
-		w.look(request.Kind)
+		w.observe(request.Kind)
 	}
 }
 
@@ -128,33 +137,34 @@ func (p *imagePool) advance(now time.Time) {
 	}
 }
 
-func (w *imageWorld) do(errand step.Write) step.Outcome {
-	switch errand.Task {
+func (w *imageWorld) do(write step.Write) step.Outcome {
+	switch write.Task {
 	case step.HoldReboots:
-		w.locked = w.hasKured && len(w.rebooting) == 0
+		w.locked, w.lockExpiry = w.hasKured && len(w.rebooting) == 0, write.Until
 		return step.Outcome{Held: w.locked, Rebooting: w.rebooting}
 	case step.ReleaseReboots:
 		w.locked = false
 		return step.Outcome{}
 	case step.ExplainFailure:
-		return step.Outcome{Error: &fleet.AzureError{Code: "UpgradeFailed", Message: "the drain of " + errand.Operation + " failed"}}
+		return step.Outcome{Error: &fleet.AzureError{Code: "UpgradeFailed", Message: "the drain of " + write.Operation + " failed"}}
 	}
-	if errand.Pin != "" && errand.Pin != w.latest {
+	if write.Pin != "" && write.Pin != w.latest {
 		return step.Outcome{Offered: w.latest}
 	}
 	if w.refusal != nil {
 		return step.Outcome{Error: w.refusal}
 	}
-	if w.hasKured && !w.locked || slices.ContainsFunc(w.pools, func(p *imagePool) bool { return !p.due.IsZero() }) {
-		w.t.Errorf("pool %q was asked for beside kured or another pool, after %v", errand.Pool, w.requests)
+	kuredMayDrain := w.hasKured && !w.locked
+	if kuredMayDrain || slices.ContainsFunc(w.pools, func(p *imagePool) bool { return !p.due.IsZero() }) {
+		w.t.Errorf("pool %q was asked for beside kured or another pool, after %v", write.Pool, w.requests)
 	}
-	pool := w.pool(errand.Pool)
+	pool := w.pool(write.Pool)
 	w.requests = append(w.requests, pool.Name)
 	pool.State, pool.Image, pool.due = "UpgradingNodeImageVersion", w.latest, w.now.Add(imageRollTime)
 	return step.Outcome{Operation: "operation-" + pool.Name}
 }
 
-func (w *imageWorld) look(look fleet.ObservationKind) {
+func (w *imageWorld) observe(kind fleet.ObservationKind) {
 	health := &fleet.Health{
 		Time: w.now, Azure: &fleet.AzureState{State: fleet.Succeeded, Version: w.Member.Version()}, Nodes: &fleet.NodeState{Pools: map[string]fleet.PoolNodes{}},
 	}
@@ -163,7 +173,7 @@ func (w *imageWorld) look(look fleet.ObservationKind) {
 		health.Azure.Pools = append(health.Azure.Pools, pool.AzurePool)
 		health.Nodes.Pools[pool.Name], images.Latest[pool.Name] = pool.nodes, w.latest
 	}
-	if look == fleet.ObserveHealth {
+	if kind == fleet.ObserveHealth {
 		w.Member.Health = health
 	} else {
 		w.Member.Images = images

@@ -35,15 +35,29 @@ func NewWorld() *World {
 		Upgrade: api.Step{KubernetesVersion: V34.API()}, Sequence: 1, StageName: "prod",
 		RunRef: &api.RunReference{Name: "up", UID: "uid"}, StartBefore: new(metav1.NewTime(w.Now.Add(api.StartWithin))),
 	}}
-	w.Strategy = &api.UpdateStrategy{ObjectMeta: metav1.ObjectMeta{Name: "shop"}, Spec: api.UpdateStrategySpec{VersionSource: api.VersionSourceUpdateRun}}
-	w.Runs = []api.UpdateRun{{ObjectMeta: metav1.ObjectMeta{Name: "up", UID: "uid"}, Status: api.UpdateRunStatus{Phase: api.RunRunning}}}
+	w.Permit.Labels = map[string]string{api.StrategyLabel: "shop"}
+	w.Strategy = &api.UpdateStrategy{ObjectMeta: metav1.ObjectMeta{Name: "shop"}, Spec: api.UpdateStrategySpec{
+		VersionSource: api.VersionSourceUpdateRun, Stages: []api.Stage{{Name: "dev"}, {Name: "prod"}},
+	}}
+	w.Runs = []api.UpdateRun{{ObjectMeta: metav1.ObjectMeta{Name: "up", UID: "uid"}, Status: RunningAt("prod", V34)}}
 	w.Member = fleet.Member{
-		Cluster:   &fleet.Cluster{Desired: V33, Changed: w.Now, ControlPlane: SettledAt(V33), Pools: []fleet.Pool{{Name: "user", Machines: fleet.Machines{Count: 1}, Part: SettledAt(V33)}}},
+		Cluster: &fleet.Cluster{
+			Identity: fleet.Identity{Key: fleet.Key{Namespace: "team", Name: "checkout"}}, Desired: V33, Changed: w.Now, ControlPlane: SettledAt(V33),
+			Pools: []fleet.Pool{{Name: "user", TopologyName: "user", Machines: fleet.Machines{Count: 1}, Part: SettledAt(V33)}},
+		},
 		Placement: fleet.Placement{Strategies: []string{"shop"}, Stage: "prod", Enforced: true},
 		Permits:   fleet.Permits{w.Permit},
 	}
 	w.Series = func(fleet.CheckID) fleet.Series { return w.Measured }
 	return w
+}
+
+// RunningAt returns the status of a run whose wave is updating the stage.
+func RunningAt(stage api.Name, wave version.Version) api.UpdateRunStatus {
+	return api.UpdateRunStatus{
+		Phase: api.RunRunning, CurrentWave: wave.API(), CurrentStage: stage,
+		Plan: []api.PlannedStage{{Name: stage}}, Stages: []api.StageProgress{{Name: stage, Phase: api.StageUpdating}},
+	}
 }
 
 // SettledAt returns a control plane or pool that Azure confirms at the version.

@@ -1,0 +1,61 @@
+package step
+
+import (
+	"cmp"
+	"slices"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+)
+
+// PassChecks reports whether every check of a point has passed. If not, it has said what the step waits for, or failed it.
+func (p *Progress) PassChecks(point api.CheckPoint) bool {
+	// Without the strategy, nobody knows which checks there are.
+	if missing := p.missingStrategy(p.Permit); !missing.IsZero() {
+		p.WaitFor(missing)
+		return false
+	}
+	if p.Permit.IsBreakGlass() {
+		return true
+	}
+	var waiting api.Cause
+	for i := range p.Strategy.Spec.Checks {
+		check := &p.Strategy.Spec.Checks[i]
+		if !slices.Contains(check.At, point) {
+			continue
+		}
+		switch series := p.measure(check, point); {
+		case series.Failed(&check.Check):
+			p.Fail(api.Failure{Reason: api.ReasonCheckFailed, Message: api.Messagef("Check %q has failed %s: %s", check.Name, point, series.Problem)})
+			return false
+		case series.Passing():
+		case series.Problem != "":
+			waiting = api.Causef(api.ReasonWaitingForCheck, "Check %q has not passed yet: %s", check.Name, series.Problem)
+		default:
+			waiting = cmp.Or(waiting, api.Causef(api.ReasonWaitingForCheck, "Waiting for check %q", check.Name))
+		}
+	}
+	if !waiting.IsZero() {
+		p.WaitFor(waiting)
+	}
+	return waiting.IsZero()
+}
+
+// measure asks for a check to be run, and returns its measurements so far.
+func (p *Progress) measure(clusterCheck *api.ClusterCheck, point api.CheckPoint) fleet.Series {
+	spec := &p.Permit.Spec
+	request := fleet.CheckRequest{
+		ID:    fleet.CheckID{Occasion: string(p.Permit.UID) + "/" + string(point), Name: clusterCheck.Name, Cluster: p.Member.Key},
+		Check: &clusterCheck.Check,
+		Subject: fleet.Subject{
+			Cluster: p.Member.Cluster, Version: cmp.Or(spec.Upgrade.KubernetesVersion, p.Member.Version().API()),
+			Run: spec.RunRef.Name, Stage: spec.StageName, Group: spec.GroupName,
+		},
+	}
+	p.Requests.Checks = append(p.Requests.Checks, request)
+	return p.Series(request.ID)
+}
+
+func (p *Progress) awaitsFirstMeasurement() bool {
+	return slices.ContainsFunc(p.Requests.Checks, func(request fleet.CheckRequest) bool { return p.Series(request.ID).Last.Outcome == "" })
+}

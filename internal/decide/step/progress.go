@@ -1,0 +1,199 @@
+package step
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+)
+
+// Decision is what to do for one permit.
+type Decision struct {
+	Status api.ClusterUpdateStatus
+	// WriteVersion asks for the permit's version to be written to the Cluster.
+	WriteVersion bool
+	Requests     fleet.Requests
+	// Writes are to be started once the status is stored, and not if that fails.
+	Writes []Write
+	// WakeAt is zero if only an event can change the decision.
+	WakeAt time.Time
+}
+
+// Progress is one evaluation of a permit. Each kind of change builds its Decision with it.
+type Progress struct {
+	// Situation has the permit's own strategy, even if another one selects the cluster by now.
+	Situation
+	Decision
+	Permit *api.ClusterUpdate
+	Now    time.Time
+	// Pause is why the step stands still, if it does. NotePause sets it.
+	Pause api.Cause
+}
+
+// NewProgress begins an evaluation from the permit's stored status.
+func NewProgress(permit *api.ClusterUpdate, situation *Situation, now time.Time) *Progress {
+	p := &Progress{Situation: *situation, Permit: permit, Now: now, Decision: Decision{Status: *permit.Status.DeepCopy()}}
+	p.Strategy, p.Status.ObservedGeneration = situation.strategyOf(permit), permit.Generation
+	p.restoreFailure()
+	return p
+}
+
+// IsOver ends a permit whose cluster has gone or has moved on, and reports whether nothing is left to decide.
+func (p *Progress) IsOver() bool {
+	superseded := p.isSuperseded(p.Permit)
+	gone := p.Member.Cluster == nil || p.Member.Deleting
+	switch {
+	case p.Status.Phase.Finished():
+		return gone || superseded || p.Status.Phase == api.PermitSucceeded
+	case gone:
+		p.End(api.PermitExpired, api.Causef(api.ReasonExpired, "The Cluster has been deleted"))
+	case superseded:
+		p.End(api.PermitExpired, api.Causef(api.ReasonExpired, "The record was lost in a move or a restore, and a later permit has taken over"))
+	default:
+		return false
+	}
+	return true
+}
+
+// StartBefore is when the permit expires unless it has started.
+func (p *Progress) StartBefore() time.Time { return startBefore(p.Permit, p.Strategy) }
+
+func startBefore(permit *api.ClusterUpdate, strategy *api.UpdateStrategy) time.Time {
+	switch {
+	case permit.IsCopy():
+		return permit.CreationTimestamp.Time
+	case permit.Spec.StartBefore != nil:
+		return permit.Spec.StartBefore.Time
+	}
+	// A break-glass has as long to start as a step may take.
+	return permit.CreationTimestamp.Add(timeoutOf(strategy))
+}
+
+func timeoutOf(strategy *api.UpdateStrategy) time.Duration {
+	if strategy == nil {
+		return api.DefaultClusterTimeout
+	}
+	return strategy.Spec.ClusterTimeout.Or(api.DefaultClusterTimeout)
+}
+
+// HoldOnStart says why the step may not start. Once its time to start is over, it says what held the step until then.
+func (p *Progress) HoldOnStart() api.Cause {
+	lastChance := p.StartBefore().Add(-time.Nanosecond)
+	return p.startHold(p.Permit, Earlier(p.Now, lastChance))
+}
+
+// StayPending keeps a permit pending for the cause, or expires it when its time is up. It reports whether it is still pending.
+func (p *Progress) StayPending(cause api.Cause) bool {
+	if p.Status.Phase == api.PermitExpired {
+		return false
+	}
+	if !p.Now.Before(p.StartBefore()) {
+		// These reasons say more than Expired does.
+		if !slices.Contains([]api.Reason{api.ReasonHookNotCalled, api.ReasonVersionWriteRefused, api.ReasonRestored}, cause.Reason) {
+			cause = cause.Wrapf(api.ReasonExpired, "The step did not start in time. ")
+		}
+		p.End(api.PermitExpired, cause)
+		return false
+	}
+	p.Status.Phase = api.PermitPending
+	p.Summarize(api.ReconcilingCondition, cause)
+	p.WakeBy(p.StartBefore())
+	if p.Strategy != nil {
+		p.WakeBy(fleet.HoursOf(p.Permit.Spec.StageName, p.Strategy).NextChange(p.Now))
+	}
+	return true
+}
+
+// Begin marks the step as under way.
+func (p *Progress) Begin() {
+	p.Status.Phase, p.Status.CompletionTime = api.PermitUpdating, nil
+	p.Status.StartTime = cmp.Or(p.Status.StartTime, p.Timestamp())
+}
+
+// Deadline is when a started step times out. It moves on for as long as the step is paused.
+func (p *Progress) Deadline() time.Time {
+	return p.Status.StartTime.Add(timeoutOf(p.Strategy) + p.pausedTime())
+}
+
+// WaitFor reports what a started step waits for. It fails the step if an observation after the deadline changes nothing.
+func (p *Progress) WaitFor(cause api.Cause) {
+	p.renewRebootLock()
+	if !p.Pause.IsZero() {
+		p.Summarize(api.ReconcilingCondition, p.Pause)
+		return
+	}
+	deadline := p.Deadline()
+	if !p.Now.Before(deadline) && p.ObserveHealth(deadline) && !p.awaitsFirstMeasurement() {
+		p.Fail(api.Failure{Reason: api.ReasonTimedOut, Message: api.Messagef("The step has not finished within %s. %s", api.DurationOf(timeoutOf(p.Strategy)), cause.Message)})
+		return
+	}
+	p.WakeBy(deadline)
+	p.Summarize(api.ReconcilingCondition, cause)
+}
+
+// ObserveHealth asks for the cluster's health to be observed, and reports whether an observation has begun since the given time.
+func (p *Progress) ObserveHealth(since time.Time) bool {
+	requests := &p.Requests.Observations
+	if i := slices.IndexFunc(*requests, func(request fleet.ObservationRequest) bool { return request.Kind == fleet.ObserveHealth }); i >= 0 {
+		(*requests)[i].After = Later((*requests)[i].After, since)
+	} else {
+		*requests = append(*requests, fleet.ObservationRequest{Kind: fleet.ObserveHealth, Cluster: p.Member.Cluster, Strategy: p.Strategy, After: since})
+	}
+	return p.Member.Health != nil && !p.Member.Health.Time.Before(since)
+}
+
+// SettledSince is the time from which an observation shows the cluster as it now is.
+func (p *Progress) SettledSince(earliest *metav1.Time) time.Time {
+	if earliest == nil {
+		return p.Member.Changed
+	}
+	return Later(earliest.Time, p.Member.Changed)
+}
+
+// End gives the permit its last phase.
+func (p *Progress) End(phase api.PermitPhase, cause api.Cause) {
+	p.endPause()
+	p.Status.Phase, p.Status.CompletionTime = phase, cmp.Or(p.Status.CompletionTime, p.Timestamp())
+	p.Requests, p.Writes, p.WakeAt = fleet.Requests{}, nil, time.Time{}
+	if phase == api.PermitSucceeded {
+		p.Summarize(api.ReadyCondition, cause)
+	} else {
+		p.Summarize(api.StalledCondition, cause)
+	}
+}
+
+// Summarize stores the permit's cause, and makes one of the conditions Ready, Reconciling and Stalled true.
+func (p *Progress) Summarize(trueType string, cause api.Cause) {
+	api.Summarize(&p.Status.Conditions, trueType, cause, p.Permit.Generation, p.Now)
+	p.Status.Remedies = cause.Remedies()
+}
+
+// Is reports whether a condition is true.
+func (p *Progress) Is(conditionType string) bool {
+	return meta.IsStatusConditionTrue(p.Status.Conditions, conditionType)
+}
+
+// Set makes a condition true.
+func (p *Progress) Set(conditionType string, cause api.Cause) {
+	meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(conditionType, metav1.ConditionTrue, p.Permit.Generation, p.Now))
+}
+
+func (p *Progress) unset(conditionType string, cause api.Cause) {
+	meta.SetStatusCondition(&p.Status.Conditions, cause.Condition(conditionType, metav1.ConditionFalse, p.Permit.Generation, p.Now))
+}
+
+// WakeBy has the permit decided again at the given time, or sooner. A time that is not in the future is ignored.
+func (p *Progress) WakeBy(t time.Time) {
+	isSooner := p.WakeAt.IsZero() || t.Before(p.WakeAt)
+	if t.After(p.Now) && isSooner {
+		p.WakeAt = t
+	}
+}
+
+// Timestamp returns the present as the API server stores it.
+func (p *Progress) Timestamp() *metav1.Time { return &metav1.Time{Time: p.Now.Truncate(time.Second)} }
