@@ -1,12 +1,11 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"sync/atomic"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -21,6 +20,7 @@ import (
 
 // +kubebuilder:rbac:groups=sluice.dev,resources=updatestrategies;versioncatalogs;autoupgradeprofiles;nodepoolmigrations,verbs=get;list;watch
 // +kubebuilder:rbac:groups=sluice.dev,resources=updatestrategies/status;updateruns/status,verbs=update
+// +kubebuilder:rbac:groups=sluice.dev,resources=updatestrategies,verbs=patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=updateruns,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=sluice.dev,resources=clusterupdates,verbs=get;list;watch;create;delete
 // +kubebuilder:rbac:groups=sluice.dev,resources=updateapprovals,verbs=get;list;watch;delete
@@ -29,11 +29,15 @@ import (
 // cacheLagRetry is how soon a plan that cannot see its own last writes looks again.
 const cacheLagRetry = 5 * time.Millisecond
 
-// A wake-up that frees no slot waits for gatherPlans times as long as a plan takes, so that a large fleet's many
+// A wake-up that frees no slot waits gatherFactor times as long as a plan takes, up to longestGather, so that a large fleet's many
 // small changes share one plan. A small fleet does not notice.
-const gatherPlans, longestGather = 20, 500 * time.Millisecond
+const gatherFactor, longestGather = 20, 500 * time.Millisecond
 
-// everyStrategy stands for the writer of permits: all plans must see them, or the management cluster might not go alone.
+// After UpdateMembers have been worked out, the next time is gatherFactor times as long away as that took, and at least shortestPublishGap.
+// So a state that passes in a moment costs no write.
+const shortestPublishGap = 200 * time.Millisecond
+
+// everyStrategy is the key under which new permits are remembered. Every strategy's plan must see them, or the management cluster might not go alone.
 const everyStrategy = ""
 
 // StrategyReconciler makes one plan for all of a strategy's runs, and writes it.
@@ -49,13 +53,25 @@ type StrategyReconciler struct {
 	// Queues may be nil.
 	Queues Queues
 
-	roster    roster
+	index     memberIndex
 	extension atomic.Pointer[capz.Extension]
 	// planTime is how long the last plan took.
 	planTime atomic.Int64
 	// unseen are each strategy's writes that the cache may not show yet.
 	unseen   map[string][]write
 	refusals map[fleet.Key]plan.Refusal
+	states   map[string]*strategyState
+	members  *memberReconciler
+}
+
+// strategyState is what one plan of a strategy leaves for the next. All of it may be lost.
+type strategyState struct {
+	// checks are those that the last plan asked for.
+	checks []fleet.CheckRequest
+	// runRefusal is why the API server did not take the last run for a bump.
+	runRefusal string
+	// publishAt is when the UpdateMembers may next be worked out.
+	publishAt time.Time
 }
 
 // Reconcile plans for the strategy of that name, which may not exist.
@@ -71,24 +87,45 @@ func (r *StrategyReconciler) Reconcile(ctx context.Context, request ctrl.Request
 			return ctrl.Result{RequeueAfter: max(cacheLagRetry, time.Since(r.unseen[writer][0].time)/2)}, nil
 		}
 	}
-	snapshot, err := r.snapshot(ctx, request.Name)
+	state := cmp.Or(r.states[request.Name], &strategyState{})
+	r.states[request.Name] = state
+	snapshot, err := r.snapshot(ctx, request.Name, state)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
 	now := time.Now()
+	snapshot.Explain = !now.Before(state.publishAt)
 	result := plan.Plan(snapshot, now)
 	r.planTime.Store(int64(time.Since(now)))
 	if err = r.applyStatus(ctx, &snapshot, &result); err == nil {
 		// Only now: dropping a check forgets its measurements, and the status is the only record that it failed.
 		r.Observer.want(request.NamespacedName, result.Requests)
-		err = r.applyObjects(ctx, &snapshot, &result)
+		state.checks = result.Requests.Checks
+		err = r.applyObjects(ctx, &snapshot, &result, state)
+		r.publishMembers(&snapshot, &result, state)
 	}
 	if apierrors.IsConflict(err) {
 		return ctrl.Result{RequeueAfter: cacheLagRetry}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
+	if snapshot.Strategy == nil {
+		delete(r.states, request.Name)
+	}
 	return wakeAt(result.WakeAt), nil
+}
+
+// publishMembers hands the members' statuses on to be stored or, if that is not due yet, has the strategy planned again when it is.
+func (r *StrategyReconciler) publishMembers(snapshot *plan.Snapshot, result *plan.Result, state *strategyState) {
+	if !snapshot.Explain {
+		if result.WakeAt.IsZero() || state.publishAt.Before(result.WakeAt) {
+			result.WakeAt = state.publishAt
+		}
+		return
+	}
+	began := time.Now()
+	r.members.publish(snapshot.StrategyName, snapshot.Members, plan.DescribeMembers(snapshot, result))
+	state.publishAt = time.Now().Add(max(gatherFactor*time.Since(began), shortestPublishGap))
 }
 
 func wakeAt(t time.Time) ctrl.Result {
@@ -105,7 +142,7 @@ func (r *StrategyReconciler) seesOwnWrites(ctx context.Context, strategy string)
 			return false, err
 		}
 		if permit, ok := first.object.(*api.ClusterUpdate); ok {
-			r.roster.touch(clusterOf(permit)) // its event may still be on the way
+			r.index.invalidate(clusterOf(permit)) // its event may still be on the way
 		}
 		r.unseen[strategy] = r.unseen[strategy][1:]
 	}
@@ -115,57 +152,4 @@ func (r *StrategyReconciler) seesOwnWrites(ctx context.Context, strategy string)
 
 func clusterOf(permit *api.ClusterUpdate) fleet.Key {
 	return fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}
-}
-
-func (r *StrategyReconciler) snapshot(ctx context.Context, name string) (plan.Snapshot, error) {
-	maps.DeleteFunc(r.refusals, func(_ fleet.Key, refusal plan.Refusal) bool { return time.Now().After(refusal.Until) })
-	snapshot := plan.Snapshot{StrategyName: name, Refusals: r.refusals, Series: r.Observer.series, MaxObservationAge: r.Observer.maxObservationAge()}
-	if err := r.readStrategyAndMembers(ctx, &snapshot); err != nil {
-		return snapshot, err
-	}
-	runs, err := r.Records.Runs(ctx, name)
-	if err != nil {
-		return snapshot, err
-	}
-	for i := range runs {
-		if runs[i].DeletionTimestamp.IsZero() {
-			snapshot.Runs = append(snapshot.Runs, &runs[i])
-		}
-	}
-	approvals, profiles := &api.UpdateApprovalList{}, &api.AutoUpgradeProfileList{}
-	for _, list := range []client.ObjectList{approvals, profiles} {
-		if err := r.Client.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
-			return snapshot, err
-		}
-	}
-	for i := range approvals.Items {
-		snapshot.Approvals = append(snapshot.Approvals, &approvals.Items[i])
-	}
-	snapshot.HasNodeImageProfile = profiles.HasNodeImageProfile(name)
-	snapshot.Extension = func(name string) string {
-		namespace := &corev1.Namespace{}
-		if err := r.Client.Get(ctx, client.ObjectKey{Name: name}, namespace, client.UnsafeDisableDeepCopy); err != nil {
-			return err.Error()
-		}
-		return r.extension.Load().ProblemIn(name, namespace.Labels)
-	}
-	snapshot.Catalogs, err = r.Records.Catalogs(ctx)
-	return snapshot, err
-}
-
-// readStrategyAndMembers makes sure that the members were placed by the very strategy that it returns.
-func (r *StrategyReconciler) readStrategyAndMembers(ctx context.Context, snapshot *plan.Snapshot) error {
-	for {
-		if err := r.roster.refresh(ctx); err != nil {
-			return err
-		}
-		strategy := &api.UpdateStrategy{}
-		if err := r.Client.Get(ctx, client.ObjectKey{Name: snapshot.StrategyName}, strategy, client.UnsafeDisableDeepCopy); err != nil {
-			return client.IgnoreNotFound(err)
-		}
-		if placedBy := r.roster.placer.Strategy(strategy.Name); placedBy != nil && placedBy.UID == strategy.UID && placedBy.Generation == strategy.Generation {
-			snapshot.Strategy, snapshot.Members, snapshot.Elsewhere = strategy, r.roster.membersOf(strategy.Name), r.roster.inFlightOutside(strategy.Name)
-			return nil
-		}
-	}
 }

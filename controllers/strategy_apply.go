@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,43 +34,74 @@ func (r *StrategyReconciler) wrote(writer string, object client.Object, err erro
 }
 
 // applyStatus goes first, so that no permit exists without the record of why it was given.
+// The strategy comes before its runs: a run that has completed, or has closed a gate, would not make or revoke that proof again after a crash.
 func (r *StrategyReconciler) applyStatus(ctx context.Context, snapshot *plan.Snapshot, result *plan.Result) error {
+	if snapshot.Strategy != nil {
+		if err := r.applyStrategy(ctx, snapshot.Strategy, result); err != nil {
+			return fmt.Errorf("writing the strategy: %w", err)
+		}
+	}
 	for i := range result.Runs {
 		if err := r.applyRun(ctx, &result.Runs[i]); err != nil {
 			return fmt.Errorf("writing run %q: %w", result.Runs[i].Run.Name, err)
 		}
 	}
-	if old := snapshot.Strategy; old != nil && !equality.Semantic.DeepEqual(old.Status, result.StrategyStatus) {
-		strategy := old.DeepCopy()
-		strategy.Status = result.StrategyStatus
-		if err := r.wrote(strategy.Name, strategy, r.Client.Status().Update(ctx, strategy)); err != nil {
-			return fmt.Errorf("writing the strategy's status: %w", err)
+	return nil
+}
+
+func (r *StrategyReconciler) applyStrategy(ctx context.Context, strategy *api.UpdateStrategy, result *plan.Result) error {
+	if strategy.Annotations[api.BumpRunsAnnotation] != result.BumpRuns {
+		marked := strategy.DeepCopy()
+		if delete(marked.Annotations, api.BumpRunsAnnotation); result.BumpRuns != "" {
+			metav1.SetMetaDataAnnotation(&marked.ObjectMeta, api.BumpRunsAnnotation, result.BumpRuns)
 		}
-		if cause := api.Summary(strategy.Status.Conditions); cause.Reason != api.Summary(old.Status.Conditions).Reason {
-			emit(r.Recorder, strategy, meta.IsStatusConditionTrue(strategy.Status.Conditions, api.StalledCondition), string(cause.Reason), cause.Message)
+		if err := r.wrote(marked.Name, marked, r.Client.Patch(ctx, marked, client.MergeFromWithOptions(strategy, client.MergeFromWithOptimisticLock{}))); err != nil {
+			return err
 		}
+		strategy = marked
+	}
+	if equality.Semantic.DeepEqual(&strategy.Status, &result.StrategyStatus) {
+		return nil
+	}
+	updated := strategy.DeepCopy()
+	result.StrategyStatus.DeepCopyInto(&updated.Status) // the reply is decoded into it
+	if err := r.wrote(updated.Name, updated, r.Client.Status().Update(ctx, updated)); err != nil {
+		return err
+	}
+	if cause := api.Summary(updated.Status.Conditions); cause.Reason != api.Summary(strategy.Status.Conditions).Reason {
+		emit(r.Recorder, updated, meta.IsStatusConditionTrue(updated.Status.Conditions, api.StalledCondition), string(cause.Reason), cause.Message)
 	}
 	return nil
 }
 
-func (r *StrategyReconciler) applyObjects(ctx context.Context, snapshot *plan.Snapshot, result *plan.Result) error {
+func (r *StrategyReconciler) applyObjects(ctx context.Context, snapshot *plan.Snapshot, result *plan.Result, state *strategyState) error {
 	var errs []error
 	for _, permit := range result.Permits {
-		permit.OwnerReferences = []metav1.OwnerReference{capz.OwnerReference(&r.roster.members[clusterOf(permit)].Identity)}
+		permit.OwnerReferences = []metav1.OwnerReference{capz.OwnerReference(&r.index.members[clusterOf(permit)].Identity)}
 		log.FromContext(ctx).Info("Permitting a step", "cluster", clusterOf(permit), "to", permit.Spec.Upgrade.KubernetesVersion, "run", permit.Spec.RunRef.Name)
 		err := r.wrote(everyStrategy, permit, r.Client.Create(ctx, permit))
-		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err) {
+		if isRefusal(err) {
 			r.refusals[clusterOf(permit)] = plan.Refusal{Message: err.Error(), Until: time.Now().Add(refusalRetry)}
 		}
 		errs = append(errs, err)
 	}
+	state.runRefusal = ""
 	for _, run := range result.NewRuns {
-		errs = append(errs, r.wrote(snapshot.StrategyName, run, r.Client.Create(ctx, run)))
+		err := r.wrote(snapshot.StrategyName, run, r.Client.Create(ctx, run))
+		if isRefusal(err) {
+			state.runRefusal = err.Error()
+		}
+		errs = append(errs, err)
 	}
 	for _, run := range result.Prune {
 		errs = append(errs, r.prune(ctx, snapshot, run))
 	}
 	return errors.Join(errs...)
+}
+
+// isRefusal reports whether the API server, or a webhook, has said no to an object.
+func isRefusal(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err)
 }
 
 func (r *StrategyReconciler) applyRun(ctx context.Context, planned *plan.RunResult) error {
@@ -91,11 +123,13 @@ func (r *StrategyReconciler) applyRun(ctx context.Context, planned *plan.RunResu
 	return r.wrote(run.Spec.StrategyName, marked, r.Client.Patch(ctx, marked, client.MergeFromWithOptions(run, client.MergeFromWithOptimisticLock{})))
 }
 
+var warningEvents = []api.RunEvent{api.EventHalted, api.EventClusterFailed, api.EventProofLost}
+
 // announce turns a run's new history into Events.
 func (r *StrategyReconciler) announce(run *api.UpdateRun, announced []api.HistoryEntry) {
 	for _, entry := range run.Status.History {
 		if len(announced) == 0 || entry.Sequence > announced[len(announced)-1].Sequence {
-			emit(r.Recorder, run, entry.Event == api.EventHalted || entry.Event == api.EventClusterFailed, string(entry.Event), entry.Message)
+			emit(r.Recorder, run, slices.Contains(warningEvents, entry.Event), string(entry.Event), entry.Message)
 		}
 	}
 }
@@ -105,20 +139,20 @@ func (r *StrategyReconciler) prune(ctx context.Context, snapshot *plan.Snapshot,
 	if notify.Awaits(run, snapshot.Strategy.Spec.Notifications, time.Now()) {
 		return nil // a later plan prunes it
 	}
-	var doomed []client.Object
+	var objects []client.Object
 	for _, member := range snapshot.Members {
 		for _, permit := range member.Permits {
 			if permit.IssuedBy(run) {
-				doomed = append(doomed, permit)
+				objects = append(objects, permit)
 			}
 		}
 	}
 	for _, approval := range snapshot.Approvals {
 		if approval.Spec.RunRef.UID == run.UID {
-			doomed = append(doomed, approval)
+			objects = append(objects, approval)
 		}
 	}
-	for _, object := range append(doomed, run) {
+	for _, object := range append(objects, run) {
 		if err := r.Client.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("pruning run %q: %w", run.Name, err)
 		}

@@ -31,12 +31,17 @@ func backOffBriefly() workqueue.TypedRateLimiter[ctrl.Request] {
 }
 
 // SetupWithManager wakes the planner for what can change a plan, and for little else: a plan looks at every member.
+// It also adds the controller that stores UpdateMembers.
 func (r *StrategyReconciler) SetupWithManager(mgr ctrl.Manager) error {
-	r.roster = roster{inventory: r.Inventory, records: r.Records, observer: r.Observer}
-	r.unseen, r.refusals = map[string][]write{}, map[fleet.Key]plan.Refusal{}
+	r.index = memberIndex{inventory: r.Inventory, records: r.Records, observer: r.Observer}
+	r.unseen, r.refusals, r.states = map[string][]write{}, map[fleet.Key]plan.Refusal{}, map[string]*strategyState{}
+	r.members = &memberReconciler{client: r.Client, records: r.Records, inventory: r.Inventory}
+	if err := r.members.setupWithManager(mgr, r.Queues); err != nil {
+		return err
+	}
 	all := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.allStrategies(ctx) })
 	return ctrl.NewControllerManagedBy(mgr).
-		// One worker: strategies share the roster, and the management cluster goes alone among all of them.
+		// One worker: strategies share the index of members, and the management cluster goes alone among all of them.
 		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: 1, RateLimiter: backOffBriefly()})).
 		For(&api.UpdateStrategy{}).
 		// One strategy's selector decides another's conflicts.
@@ -51,7 +56,7 @@ func (r *StrategyReconciler) SetupWithManager(mgr ctrl.Manager) error {
 			DeleteFunc: func(e event.DeleteEvent) bool { return r.permitChanged(e.Object, nil) },
 		})).
 		Watches(&api.NodePoolMigration{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {
-			r.roster.touch(fleet.Key{Namespace: object.GetNamespace(), Name: object.(*api.NodePoolMigration).Spec.ClusterName})
+			r.index.invalidate(fleet.Key{Namespace: object.GetNamespace(), Name: object.(*api.NodePoolMigration).Spec.ClusterName})
 			return r.allStrategies(ctx)
 		})).
 		WatchesRawSource(source.Func(r.watchFleet)).
@@ -84,38 +89,43 @@ func (r *StrategyReconciler) permitChanged(old, current client.Object) bool {
 	before, _ := old.(*api.ClusterUpdate)
 	after, _ := current.(*api.ClusterUpdate)
 	if after == nil {
-		r.roster.touch(clusterOf(before))
+		r.index.invalidate(clusterOf(before))
 		return true
 	}
-	r.roster.touch(clusterOf(after))
+	r.index.invalidate(clusterOf(after))
 	if before == nil {
+		// The plan that made a permit has counted it already.
 		return after.IsBreakGlass() || after.Annotations[api.RestoredByAnnotation] != ""
 	}
-	type bearing struct {
-		unfinished, stuck, healed bool
-		failure                   api.Failure
+	return outlineOf(before) != outlineOf(after)
+}
+
+// permitOutline is the part of a permit's status that a plan reads.
+type permitOutline struct {
+	unfinished, healed bool
+	// stuck is the reason why the step needs a person, if it does.
+	stuck   api.Reason
+	failure api.Failure
+}
+
+func outlineOf(permit *api.ClusterUpdate) permitOutline {
+	outline := permitOutline{unfinished: permit.Unfinished(), healed: meta.IsStatusConditionTrue(permit.Status.Conditions, api.HealedCondition)}
+	if reason := permit.Cause().Reason; fleet.IsStuck(reason) {
+		outline.stuck = reason
 	}
-	bearingOf := func(permit *api.ClusterUpdate) bearing {
-		b := bearing{
-			unfinished: permit.Unfinished(),
-			stuck:      fleet.IsStuck(api.Summary(permit.Status.Conditions).Reason),
-			healed:     meta.IsStatusConditionTrue(permit.Status.Conditions, api.HealedCondition),
-		}
-		if permit.Status.Failure != nil {
-			b.failure = *permit.Status.Failure
-		}
-		return b
+	if permit.Status.Failure != nil {
+		outline.failure = *permit.Status.Failure
 	}
-	return bearingOf(before) != bearingOf(after)
+	return outline
 }
 
 // watchFleet wakes strategies for their clusters, their slow reads and the extension.
 func (r *StrategyReconciler) watchFleet(ctx context.Context, queue requestQueue) error {
 	wakeSoon := func(strategy string) {
-		queue.AddAfter(strategyRequest(strategy), min(gatherPlans*time.Duration(r.planTime.Load()), longestGather))
+		queue.AddAfter(strategyRequest(strategy), min(gatherFactor*time.Duration(r.planTime.Load()), longestGather))
 	}
 	r.Observer.listen(func(cluster fleet.Key, wake []watcher) {
-		r.roster.touch(cluster)
+		r.index.invalidate(cluster)
 		for _, who := range wake {
 			if who.Namespace == "" {
 				wakeSoon(who.Name)
@@ -123,7 +133,7 @@ func (r *StrategyReconciler) watchFleet(ctx context.Context, queue requestQueue)
 		}
 	})
 	r.Inventory.Subscribe(func(key fleet.Key, old, current *fleet.Cluster) {
-		r.roster.touch(key)
+		r.index.invalidate(key)
 		for _, name := range r.strategiesConcerned(ctx, old, current) {
 			wakeSoon(name)
 		}
@@ -137,9 +147,9 @@ func (r *StrategyReconciler) strategiesConcerned(ctx context.Context, old, curre
 	if err != nil {
 		return nil // only when the manager is stopping
 	}
-	if old != nil && current != nil && maps.Equal(old.Labels, current.Labels) && maps.Equal(old.NamespaceLabels, current.NamespaceLabels) && old.Deleting == current.Deleting {
+	if old != nil && current != nil && isPlacedAlike(old, current) {
 		if permits, _ := r.Records.Permits(ctx, &current.Identity); permits.Unfinished() != nil {
-			return nil // its permit speaks for it until the step ends
+			return nil // until the step ends, only its permit matters to a plan
 		}
 		old = nil
 	}
@@ -149,6 +159,10 @@ func (r *StrategyReconciler) strategiesConcerned(ctx context.Context, old, curre
 		}
 	}
 	return names
+}
+
+func isPlacedAlike(a, b *fleet.Cluster) bool {
+	return a.UID == b.UID && a.Deleting == b.Deleting && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.NamespaceLabels, b.NamespaceLabels)
 }
 
 // watchExtension polls, since no object changes when CAPI's feature gate does.

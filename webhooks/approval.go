@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/decide/gate"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -40,13 +40,13 @@ func (s approvalStamper) Default(ctx context.Context, approval *api.UpdateApprov
 	if err != nil {
 		return err
 	}
-	gate := plan.FindGate(run.Status.Plan, strategy, spec.GateName)
+	found := gate.Find(run.Status.Plan, strategy, spec.GateName)
 	switch {
 	case run.UID != spec.RunRef.UID:
 		return refuse(path.Child("runRef", "uid"), "run %q has the UID %s. A decision never carries over to another run of the same name", run.Name, run.UID)
 	case run.Status.Phase == api.RunCompleted:
 		return refuse(path.Child("runRef"), "run %q has completed", run.Name)
-	case gate == nil || gate.Approval == nil:
+	case found == nil || found.Approval == nil:
 		return refuse(path.Child("gateName"), "run %q has no approval gate %q. See: %s", run.Name, spec.GateName, remedy.ShowRun(run.Name).Command)
 	}
 	for i, wave := range spec.Waves {
@@ -54,9 +54,9 @@ func (s approvalStamper) Default(ctx context.Context, approval *api.UpdateApprov
 			return refuse(path.Child("waves").Index(i), "%s is not among the waves of run %q: %v", wave, run.Name, run.Status.Waves)
 		}
 	}
-	groups := slices.DeleteFunc(slices.Clone(gate.Approval.UserGroups), func(group string) bool { return !slices.Contains(user.Groups, group) })
-	if len(gate.Approval.UserGroups) > 0 && len(groups) == 0 {
-		return refuse(path.Child("gateName"), "gate %q is decided by members of %s, and %q is in none of them", gate.Name, fleet.Names(gate.Approval.UserGroups), user.Username)
+	groups := slices.DeleteFunc(slices.Clone(found.Approval.UserGroups), func(group string) bool { return !slices.Contains(user.Groups, group) })
+	if len(found.Approval.UserGroups) > 0 && len(groups) == 0 {
+		return refuse(path.Child("gateName"), "gate %q is decided by members of %s, and %q is in none of them", found.Name, fleet.Names(found.Approval.UserGroups), user.Username)
 	}
 
 	spec.Approver, spec.Attempt = api.Approver{Username: user.Username, Groups: groups}, run.Spec.Attempt

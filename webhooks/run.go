@@ -12,7 +12,8 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/records"
-	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/decide/change/kubernetes"
+	"github.com/capz-sluice/sluice/internal/decide/gate"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
@@ -44,7 +45,7 @@ func (v runValidator) ValidateCreate(ctx context.Context, run *api.UpdateRun) (a
 		return admission.Warnings{fmt.Sprintf("spec.strategyName: there is no UpdateStrategy %q. The run waits until there is.", run.Spec.StrategyName)}, nil
 	case run.State() != "":
 		return nil, nil // moved or restored: it is history, or it halts
-	case strategy.Spec.VersionSource == api.VersionSourceCluster && run.Spec.Upgrade.KubernetesVersion != "" && plan.BumpTarget(run).IsZero():
+	case strategy.Spec.VersionSource == api.VersionSourceCluster && run.Spec.Upgrade.KubernetesVersion != "" && kubernetes.BumpTarget(run).IsZero():
 		return nil, invalid("UpdateRun", run.Name, field.Forbidden(field.NewPath("spec", "upgrade", "type"),
 			fmt.Sprintf("strategy %q has versionSource Cluster, so only NodeImageOnly runs can be created. Bump the Clusters' spec.topology.version instead", strategy.Name)))
 	}
@@ -131,10 +132,10 @@ func (v runValidator) validateSkips(run *api.UpdateRun, strategy *api.UpdateStra
 		case skip.GroupName != "" && !groups.Has(skip.GroupName):
 			errs = append(errs, field.NotFound(path.Child("groupName"), skip.GroupName))
 		case skip.GateName != "":
-			if gate := plan.FindGate(run.Status.Plan, strategy, skip.GateName); gate == nil {
+			if found := gate.Find(run.Status.Plan, strategy, skip.GateName); found == nil {
 				errs = append(errs, field.NotFound(path.Child("gateName"), skip.GateName))
-			} else if gate.Approval != nil {
-				errs = append(errs, field.Forbidden(path.Child("gateName"), fmt.Sprintf("an approval cannot be skipped. Use: %s", remedy.Approve(run.Name, gate.Name).Command)))
+			} else if found.Approval != nil {
+				errs = append(errs, field.Forbidden(path.Child("gateName"), fmt.Sprintf("an approval cannot be skipped. Use: %s", remedy.Approve(run.Name, found.Name).Command)))
 			}
 		}
 	}

@@ -75,6 +75,7 @@ rules:
   - sluice.dev
   resources:
   - autoupgradeprofiles
+  - updatestrategies
   verbs:
   - get
   - list
@@ -86,6 +87,7 @@ rules:
   - autoupgradeprofiles/status
   - clusterupdates/status
   - nodepoolmigrations/status
+  - updatemembers/status
   - updateruns/status
   - updatestrategies/status
   - versioncatalogs/status
@@ -125,10 +127,13 @@ rules:
 - apiGroups:
   - sluice.dev
   resources:
-  - updatestrategies
+  - updatemembers
   verbs:
+  - create
+  - delete
   - get
   - list
+  - update
   - watch
 - apiGroups:
   - sluice.dev

@@ -9,7 +9,7 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/decide/change/kubernetes"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
@@ -73,17 +73,17 @@ func (e *Extension) upgradePlan(ctx context.Context, request *runtimehooksv1.Gen
 }
 
 // route follows the waves that the cluster's run has pinned, or would pin.
-func (e *Extension) route(ctx context.Context, situation *step.Situation, from, to version.Version) (plan.Route, error) {
+func (e *Extension) route(ctx context.Context, situation *step.Situation, from, to version.Version) (kubernetes.Route, error) {
 	member := &situation.Member
 	catalogs, err := e.Cached.Catalogs(ctx)
-	route := plan.Route{Catalog: catalogs[member.Azure.Region], Class: member.Class}
+	route := kubernetes.Route{Catalog: catalogs[member.Azure.Region], Class: member.Class}
 	if err != nil || !member.Placement.Enforced || from.Minor == to.Minor {
 		return route, err
 	}
 	route.EveryWave = situation.Strategy.Spec.VersionSource == api.VersionSourceCluster
 	for i := range situation.Runs {
 		run := &situation.Runs[i]
-		if waves := plan.PinnedWaves(&run.Status); run.Status.Phase != api.RunCompleted && len(waves) > 0 && waves[len(waves)-1] == to {
+		if waves := kubernetes.PinnedWaves(&run.Status); run.Status.Phase != api.RunCompleted && len(waves) > 0 && waves[len(waves)-1] == to {
 			route.Waves = waves
 			return route, nil
 		}
@@ -101,7 +101,7 @@ func (e *Extension) route(ctx context.Context, situation *step.Situation, from, 
 			members = append(members, cluster)
 		}
 	}
-	route.Waves, _ = plan.Waves(members, version.Target{Version: to, Exact: true}, api.UpgradeFull, catalogs) // with none, the region's catalog decides
+	route.Waves, _ = kubernetes.Waves(members, version.Target{Version: to, Exact: true}, api.UpgradeFull, catalogs) // with none, the region's catalog decides
 	return route, nil
 }
 

@@ -65,7 +65,7 @@ func TestArgoCDGetsTheScriptForEveryKindWithAStatus(t *testing.T) {
 
 	want := map[string]any{}
 	for _, crd := range installedCRDs() {
-		if kind := kindOf(crd); kind != "UpdateApproval" {
+		if kind := kindOf(crd); kind != "UpdateApproval" && kind != "UpdateMember" { // these have no conditions
 			want["resource.customizations.health.sluice.dev_"+kind] = string(must(os.ReadFile("config/argocd/health.lua")))
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/decide/change/kubernetes"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -207,10 +207,10 @@ func (w *world) upgradePools(c *cluster) (finished bool) {
 
 func (w *world) startStep(c *cluster) {
 	from := c.parts[0].requested
-	route := plan.Route{Catalog: w.catalogs[region], EveryWave: w.followsBumps()}
+	route := kubernetes.Route{Catalog: w.catalogs[region], EveryWave: w.followsBumps()}
 	for _, run := range w.runs {
-		if run.live != nil && run.live.Status.Phase != api.RunCompleted && plan.BumpTarget(run.live) == c.desired {
-			route.Waves = plan.PinnedWaves(&run.live.Status)
+		if run.live != nil && run.live.Status.Phase != api.RunCompleted && kubernetes.BumpTarget(run.live) == c.desired {
+			route.Waves = kubernetes.PinnedWaves(&run.live.Status)
 		}
 	}
 	steps, err := route.Steps(from, c.desired)

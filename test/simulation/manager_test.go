@@ -119,7 +119,7 @@ func (w *world) plan() {
 	if !m.isUp(w) || len(m.unseen) > 0 {
 		return
 	}
-	snapshot := plan.Snapshot{StrategyName: "fleet", Strategy: w.strategy.cached, Approvals: w.approvals, Catalogs: w.catalogs, Series: noSeries, Extension: func(string) string { return "" }}
+	snapshot := plan.Snapshot{StrategyName: "fleet", Strategy: w.strategy.cached, Approvals: w.approvals, Catalogs: w.catalogs}
 	for _, c := range w.clusters {
 		snapshot.Members = append(snapshot.Members, new(w.member(c, false)))
 	}

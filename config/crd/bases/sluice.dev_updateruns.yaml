@@ -199,6 +199,39 @@ spec:
             description: UpdateRunStatus has the pinned plan and a summary of the
               current wave.
             properties:
+              blockedBy:
+                description: BlockedBy is a halted run that keeps this one from starting
+                  steps. If that run is deleted, this one halts.
+                properties:
+                  name:
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  uid:
+                    description: |-
+                      UID is a type that holds unique ID values, including UUIDs.  Because we
+                      don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                      intent and helps make sure that UIDs and names do not get conflated.
+                    maxLength: 36
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                - uid
+                type: object
+              changeTypes:
+                description: ChangeTypes are the kinds of step that the current wave
+                  has had to take. They decide which gates apply.
+                items:
+                  description: ChangeType is the kind of change that a wave makes.
+                  enum:
+                  - Minor
+                  - Patch
+                  - NodeImage
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: set
               completionTime:
                 format: date-time
                 type: string
@@ -405,6 +438,7 @@ spec:
                       - WaveStarted
                       - GateOpened
                       - StageCompleted
+                      - ProofLost
                       type: string
                     message:
                       description: Message says what is happening, why, and what a
@@ -1376,6 +1410,60 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              rejections:
+                description: Rejections has the latest one for each gate and wave.
+                  Approvals from before it no longer count.
+                items:
+                  description: Rejection is a run's own record that somebody rejected
+                    a gate. Deleting the UpdateApproval does not take it back.
+                  properties:
+                    attempt:
+                      description: Attempt is that run's attempt at the time.
+                      format: int32
+                      type: integer
+                    gateName:
+                      description: Name is the name of a stage, group, gate, check,
+                        freeze or notification.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    runRef:
+                      description: 'RunRef is the run on which the gate was rejected:
+                        this one, or another of its strategy.'
+                      properties:
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        uid:
+                          description: |-
+                            UID is a type that holds unique ID values, including UUIDs.  Because we
+                            don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                            intent and helps make sure that UIDs and names do not get conflated.
+                          maxLength: 36
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      - uid
+                      type: object
+                    time:
+                      format: date-time
+                      type: string
+                    wave:
+                      description: Wave is empty in a run that changes no version.
+                      maxLength: 16
+                      pattern: ^v?1\.(0|[1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,3})$
+                      type: string
+                  required:
+                  - gateName
+                  - runRef
+                  - time
+                  type: object
+                maxItems: 200
+                type: array
+                x-kubernetes-list-type: atomic
               remedies:
                 description: Remedies are what a person can do about a cause, the
                   most likely first.
@@ -1490,9 +1578,15 @@ spec:
                       - name
                       x-kubernetes-list-type: map
                     memberHash:
-                      description: MemberHash identifies the clusters that a NodeImageOnly
-                        run finished the stage with.
+                      description: MemberHash is what earlier releases stored in place
+                        of Members. It is read once, and then cleared.
                       maxLength: 16
+                      type: string
+                    members:
+                      description: Members are the clusters that the stage's after-gates,
+                        and its completion, are about. If another gets the change,
+                        those gates are passed again.
+                      maxLength: 53336
                       type: string
                     name:
                       description: Name is the name of a stage, group, gate, check,
@@ -1516,6 +1610,12 @@ spec:
                       description: SelectorHash identifies the selectors that this
                         progress holds for.
                       maxLength: 16
+                      type: string
+                    skippedMembers:
+                      description: SkippedMembers are the clusters that were skipped
+                        when the stage completed. Undoing such a skip takes the stage
+                        up again.
+                      maxLength: 53336
                       type: string
                     startTime:
                       format: date-time

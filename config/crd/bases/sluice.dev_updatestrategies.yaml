@@ -387,6 +387,7 @@ spec:
                         - WaveStarted
                         - GateOpened
                         - StageCompleted
+                        - ProofLost
                         type: string
                       maxItems: 10
                       minItems: 1
@@ -1687,9 +1688,99 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              proofs:
+                description: Proofs are the evidence behind each stage's provenVersion,
+                  oldest first.
+                items:
+                  description: Proof is the evidence that a stage has proven a change.
+                    Other runs of the strategy may rely on it.
+                  properties:
+                    change:
+                      description: Change is what was proven, such as v1.35.2.
+                      maxLength: 320
+                      type: string
+                    gates:
+                      description: Gates are the after-gates, of the stage and of
+                        its groups, that were passed.
+                      items:
+                        description: Name is the name of a stage, group, gate, check,
+                          freeze or notification.
+                        maxLength: 63
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      maxItems: 5010
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    gatesHash:
+                      description: GatesHash identifies the rules that the stage's
+                        after-gates had.
+                      maxLength: 16
+                      type: string
+                    members:
+                      description: Members are the clusters that had the change while
+                        the gates were passed.
+                      maxLength: 53336
+                      type: string
+                    runRef:
+                      description: RunRef is the run that made the proof. It is left
+                        out where that is not known.
+                      properties:
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        uid:
+                          description: |-
+                            UID is a type that holds unique ID values, including UUIDs.  Because we
+                            don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                            intent and helps make sure that UIDs and names do not get conflated.
+                          maxLength: 36
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      - uid
+                      type: object
+                    selectorHash:
+                      description: SelectorHash identifies the selectors that the
+                        stage had.
+                      maxLength: 16
+                      type: string
+                    skippedGates:
+                      description: SkippedGates are those of the Gates that a person
+                        skipped. The proof lasts only while its run skips them.
+                      items:
+                        description: Name is the name of a stage, group, gate, check,
+                          freeze or notification.
+                        maxLength: 63
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      maxItems: 1000
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    stageName:
+                      description: Name is the name of a stage, group, gate, check,
+                        freeze or notification.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - change
+                  - gatesHash
+                  - members
+                  - selectorHash
+                  - stageName
+                  type: object
+                maxItems: 200
+                type: array
+                x-kubernetes-list-type: atomic
               stages:
                 items:
-                  description: StageProof is the newest version that a stage has proven.
+                  description: StageProof is the newest version that a stage has a
+                    Proof for.
                   properties:
                     clusters:
                       format: int32

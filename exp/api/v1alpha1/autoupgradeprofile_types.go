@@ -9,7 +9,7 @@ const (
 	AttemptAnnotation = "sluice.dev/profile-attempt"
 	// ProfileRecordAnnotation keeps, as JSON, what a profile must not forget when a run is deleted or its status is lost. Only Sluice reads it.
 	ProfileRecordAnnotation = "sluice.dev/profile-record"
-	// ReplacesAnnotation names the deleted run because of which a profile created this one suspended.
+	// ReplacesAnnotation names the deleted automatic run because of which Sluice created this one suspended.
 	ReplacesAnnotation = "sluice.dev/replaces"
 )
 

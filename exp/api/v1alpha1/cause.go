@@ -77,6 +77,11 @@ func Causef(reason Reason, format string, args ...any) Cause {
 // IsZero reports whether there is no cause.
 func (c Cause) IsZero() bool { return c.Reason == "" }
 
+// Equal reports whether two causes say the same. Two that were built separately may be Equal and not ==.
+func (c Cause) Equal(other Cause) bool {
+	return c.Reason == other.Reason && c.Message == other.Message && c.Facts() == other.Facts() && slices.Equal(c.Remedies(), other.Remedies())
+}
+
 // Facts returns what the cause is about.
 func (c Cause) Facts() Facts {
 	if c.details == nil {

@@ -28,6 +28,8 @@ const (
 
 	// StateAnnotation keeps a run's RunState where a move or a restore does not lose it.
 	StateAnnotation = "sluice.dev/state"
+	// BumpRunsAnnotation, on a strategy, names the run of each pending bump. It tells a deleted run from one that was never made.
+	BumpRunsAnnotation = "sluice.dev/bump-runs"
 	// AuditAnnotation holds a run's AuditRecords as JSON. Admission writes it, and undoes any edit.
 	AuditAnnotation = "sluice.dev/audit"
 	// NotifiedAnnotation records how far each notification has got with a run's history.

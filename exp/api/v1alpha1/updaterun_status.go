@@ -74,6 +74,11 @@ type UpdateRunStatus struct {
 	CurrentWave Version `json:"currentWave,omitempty"`
 	// +optional
 	CurrentStage Name `json:"currentStage,omitempty"`
+	// ChangeTypes are the kinds of step that the current wave has had to take. They decide which gates apply.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=8
+	// +optional
+	ChangeTypes []ChangeType `json:"changeTypes,omitempty"`
 	// Stages is the progress of the current wave.
 	// +listType=map
 	// +listMapKey=name
@@ -93,6 +98,14 @@ type UpdateRunStatus struct {
 	// Halt is why the run stopped. Raising spec.attempt lifts it.
 	// +optional
 	Halt *Halt `json:"halt,omitempty"`
+	// BlockedBy is a halted run that keeps this one from starting steps. If that run is deleted, this one halts.
+	// +optional
+	BlockedBy *RunReference `json:"blockedBy,omitempty"`
+	// Rejections has the latest one for each gate and wave. Approvals from before it no longer count.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=200
+	// +optional
+	Rejections []Rejection `json:"rejections,omitempty"`
 	// FailedSteps counts the run's failed permits, over all attempts.
 	// +optional
 	FailedSteps int32 `json:"failedSteps,omitempty"`
@@ -186,7 +199,13 @@ type StageProgress struct {
 	// +kubebuilder:validation:MaxLength=16
 	// +optional
 	SelectorHash string `json:"selectorHash,omitempty"`
-	// MemberHash identifies the clusters that a NodeImageOnly run finished the stage with.
+	// Members are the clusters that the stage's after-gates, and its completion, are about. If another gets the change, those gates are passed again.
+	// +optional
+	Members MemberSet `json:"members,omitempty"`
+	// SkippedMembers are the clusters that were skipped when the stage completed. Undoing such a skip takes the stage up again.
+	// +optional
+	SkippedMembers MemberSet `json:"skippedMembers,omitempty"`
+	// MemberHash is what earlier releases stored in place of Members. It is read once, and then cleared.
 	// +kubebuilder:validation:MaxLength=16
 	// +optional
 	MemberHash string `json:"memberHash,omitempty"`
@@ -254,7 +273,7 @@ type Halt struct {
 }
 
 // RunEvent is something that happened in a run.
-// +kubebuilder:validation:Enum=Started;Halted;Completed;ApprovalNeeded;ClusterFailed;Retried;WaveStarted;GateOpened;StageCompleted
+// +kubebuilder:validation:Enum=Started;Halted;Completed;ApprovalNeeded;ClusterFailed;Retried;WaveStarted;GateOpened;StageCompleted;ProofLost
 type RunEvent string
 
 // The run events.
@@ -268,6 +287,8 @@ const (
 	EventWaveStarted    RunEvent = "WaveStarted"
 	EventGateOpened     RunEvent = "GateOpened"
 	EventStageCompleted RunEvent = "StageCompleted"
+	// EventProofLost is when gates that had begun or opened must be passed again.
+	EventProofLost RunEvent = "ProofLost"
 )
 
 // HistoryEntry is one event of a run.

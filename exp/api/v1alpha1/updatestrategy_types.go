@@ -238,6 +238,11 @@ type UpdateStrategyStatus struct {
 	// +kubebuilder:validation:MaxItems=50
 	// +optional
 	Stages []StageProof `json:"stages,omitempty"`
+	// Proofs are the evidence behind each stage's provenVersion, oldest first.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=200
+	// +optional
+	Proofs []Proof `json:"proofs,omitempty"`
 	// Exceptions are selected clusters that no run can upgrade.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
@@ -245,7 +250,7 @@ type UpdateStrategyStatus struct {
 	Exceptions []ClusterSummary `json:"exceptions,omitempty"`
 }
 
-// StageProof is the newest version that a stage has proven.
+// StageProof is the newest version that a stage has a Proof for.
 type StageProof struct {
 	Name     Name  `json:"name"`
 	Clusters int32 `json:"clusters"`

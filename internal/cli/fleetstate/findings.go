@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/decide/plan"
+	"github.com/capz-sluice/sluice/internal/decide/change"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -45,7 +45,7 @@ func unfinishedBusiness(member *fleet.Member) api.Cause {
 	if failure := member.Permits.Failure(); failure != nil && !failure.IsNodeImageOnly() {
 		return api.Causef(api.ReasonClusterFailed, "Its step to %s has failed. %s", failure.Spec.Upgrade.KubernetesVersion, api.Summary(failure.Status.Conditions).Message)
 	}
-	return plan.Unsettled(member)
+	return change.LastingDisagreement(member)
 }
 
 // FoldUnchecked joins the checks that could not be made into one finding, with the first one's cause. They mostly share it.

@@ -134,9 +134,6 @@ func (s *State) Snapshot(strategy string) plan.Snapshot {
 	snapshot := plan.Snapshot{
 		StrategyName: strategy, Strategy: s.Placer.Strategy(strategy), Catalogs: s.Offers, Explain: true,
 		HasNodeImageProfile: s.Profiles.HasNodeImageProfile(strategy),
-		Series:              func(fleet.CheckID) fleet.Series { return fleet.Series{} },
-		// Only the manager can ask CAPI. What it learns is in the status.
-		Extension: func(string) string { return "" },
 	}
 	for _, member := range s.Members {
 		if member.Placement.In(strategy) {

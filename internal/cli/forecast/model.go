@@ -11,6 +11,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/cli/view"
+	"github.com/capz-sluice/sluice/internal/decide/change/kubernetes"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -41,7 +42,7 @@ func newSimulation(state *fleetstate.State, question Question) *simulation {
 	s.assume("%s", s.lengths.basis)
 	s.assume("No step fails, every check passes, and no preflight finding blocks. To check that: kubectl sluice preflight %s", s.Strategy)
 	s.snapshot.Members, s.snapshot.Elsewhere = nil, nil
-	s.snapshot.Series = func(fleet.CheckID) fleet.Series { return s.passing() }
+	s.snapshot.Measurements = fleet.Measurements{}
 	s.modelStrategy(question.Strategy)
 	s.modelRun(actual.Runs)
 	var failed []string
@@ -78,7 +79,7 @@ func (s *simulation) modelStrategy(actual *api.UpdateStrategy) {
 	if strategy.Spec.Enforcement == api.Observe {
 		s.assume("The strategy, which only observes, is enforced from now")
 	}
-	strategy.Spec.Suspend, strategy.Spec.Enforcement = false, api.Enforce
+	strategy.Spec.Suspend, strategy.Spec.Enforcement, strategy.Spec.Checks = false, api.Enforce, nil
 	s.snapshot.Strategy = strategy
 }
 
@@ -109,6 +110,7 @@ func (s *simulation) modelRun(runs []*api.UpdateRun) {
 		s.assume("The run, which is halted, is retried now")
 	}
 	s.run.Spec.Suspend, s.run.Spec.Upgrade.NodeImageSelection, s.run.Status.NodeImages = false, api.NodeImageLatest, nil
+	s.run.Status.BlockedBy = nil
 	s.snapshot.Runs = []*api.UpdateRun{s.run}
 }
 
@@ -153,7 +155,7 @@ func (s *simulation) modelBumps() {
 	}
 	target, _ := version.ParseTarget(string(s.run.Spec.Upgrade.KubernetesVersion)) // the planner reports a bad one
 	if !target.Exact {
-		waves, _ := plan.Waves(placed, target, s.Upgrade.Type, s.snapshot.Catalogs) // and why there are none
+		waves, _ := kubernetes.Waves(placed, target, s.Upgrade.Type, s.snapshot.Catalogs) // and why there are none
 		if len(waves) == 0 {
 			return
 		}
@@ -192,17 +194,17 @@ var curable = []api.Reason{
 }
 
 // cure notes and removes the members' obstacles, and reports whether there were any.
-func (s *simulation) cure(standings []plan.Standing) (cured bool) {
-	for i := range standings {
-		standing := &standings[i]
-		if standing.Progress != plan.Waiting || !slices.Contains(curable, standing.Cause.Reason) {
+func (s *simulation) cure(positions []plan.Position) (cured bool) {
+	for i := range positions {
+		position := &positions[i]
+		if !position.Waits() || !slices.Contains(curable, position.Cause.Reason) {
 			continue
 		}
-		m := s.members[standing.Member.Key]
+		m := s.members[position.Member.Key]
 		if !m.record.Obstacle.IsZero() || !m.landing.IsZero() {
 			continue
 		}
-		m.record.Obstacle, cured = standing.Cause, true
+		m.record.Obstacle, cured = position.Cause, true
 		m.Paused, m.Migration, m.Incomplete, m.DesiredOwner, m.Holds = false, "", "", "", nil
 		m.Settings.UpgradeChannel, m.Settings.Automatic, m.Settings.LongTermSupport = "", false, true
 		s.settle(m, cmp.Or(m.ControlPlane.Requested, m.Desired))

@@ -48,15 +48,15 @@ var waitsForTurn = []api.Reason{
 func (s *simulation) newQueue() *queue {
 	q := &queue{byGroup: map[api.Name]*line{}, stage: s.run.Status.CurrentStage, snapshot: s.snapshot}
 	sizes := map[api.Name]int{}
-	for i := range s.standings {
-		standing := &s.standings[i]
-		placement := &standing.Member.Placement
+	for i := range s.positions {
+		position := &s.positions[i]
+		placement := &position.Member.Placement
 		if placement.Stage != q.stage {
 			continue
 		}
 		sizes[placement.Group]++
-		queued := standing.Progress == plan.Waiting && slices.Contains(waitsForTurn, standing.Cause.Reason)
-		if !queued && standing.Progress != plan.Updating {
+		queued := position.Waits() && slices.Contains(waitsForTurn, position.Cause.Reason)
+		if !queued && position.State != api.MemberUpdating {
 			continue
 		}
 		l := q.byGroup[placement.Group]
@@ -65,13 +65,15 @@ func (s *simulation) newQueue() *queue {
 			q.byGroup[placement.Group], q.lines = l, append(q.lines, l)
 		}
 		if queued {
-			l.waiting = append(l.waiting, s.members[standing.Member.Key])
+			l.waiting = append(l.waiting, s.members[position.Member.Key])
 		} else {
 			l.flying++
 		}
 	}
 	run := *s.run
-	run.Status.History = nil
+	// The earlier stages are left out: without their members, their proofs would fall.
+	current := max(0, slices.IndexFunc(run.Status.Stages, func(stage api.StageProgress) bool { return stage.Name == q.stage }))
+	run.Status.History, run.Status.Plan, run.Status.Stages = nil, run.Status.Plan[current:], run.Status.Stages[current:]
 	q.snapshot.Runs, q.snapshot.Strategy = []*api.UpdateRun{&run}, withCounts(s.snapshot.Strategy, q.stage, sizes)
 	return q
 }
@@ -165,8 +167,8 @@ func (s *simulation) refill(q *queue) {
 			return
 		}
 		result := s.plan(q.snapshot)
-		standings := result.Runs[0].Members
-		if s.cure(standings) || !s.sawEnough(q, standings) {
+		positions := result.Runs[0].Members
+		if s.cure(positions) || !s.sawEnough(q, positions) {
 			continue
 		}
 		s.issue(result.Permits)
@@ -207,24 +209,24 @@ func (s *simulation) showFront(q *queue) bool {
 }
 
 // sawEnough reports whether every line had a member that waits for what all behind it wait for too. It lengthens the reach of the others.
-func (s *simulation) sawEnough(q *queue, standings []plan.Standing) bool {
-	for i := range standings {
-		standing := &standings[i]
-		l := q.byGroup[standing.Member.Placement.Group]
-		if standing.Progress != plan.Waiting || l == nil || standing.Member.Placement.Stage != q.stage {
+func (s *simulation) sawEnough(q *queue, positions []plan.Position) bool {
+	for i := range positions {
+		position := &positions[i]
+		l := q.byGroup[position.Member.Placement.Group]
+		if !position.Waits() || l == nil || position.Member.Placement.Stage != q.stage {
 			continue
 		}
-		if standing.Cause.Reason != api.ReasonWaitingForSlot {
+		if position.Cause.Reason != api.ReasonWaitingForSlot {
 			l.blocked++
 		}
-		switch standing.Cause.Reason {
+		switch position.Cause.Reason {
 		case api.ReasonWaitingForSlot, api.ReasonFrozen:
 			l.enough = true
 		case api.ReasonWindowClosed:
-			if own := s.ownWindow(standing.Member); own == nil {
+			if own := s.ownWindow(position.Member); own == nil {
 				l.enough = true
 			} else if opening, opens := own.Next(s.now); opens {
-				s.members[standing.Member.Key].closedUntil = opening.Start
+				s.members[position.Member.Key].closedUntil = opening.Start
 			}
 		}
 	}

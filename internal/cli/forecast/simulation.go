@@ -10,6 +10,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/view"
+	"github.com/capz-sluice/sluice/internal/decide/gate"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -29,8 +30,8 @@ type simulation struct {
 
 	now    time.Time
 	flying []*member
-	// standings and wakeAt are from the latest plan of the whole fleet.
-	standings []plan.Standing
+	// positions and wakeAt are from the latest plan of the whole fleet.
+	positions []plan.Position
 	wakeAt    time.Time
 	periods   map[periodKey]*Period
 }
@@ -44,7 +45,15 @@ func (s *simulation) passing() fleet.Series { return fleet.PassingUntil(s.now) }
 
 func (s *simulation) plan(snapshot plan.Snapshot) plan.Result {
 	s.seen.Health.Time, s.seen.Preflight.Time, s.seen.Images.Time = s.now, s.now, s.now
-	return plan.Plan(snapshot, s.now)
+	for {
+		result, measured := plan.Plan(snapshot, s.now), len(snapshot.Measurements)
+		for _, request := range result.Requests.Checks {
+			snapshot.Measurements[request.ID] = s.passing()
+		}
+		if len(snapshot.Measurements) == measured {
+			return result
+		}
+	}
 }
 
 // planFleet plans for every member and carries the plan out. It reports whether the run has more to do.
@@ -55,8 +64,8 @@ func (s *simulation) planFleet() bool {
 	}
 	for {
 		result := s.plan(s.snapshot)
-		s.standings, s.wakeAt = result.Runs[0].Members, result.WakeAt
-		if s.cure(s.standings) {
+		s.positions, s.wakeAt = result.Runs[0].Members, result.WakeAt
+		if s.cure(s.positions) {
 			continue
 		}
 		before := s.run.Status
@@ -86,10 +95,10 @@ func (s *simulation) period(stage, gate api.Name) *Period {
 func (s *simulation) noteGates() {
 	waiting := map[*Period]bool{}
 	for _, stage := range s.run.Status.Stages {
-		for _, gate := range stage.Gates {
-			if gate.Phase == api.GateWaiting {
-				period := s.period(stage.Name, gate.Name)
-				period.Rule, waiting[period] = view.Rule(plan.FindGate(s.run.Status.Plan, s.snapshot.Strategy, gate.Name)), true
+		for _, progress := range stage.Gates {
+			if progress.Phase == api.GateWaiting {
+				period := s.period(stage.Name, progress.Name)
+				period.Rule, waiting[period] = view.Rule(gate.Find(s.run.Status.Plan, s.snapshot.Strategy, progress.Name)), true
 			}
 		}
 	}
@@ -109,14 +118,14 @@ func (s *simulation) approve() (approved bool) {
 			if progress.Reason != api.ReasonWaitingForApproval || slices.ContainsFunc(s.Approvals, given) {
 				continue
 			}
-			gate := plan.FindGate(s.run.Status.Plan, s.snapshot.Strategy, progress.Name)
-			s.Approvals, approved = append(s.Approvals, Approval{Wave: wave, Stage: stage.Name, Gate: gate.Name, Rule: view.Rule(gate), Time: s.now}), true
-			for person := range max(int(gate.Approval.MinApprovals), 1) {
+			closed := gate.Find(s.run.Status.Plan, s.snapshot.Strategy, progress.Name)
+			s.Approvals, approved = append(s.Approvals, Approval{Wave: wave, Stage: stage.Name, Gate: closed.Name, Rule: view.Rule(closed), Time: s.now}), true
+			for person := range max(int(closed.Approval.MinApprovals), 1) {
 				s.snapshot.Approvals = append(s.snapshot.Approvals, &api.UpdateApproval{
 					ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(s.now)},
 					Spec: api.UpdateApprovalSpec{
-						RunRef: api.RunReference{UID: s.run.UID}, GateName: gate.Name, Waves: []api.Version{wave}, Decision: api.Approve,
-						Approver: api.Approver{Username: strconv.Itoa(person), Groups: gate.Approval.UserGroups},
+						RunRef: api.RunReference{UID: s.run.UID}, GateName: closed.Name, Waves: []api.Version{wave}, Decision: api.Approve,
+						Approver: api.Approver{Username: strconv.Itoa(person), Groups: closed.Approval.UserGroups},
 					},
 				})
 			}
@@ -189,9 +198,9 @@ func (s *simulation) conclude() *Forecast {
 	} else {
 		s.Stuck = api.Summary(status.Conditions)
 	}
-	for _, standing := range s.standings {
-		if standing.Progress == plan.Excused {
-			s.members[standing.Member.Key].record.Excused = standing.Cause
+	for _, position := range s.positions {
+		if position.State == api.MemberExcused && position.IsException {
+			s.members[position.Member.Key].record.Excused = position.Cause
 		}
 	}
 	for _, period := range s.Timeline {

@@ -154,7 +154,7 @@ func causesOf(summaries []api.ClusterSummary) map[api.ClusterReference]api.Cause
 	return causes
 }
 
-func placeStandings(status *api.UpdateRunStatus, standings []plan.Standing) placed {
+func placeStandings(status *api.UpdateRunStatus, standings []plan.Position) placed {
 	clusters, n := placed{}, notesOf(status)
 	n.confirmed = n.countsAsDone(standings)
 	for i := range standings {
@@ -164,33 +164,37 @@ func placeStandings(status *api.UpdateRunStatus, standings []plan.Standing) plac
 	return clusters
 }
 
-func (n *notes) countsAsDone(standings []plan.Standing) bool {
+func (n *notes) countsAsDone(standings []plan.Position) bool {
 	var done int32
 	for i := range standings {
 		s := &standings[i]
 		unseen := s.Cause.Reason == api.ReasonInspecting && s.Next.IsZero() && n.waiting[s.Member.Reference()].IsZero() && n.excused[s.Member.Reference()].IsZero()
-		if s.Member.Placement.Stage == n.status.CurrentStage && (s.Progress == plan.Done || unseen) {
+		if s.Member.Placement.Stage == n.status.CurrentStage && (s.State == api.MemberDone || unseen) {
 			done++
 		}
 	}
 	return slices.ContainsFunc(n.status.Stages, func(stage api.StageProgress) bool { return stage.Name == n.status.CurrentStage && stage.Done >= done })
 }
 
-func (n *notes) describe(standing *plan.Standing) Cluster {
+func (n *notes) describe(standing *plan.Position) Cluster {
 	member := standing.Member
 	c := Cluster{ClusterReference: member.Reference(), From: member.Version().API(), To: standing.Next.API(), Cause: standing.Cause}
-	switch standing.Progress {
-	case plan.Excused, plan.NotConcerned:
+	switch standing.State {
+	case api.MemberExcused:
 		c.Progress, c.To = Excused, ""
-	case plan.Waiting:
+	case api.MemberWaiting, api.MemberPending:
 		n.describeWait(&c, member)
-	case plan.Updating:
+	case api.MemberUpdating:
 		c.Progress = Updating
 		c.takeStep(member.Permits.Latest())
-	case plan.Failed:
+		c.Cause = api.Causef(api.ReasonUpdating, "The cluster has its permit")
+		if permit := member.Permits.Unfinished(); permit != nil {
+			c.Cause = stepOf(permit).Cause
+		}
+	case api.MemberFailed:
 		c.Progress = Failed
 		c.takeStep(member.Permits.Failure())
-	case plan.Done:
+	case api.MemberDone:
 		c.Progress = Done
 		// Only a look shows a node or a pool that has been left behind since the step.
 		if waiting := n.waiting[c.ClusterReference]; waiting.Reason == api.ReasonBlockingFinding {

@@ -28,7 +28,7 @@ func clusterOf(permit *api.ClusterUpdate) fleet.Key {
 
 // standings asks the planner where the members stand in the wave that the run's status is about.
 // There are none for a run that has completed, or where the planner cannot see all that the manager does.
-func (s *State) standings(run *api.UpdateRun, now time.Time) []plan.Standing {
+func (s *State) standings(run *api.UpdateRun, now time.Time) []plan.Position {
 	if run.Status.Phase == api.RunCompleted || len(run.Status.Plan) == 0 || len(s.Unread) > 0 {
 		return nil
 	}

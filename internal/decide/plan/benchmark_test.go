@@ -37,9 +37,8 @@ func waitingFleet(size int) plan.Snapshot {
 		Strategy: &api.UpdateStrategy{Spec: api.UpdateStrategySpec{
 			VersionSource: api.VersionSourceUpdateRun, Stages: []api.Stage{{Name: "all", Limits: api.Limits{MaxConcurrency: new(intstr.FromInt(5))}}},
 		}},
-		Runs:      []*api.UpdateRun{{Spec: api.UpdateRunSpec{Upgrade: api.Upgrade{Type: api.UpgradeFull, KubernetesVersion: "1.34"}}}},
-		Catalogs:  version.Catalogs{"westeurope": version.NewCatalog("westeurope", []api.OfferedVersion{{Version: from.API()}, {Version: to.API()}})},
-		Extension: func(string) string { return "" },
+		Runs:     []*api.UpdateRun{{Spec: api.UpdateRunSpec{Upgrade: api.Upgrade{Type: api.UpgradeFull, KubernetesVersion: "1.34"}}}},
+		Catalogs: version.Catalogs{"westeurope": version.NewCatalog("westeurope", []api.OfferedVersion{{Version: from.API()}, {Version: to.API()}})},
 	}
 	part := fleet.Part{Requested: from, Reported: from, State: fleet.Succeeded, Synced: true}
 	for i := range size {

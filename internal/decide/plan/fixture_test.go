@@ -40,8 +40,6 @@ func newScene(t *testing.T, spec string) *scene {
 	s.StrategyName, s.Strategy, s.Explain = "shop", &api.UpdateStrategy{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}, true
 	s.Strategy.Spec.VersionSource = api.VersionSourceUpdateRun
 	s.Expect(yaml.UnmarshalStrict([]byte(spec), &s.Strategy.Spec)).To(Succeed())
-	s.Series = func(id fleet.CheckID) fleet.Series { return s.series[id.Name] }
-	s.Extension = func(string) string { return "" }
 	s.Catalogs = version.Catalogs{"west": catalog("v1.32.9", "v1.33.7", "v1.33.8", "v1.34.5", "v1.34.6", "v1.35.1", "v1.35.2")}
 	return s
 }
@@ -101,13 +99,17 @@ func (s *scene) runTo(target string) *api.UpdateRun {
 
 // plan plans and looks until nothing is left to look at, and returns the clusters that got a permit.
 func (s *scene) plan() (permitted []string) {
-	for range 5 {
+	for range 10 {
 		placer := fleet.NewPlacer([]api.UpdateStrategy{*s.Strategy})
 		for _, member := range s.Members {
 			member.Placement = placer.Place(&member.Identity)
 		}
+		s.Measurements = fleet.Measurements{}
+		for _, request := range s.result.Requests.Checks {
+			s.Measurements[request.ID] = s.series[request.ID.Name]
+		}
 		s.result = Plan(s.Snapshot, s.now)
-		s.Strategy.Status = s.result.StrategyStatus
+		s.Strategy.Status, s.Strategy.Annotations = s.result.StrategyStatus, map[string]string{api.BumpRunsAnnotation: s.result.BumpRuns}
 		for _, planned := range s.result.Runs {
 			planned.Run.Status = planned.Status
 			metav1.SetMetaDataAnnotation(&planned.Run.ObjectMeta, api.StateAnnotation, string(planned.State))
@@ -118,6 +120,7 @@ func (s *scene) plan() (permitted []string) {
 		}
 		for _, permit := range s.result.Permits {
 			member := s.member(permit.Spec.ClusterName)
+			permit.CreationTimestamp = *fleet.Stamp(s.now)
 			member.Permits, permitted = append(member.Permits, permit), append(permitted, permit.Spec.ClusterName)
 		}
 		for _, request := range s.result.Requests.Observations {
@@ -175,7 +178,7 @@ func (s *scene) end(phase api.PermitPhase, names ...string) {
 	s.now = s.now.Add(time.Second)
 	for _, name := range names {
 		permit := s.member(name).Permits.Latest()
-		permit.Status.Phase, permit.Status.CompletionTime = phase, stamp(s.now)
+		permit.Status.Phase, permit.Status.CompletionTime = phase, fleet.Stamp(s.now)
 		if phase == api.PermitSucceeded && !permit.IsNodeImageOnly() {
 			s.moveTo(name, string(permit.Spec.Upgrade.KubernetesVersion))
 		}
@@ -212,8 +215,8 @@ func (s *scene) expectCause(run *api.UpdateRun, reason api.Reason, parts ...stri
 // reasons returns why each member of the first run stands where it does.
 func (s *scene) reasons() map[string]api.Reason {
 	reasons := map[string]api.Reason{}
-	for _, standing := range s.result.Runs[0].Members {
-		reasons[standing.Member.Key.Name] = standing.Cause.Reason
+	for _, position := range s.result.Runs[0].Members {
+		reasons[position.Member.Key.Name] = position.Cause.Reason
 	}
 	return reasons
 }

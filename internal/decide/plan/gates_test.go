@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/gate"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -165,7 +166,7 @@ func TestASoakFails(t *testing.T) {
 
 	s, run = soakingScene(t, "")
 	s.breakNodes("dev", "node-0", "node-1")
-	for range unhealthyLooks {
+	for range gate.UnhealthyInARow {
 		s.Expect(run.Status.Phase).To(Equal(api.RunRunning))
 		s.after(time.Minute)
 	}

@@ -6,21 +6,11 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/window"
 )
-
-func TestPercentagesRoundAsFleetManagerDoes(t *testing.T) {
-	g := NewWithT(t)
-	quarter, half := new(intstr.FromString("25%")), new(intstr.FromString("50%"))
-	g.Expect([]int{concurrency(quarter, 20, 0), concurrency(half, 8, 0), concurrency(quarter, 12, 0), concurrency(quarter, 3, 0)}).To(Equal([]int{5, 4, 3, 1}))
-	for size, allowed := range map[int]int{5: 2, 7: 2, 12: 3, 19: 5} {
-		g.Expect(allowedFailures(quarter, size)).To(Equal(allowed))
-	}
-}
 
 func TestGroupsShareAStagesSlots(t *testing.T) {
 	s := newScene(t, `stages: [{name: prod, maxConcurrency: 25%, groups: [{name: eu, maxConcurrency: 50%}, {name: us, maxConcurrency: 25%}]}]`)

@@ -260,7 +260,7 @@ func TestHistoryIsPrunedExceptWhatIsStillNeeded(t *testing.T) {
 func TestNothingStartsWithoutTheHooks(t *testing.T) {
 	s := newScene(t, devThenProd)
 	s.add("v1.34.6", "dev", "prod")
-	s.Extension = func(namespace string) string { return "no hooks in " + namespace }
+	s.ExtensionProblem = "no hooks in ns"
 	run := s.runTo("1.35")
 	s.Expect(s.plan()).To(BeEmpty())
 	s.expectCause(run, api.ReasonExtensionNotReady, "no hooks in ns")

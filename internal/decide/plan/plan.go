@@ -1,3 +1,16 @@
+// Package plan decides who may go. It is a pure function from a snapshot and a time to permits, status and the next wake-up.
+//
+// It runs these steps, each a package of its own:
+//
+//	membership  which clusters each stage and group has
+//	wave        where each of them stands with a run's current change
+//	gate        which gates open, and which close again
+//	proof       what each stage has proven, and what has fallen
+//	order       how far the wave has come through the stages
+//	admit       who gets a permit
+//	autorun     which runs are made for bumps, and which are pruned
+//
+// What is left here is a run's life from Pending to Completed, and the status that says all of the above.
 package plan
 
 import (
@@ -5,75 +18,72 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/decide/admit"
+	"github.com/capz-sluice/sluice/internal/decide/autorun"
+	"github.com/capz-sluice/sluice/internal/decide/membership"
+	"github.com/capz-sluice/sluice/internal/decide/proof"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-const defaultMaxLookAge = 2 * time.Minute
+const defaultMaxObservationAge = 2 * time.Minute
 
-// planner is one evaluation of a snapshot.
-type planner struct {
+// strategyFacts are what all runs of one plan share.
+type strategyFacts struct {
 	*Snapshot
-	now    time.Time
-	result Result
-
-	census *census
-	slots  *slots
-	routes routeCache
-	// proven is the newest version that each stage has proven.
-	proven map[api.Name]version.Version
-	// unfit says why the strategy can start nothing, whatever its runs want.
-	unfit api.Cause
+	membership *membership.Membership
+	proofs     *proof.Ledger
+	// problem says why the strategy can start nothing, whatever its runs want.
+	problem api.Cause
+	agenda  *fleet.Agenda
 }
 
 // Plan decides what all of a strategy's runs do next.
-func Plan(snapshot Snapshot, now time.Time) Result {
-	snapshot.MaxObservationAge = cmp.Or(snapshot.MaxObservationAge, defaultMaxLookAge)
-	p := &planner{Snapshot: &snapshot, now: now, routes: routeCache{known: map[routeKey]api.Message{}}}
-	if p.Strategy != nil {
-		p.census = takeCensus(p.Strategy, p.Members)
-		p.slots = p.countSlots()
-		p.proven = p.standingProofs()
-		p.unfit = p.strategyProblem()
+func Plan(snapshot Snapshot, now time.Time) (result Result) {
+	snapshot.MaxObservationAge = cmp.Or(snapshot.MaxObservationAge, defaultMaxObservationAge)
+	var runs []*run
+	for _, stored := range slices.SortedFunc(slices.Values(snapshot.Runs), byRank) {
+		runs = append(runs, newRun(stored, now))
+	}
+	if snapshot.Strategy == nil {
+		for _, r := range runs {
+			r.stall(api.Causef(api.ReasonStrategyNotFound, "spec.strategyName: there is no UpdateStrategy %q. Create it, or delete the run", snapshot.StrategyName))
+			result.Runs = append(result.Runs, r.result())
+		}
+		return result
 	}
 
-	runs := make([]*runPlan, len(p.Runs))
-	for i, run := range slices.SortedFunc(slices.Values(p.Runs), byRank) {
-		runs[i] = p.newRunPlan(run)
-		runs[i].advance()
-	}
-	// Every halt is known before the first permit, since a halted run blocks others.
-	for _, run := range runs {
-		run.startClusters(runs)
-		p.result.Runs = append(p.result.Runs, run.finish())
-	}
+	facts := &strategyFacts{Snapshot: &snapshot, membership: membership.Of(snapshot.Strategy, snapshot.Members), problem: strategyProblem(&snapshot), agenda: &fleet.Agenda{Now: now}}
+	facts.proofs = proof.Load(snapshot.Strategy, facts.membership, snapshot.Runs)
+	slots := admit.CountSlots(snapshot.Strategy, facts.membership, snapshot.Elsewhere, facts.agenda)
 
-	if p.Strategy != nil {
-		p.result.StrategyStatus = p.strategyStatus()
-		p.result.NewRuns = p.runsForBumps(runs)
-		p.result.Prune = p.prunable(runs)
+	// Each loop ends before the next begins: no run may rely on a proof that another's review takes away, or start a step that another's halt blocks.
+	rollouts := make([]*rollout, len(runs))
+	for i, r := range runs {
+		rollouts[i] = newRollout(r, facts)
+		rollouts[i].review()
 	}
-	return p.result
+	for _, r := range rollouts {
+		r.advance()
+	}
+	automatic := &autorun.Input{Strategy: snapshot.Strategy, Members: snapshot.Members, Placed: facts.membership.Placed, TakenNames: snapshot.TakenNames, Catalogs: snapshot.Catalogs}
+	for _, r := range rollouts {
+		result.Permits = append(result.Permits, r.admit(runs, slots)...)
+		result.Runs = append(result.Runs, r.report())
+		automatic.Runs = append(automatic.Runs, autorun.Run{UpdateRun: r.stored, Completed: r.completed()})
+	}
+	result.NewRuns, result.BumpRuns = autorun.ForBumps(automatic, facts.agenda)
+	result.Prune = autorun.Prunable(automatic, now)
+	result.StrategyStatus = strategyStatus(facts, len(result.NewRuns) > 0)
+
+	result.Requests, result.WakeAt = facts.agenda.Requests, facts.agenda.WakeAt
+	for i := range result.Requests.Observations {
+		result.Requests.Observations[i].Strategy = snapshot.Strategy
+	}
+	return result
 }
 
 // byRank puts higher priority first, then age.
 func byRank(a, b *api.UpdateRun) int {
 	return cmp.Or(cmp.Compare(b.Spec.Priority, a.Spec.Priority), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }
-
-func (p *planner) wakeAt(t time.Time) {
-	if t.After(p.now) && (p.result.WakeAt.IsZero() || t.Before(p.result.WakeAt)) {
-		p.result.WakeAt = t
-	}
-}
-
-func (p *planner) followsBumps() bool {
-	return p.Strategy.Spec.VersionSource == api.VersionSourceCluster
-}
-
-// stamp returns the time as the API server will store it, so that an unchanged status compares equal.
-func stamp(t time.Time) *metav1.Time { return &metav1.Time{Time: t.Truncate(time.Second)} }
-
-func moment(t time.Time) string { return t.UTC().Format("Mon 2006-01-02 15:04 UTC") }

@@ -1,203 +1,133 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
-// bumpSettleTime lets one kubectl apply finish before its run looks at who has been bumped.
-const bumpSettleTime = 3 * time.Second
-
-// runPlan is the planner's work on one run.
-type runPlan struct {
-	*planner
-	run    *api.UpdateRun
+// run is the life of one UpdateRun: its phase, its halts and retries, and its history. It knows nothing of clusters.
+type run struct {
+	stored *api.UpdateRun
+	// status is what this plan will store.
 	status api.UpdateRunStatus
-	skips  skips
-
-	// waves has one zero version for a NodeImageOnly run.
-	waves []version.Version
-	wave  *wave
-	// current is the stage that the wave has reached.
-	current *waveStage
-
+	now    time.Time
 	// cause is what the run waits for. It is stalled if waiting will not help.
 	cause   api.Cause
 	stalled bool
 }
 
-func (p *planner) newRunPlan(run *api.UpdateRun) *runPlan {
-	r := &runPlan{planner: p, run: run, status: run.Status}
-	if r.status.Phase != api.RunCompleted || r.status.ObservedGeneration != run.Generation {
+func newRun(stored *api.UpdateRun, now time.Time) *run {
+	r := &run{stored: stored, status: stored.Status, now: now}
+	if isAtRest := r.completed() && r.status.ObservedGeneration == stored.Generation; !isAtRest {
 		// The pinned plan is large and never edited, so only the rest is copied.
 		r.status.Plan = nil
 		r.status = *r.status.DeepCopy()
-		r.status.Plan = run.Status.Plan
-		r.skips = skipsOf(run)
+		r.status.Plan = stored.Status.Plan
+	}
+	if r.status.Phase == "" {
+		r.recoverLostStatus()
 	}
 	return r
 }
 
-func (r *runPlan) imagesOnly() bool { return r.run.Spec.Upgrade.Type == api.UpgradeNodeImageOnly }
-func (r *runPlan) completed() bool  { return r.status.Phase == api.RunCompleted }
-func (r *runPlan) halted() bool     { return r.status.Halt != nil }
-func (r *runPlan) started() bool    { return r.status.StartTime != nil }
-
-// bumpDriven reports whether the run's work is the clusters that somebody has bumped to its target.
-func (r *runPlan) bumpDriven() bool { return r.followsBumps() && !r.imagesOnly() }
-
-func (r *runPlan) target() version.Version { return r.waves[len(r.waves)-1] }
-
-// attemptBegan is the time before which a look at a cluster says nothing to this attempt.
-func (r *runPlan) attemptBegan() time.Time {
-	return cmp.Or(r.status.RetryTime, &r.run.CreationTimestamp).Time
-}
-
-// advance takes the run as far as it can go without starting a cluster.
-func (r *runPlan) advance() {
-	if r.status.Phase == "" {
-		r.recoverLostStatus()
-	}
-	if r.Strategy == nil {
-		r.stall(api.Causef(api.ReasonStrategyNotFound, "spec.strategyName: there is no UpdateStrategy %q. Create it, or delete the run", r.StrategyName))
-		return
-	}
-	if r.run.Spec.Attempt > r.status.ObservedAttempt {
-		r.retry()
-	}
-	if r.completed() || !r.pin() {
-		return
-	}
-	r.survey()
-	if !r.started() && !r.start() {
-		return
-	}
-	r.recordFailures()
-	for !r.halted() && !r.completed() {
-		r.enforceFailureLimits()
-		r.haltIfRejected()
-		if r.halted() || !r.walkStages() {
-			break
-		}
-		r.nextWave()
-	}
-}
+func (r *run) started() bool   { return r.status.StartTime != nil }
+func (r *run) halted() bool    { return r.status.Halt != nil }
+func (r *run) completed() bool { return r.status.Phase == api.RunCompleted }
 
 // recoverLostStatus tells a new run from one whose status a move or a restore has dropped.
-func (r *runPlan) recoverLostStatus() {
-	r.status.Phase, r.status.ObservedAttempt = api.RunPending, r.run.Spec.Attempt
-	switch r.run.State() {
+func (r *run) recoverLostStatus() {
+	r.status.Phase, r.status.ObservedAttempt = api.RunPending, r.stored.Spec.Attempt
+	switch r.stored.State() {
 	case api.StateCompleted:
 		r.status.Phase = api.RunCompleted
 		r.cause = api.Causef(api.ReasonCompleted, "The run had completed before it was moved or restored. Any exceptions were lost with its status, and a retry takes them up")
 	case api.StateStarted, api.StateHalted:
-		r.status.StartTime = stamp(r.now)
-		r.halt(api.Causef(api.ReasonRestored, "The run has lost its status in a move or a restore. Its gates will be repeated. Check the fleet, then: kubectl sluice retry %s", r.run.Name))
+		r.status.StartTime = fleet.Stamp(r.now)
+		r.halt(api.Causef(api.ReasonRestored, "The run has lost its status in a move or a restore. Its gates will be repeated").
+			Advise("Check the fleet, then", remedy.Retry(r.stored.Name)))
 	}
 }
 
-func (r *runPlan) retry() {
-	for i := range r.status.Stages {
-		stage := &r.status.Stages[i]
+// retry begins a new attempt if a person has asked for one, and reports whether the run goes on with it.
+func (r *run) retry() bool {
+	status := &r.status
+	if r.stored.Spec.Attempt <= status.ObservedAttempt {
+		return false
+	}
+	status.ObservedAttempt, status.RetryTime, status.Halt, status.BlockedBy = r.stored.Spec.Attempt, fleet.Stamp(r.now), nil, nil
+	if r.completed() {
+		if !status.MayHaveExceptions() {
+			return false
+		}
+		// It goes through the fleet again. A stage with no work needs no gate that it has a proof for.
+		status.Phase, status.CompletionTime, status.NodeImages, status.Exceptions = api.RunRunning, nil, nil, nil
+		r.beginWave("")
+	}
+	for i := range status.Stages {
+		stage := &status.Stages[i]
 		stage.Gates = slices.DeleteFunc(stage.Gates, func(gate api.GateProgress) bool {
-			return gate.Phase == api.GateFailed || r.rejectedThisAttempt(gate.Name)
+			// Each begins again, so one that was rejected asks for approval anew.
+			wasRejected := slices.ContainsFunc(status.Rejections, func(rejection api.Rejection) bool { return rejection.GateName == gate.Name })
+			if gate.Phase == api.GateWaiting {
+				return wasRejected
+			}
+			return gate.Phase == api.GateFailed
 		})
 	}
-	r.status.ObservedAttempt, r.status.RetryTime, r.status.Halt = r.run.Spec.Attempt, stamp(r.now), nil
-	if r.completed() {
-		if !r.status.MayHaveExceptions() {
-			return
-		}
-		// Go through the fleet again. Stages that have proven a wave and have no work pass at once.
-		r.status.Phase, r.status.CompletionTime, r.status.Stages = api.RunRunning, nil, nil
-		r.status.CurrentWave, r.status.NodeImages, r.status.Exceptions = "", nil, nil
-	}
-	for i := range r.status.Stages {
-		if stage := &r.status.Stages[i]; stage.Phase == api.StageCompleted && stage.Failed > 0 {
-			stage.Phase, stage.CompletionTime = api.StageUpdating, nil // a failure that its budget excused is retried too
-		}
-	}
-	r.repin()
-	r.record(api.EventRetried, "", api.Messagef("Attempt %d has begun", r.run.Spec.Attempt))
-}
-
-func (r *runPlan) start() bool {
-	if r.cause = r.pause(); !r.cause.IsZero() {
-		return false
-	}
-	if settled := r.run.CreationTimestamp.Add(bumpSettleTime); r.bumpDriven() && r.now.Before(settled) {
-		r.cause = api.Causef(api.ReasonPlanning, "Waiting a moment for more bumps to %s", r.target())
-		r.wakeAt(settled)
-		return false
-	}
-	r.status.StartTime = stamp(r.now)
-	r.record(api.EventStarted, "", api.Messagef("Run %q has started: %s across %s", r.run.Name, r.goal(), clusters(r.census.placed)))
+	r.record(api.EventRetried, "", api.Messagef("Attempt %d has begun", r.stored.Spec.Attempt))
 	return true
 }
 
-func (r *runPlan) goal() string {
-	if r.imagesOnly() {
-		return "new node images"
-	}
-	return r.target().String()
+func (r *run) beginWave(wave api.Version) {
+	r.status.CurrentWave, r.status.Stages, r.status.ChangeTypes = wave, nil, nil
 }
 
-// pause says why a person or the installation keeps the run from starting anything.
-func (r *runPlan) pause() api.Cause {
-	switch {
-	case r.run.Spec.Suspend:
-		return api.Causef(api.ReasonSuspended, "The run is suspended. To go on: kubectl sluice resume %s", r.run.Name)
-	case r.Strategy.Spec.Suspend:
-		return api.Causef(api.ReasonSuspended, "Strategy %q is suspended. To go on: kubectl sluice resume --strategy %s", r.StrategyName, r.StrategyName)
-	case r.Strategy.Spec.Enforcement == api.Observe:
-		return api.Causef(api.ReasonObserving, "Strategy %q only observes, so nothing starts. To go on, set its enforcement to Enforce", r.StrategyName)
-	}
-	return r.unfit
-}
-
-func (r *runPlan) nextWave() {
-	if r.wave.index == len(r.waves)-1 {
-		r.complete()
-		return
-	}
-	r.status.CurrentWave, r.status.Stages = r.waves[r.wave.index+1].API(), nil
-	r.record(api.EventWaveStarted, "", api.Messagef("Wave %s has started", r.status.CurrentWave))
-	r.survey()
-}
-
-func (r *runPlan) complete() {
-	r.status.Phase, r.status.CompletionTime, r.status.CurrentStage = api.RunCompleted, stamp(r.now), ""
-	r.summarize()
-	r.cause = api.Causef(api.ReasonCompleted, "The rollout of %s is complete", r.goal())
-	switch {
-	case len(r.status.Exceptions) > 0:
-		r.cause = api.Causef(api.ReasonCompletedWithExceptions, "The rollout of %s is complete, except for: %s", r.goal(), describe(r.status.Exceptions))
-	case r.bumpDriven() && !slices.ContainsFunc(r.wave.stages, func(stage *waveStage) bool { return stage.progress.Done > 0 }):
-		r.cause = api.Causef(api.ReasonCompleted, "No cluster has reached %s, and none is bumped to it any longer", r.goal())
-	}
-	r.record(api.EventCompleted, "", r.cause.Message)
-}
-
-func (r *runPlan) stall(cause api.Cause) {
+// stall says why the run cannot go on until a person acts.
+func (r *run) stall(cause api.Cause) {
 	if !r.completed() {
 		r.cause, r.stalled = cause, true
 	}
 }
 
-func (r *runPlan) halt(cause api.Cause) {
-	if !r.halted() {
-		r.status.Halt = &api.Halt{Reason: cause.Reason, Message: cause.Message, Time: *stamp(r.now)}
+// halt stops the run until it is retried. The first cause stands, and a zero one is none.
+func (r *run) halt(cause api.Cause) {
+	if !r.halted() && !cause.IsZero() {
+		r.status.Halt, r.status.Facts = &api.Halt{Reason: cause.Reason, Message: cause.Message, Time: *fleet.Stamp(r.now)}, cause.Facts()
 		r.record(api.EventHalted, r.status.CurrentStage, cause.Message)
 	}
 }
 
-func (r *runPlan) record(event api.RunEvent, stage api.Name, message api.Message) {
+// blockedBy says which halted run keeps this one from starting steps, and remembers it.
+func (r *run) blockedBy(runs []*run) api.Cause {
+	i := slices.IndexFunc(runs, func(other *run) bool { return other.halted() && r.stored.Spec.Priority <= other.stored.Spec.Priority })
+	if i < 0 {
+		return api.Cause{}
+	}
+	other := runs[i].stored
+	if !r.stored.Spec.Suspend { // a suspended run waits for a person anyway
+		r.status.BlockedBy = &api.RunReference{Name: other.Name, UID: other.UID}
+	}
+	return api.Causef(api.ReasonBlockedByHaltedRun, "Run %q has halted, and this one has no higher priority", other.Name).About(api.Facts{RunName: other.Name}).
+		Advise("See why", remedy.ShowRun(other.Name)).Advise("To go on", remedy.Retry(other.Name))
+}
+
+// haltIfBlockerIsGone keeps the deletion of a halted run from releasing those that it blocked.
+func (r *run) haltIfBlockerIsGone(runs []*api.UpdateRun) {
+	blocker := r.status.BlockedBy
+	r.status.BlockedBy = nil
+	if blocker != nil && !slices.ContainsFunc(runs, func(other *api.UpdateRun) bool { return other.UID == blocker.UID }) {
+		r.halt(api.Causef(api.ReasonRunDeleted, "Run %q had halted and blocked this one, and has been deleted", blocker.Name).
+			Advise("If what halted it is no cause for concern", remedy.Retry(r.stored.Name)))
+	}
+}
+
+func (r *run) record(event api.RunEvent, stage api.Name, message api.Message) {
 	history := r.status.History
-	entry := api.HistoryEntry{Sequence: 1, Time: *stamp(r.now), Event: event, Wave: r.status.CurrentWave, StageName: stage, Message: message}
+	entry := api.HistoryEntry{Sequence: 1, Time: *fleet.Stamp(r.now), Event: event, Wave: r.status.CurrentWave, StageName: stage, Message: message}
 	if len(history) > 0 {
 		entry.Sequence = history[len(history)-1].Sequence + 1
 	}
@@ -205,35 +135,33 @@ func (r *runPlan) record(event api.RunEvent, stage api.Name, message api.Message
 	r.status.History = history[max(0, len(history)-api.MaxHistory):]
 }
 
-// finish sets the phase and the conditions.
-func (r *runPlan) finish() RunResult {
+// result sets the phase and the conditions.
+func (r *run) result() RunResult {
+	status := &r.status
 	if r.completed() && r.cause.IsZero() {
-		if r.status.ObservedGeneration == r.run.Generation {
-			return RunResult{Run: r.run, State: api.StateCompleted, Status: r.status}
+		if status.ObservedGeneration == r.stored.Generation {
+			return RunResult{Run: r.stored, State: api.StateCompleted, Status: r.status}
 		}
-		r.cause = api.Summary(r.status.Conditions)
-	}
-	if r.wave != nil && !r.completed() {
-		r.summarize()
+		r.cause = status.Cause()
 	}
 	condition, state := api.ReconcilingCondition, api.StateStarted
 	switch {
 	case r.completed():
-		condition, state = api.ReadyCondition, api.StateCompleted
+		condition, state, r.stalled = api.ReadyCondition, api.StateCompleted, false
 	case r.halted():
-		r.status.Phase, state = api.RunHalted, api.StateHalted
-		r.cause, r.stalled = api.Cause{Reason: r.status.Halt.Reason, Message: r.status.Halt.Message}, true
+		status.Phase, state, r.stalled = api.RunHalted, api.StateHalted, true
+		r.cause = api.Cause{Reason: status.Halt.Reason, Message: status.Halt.Message}.About(status.Facts).WithRemedies(remedy.Retry(r.stored.Name))
 	case !r.started():
-		r.status.Phase, state = api.RunPending, ""
+		status.Phase, state = api.RunPending, ""
 	case r.cause.Reason == api.ReasonSuspended || r.cause.Reason == api.ReasonObserving:
-		r.status.Phase = api.RunSuspended
+		status.Phase = api.RunSuspended
 	default:
-		r.status.Phase = api.RunRunning
+		status.Phase = api.RunRunning
 	}
-	if !r.completed() && (r.stalled || r.cause == r.unfit) {
+	if r.stalled {
 		condition = api.StalledCondition
 	}
-	r.status.ObservedGeneration = r.run.Generation
-	api.Summarize(&r.status.Conditions, condition, r.cause, r.run.Generation, r.now)
-	return RunResult{Run: r.run, State: state, Status: r.status, Members: r.standings()}
+	status.ObservedGeneration, status.Facts, status.Remedies = r.stored.Generation, r.cause.Facts(), r.cause.Remedies()
+	api.Summarize(&status.Conditions, condition, r.cause, r.stored.Generation, r.now)
+	return RunResult{Run: r.stored, State: state, Status: r.status}
 }

@@ -1,15 +1,17 @@
-// Package plan decides who may go. It is a pure function from a snapshot and a time to permits, status and the next wake-up.
 package plan
 
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/admit"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// Snapshot is all that one strategy's plan depends on. Plan changes none of it.
+// Snapshot is all that one strategy's plan depends on. It is plain data, and Plan changes none of it.
 type Snapshot struct {
 	StrategyName string
 	// Strategy is nil if runs name a strategy that does not exist.
@@ -21,35 +23,37 @@ type Snapshot struct {
 	Catalogs  version.Catalogs
 	// Elsewhere are the clusters outside the strategy that have a step in flight.
 	Elsewhere []*fleet.Member
+	// TakenNames are those of other strategies' runs, and of runs that are being deleted.
+	TakenNames sets.Set[string]
 	// HasNodeImageProfile is true if an AutoUpgradeProfile follows node images for the strategy.
 	HasNodeImageProfile bool
-	// Series returns a check's measurements so far.
-	Series func(fleet.CheckID) fleet.Series
-	// Extension says why CAPI would not call Sluice's hooks for a namespace, or "" if it would.
-	Extension func(namespace string) string
-	// Refusals are the permits that the API server has lately refused, by cluster.
-	Refusals map[fleet.Key]Refusal
-	// MaxObservationAge is how old a look at a cluster may be for a permit to rest on it. Left out, two minutes.
+	// Measurements are those of the checks that the last plan asked for.
+	Measurements fleet.Measurements
+	// ExtensionProblem says why CAPI would not call Sluice's hooks for some member, and is empty if it would.
+	ExtensionProblem string
+	// Refusals are the permits that the API server has lately refused, by cluster. RunRefusal is its last answer to a run for a bump.
+	Refusals   map[fleet.Key]Refusal
+	RunRefusal string
+
+	// MaxObservationAge is how old an observation may be for a permit to rest on it. Left out, two minutes.
 	MaxObservationAge time.Duration
 	// Explain asks for RunResult.Members.
 	Explain bool
 }
 
 // Refusal is why a permit could not be stored.
-type Refusal struct {
-	Message string
-	// Until is when the cluster may have another.
-	Until time.Time
-}
+type Refusal = admit.Refusal
 
-// Result is what to write, in the order of its fields: halts and status go first.
+// Result is what to write, in the order of its fields. What must not be forgotten goes first, and what starts a step goes last.
 type Result struct {
-	// Runs has one entry for each run of the snapshot, in the order that they get slots.
-	Runs           []RunResult
+	// BumpRuns is the strategy's BumpRunsAnnotation.
+	BumpRuns       string
 	StrategyStatus api.UpdateStrategyStatus
+	// Runs has one entry for each run of the snapshot, in the order that they get slots.
+	Runs    []RunResult
+	Permits []*api.ClusterUpdate
 	// NewRuns are automatic runs for bumped clusters.
 	NewRuns []*api.UpdateRun
-	Permits []*api.ClusterUpdate
 	// Prune are the completed automatic runs past the history limit.
 	Prune []*api.UpdateRun
 
@@ -65,29 +69,20 @@ type RunResult struct {
 	State  api.RunState
 	Status api.UpdateRunStatus
 	// Members says where each member stands in the current wave. It is filled only if Snapshot.Explain is set.
-	Members []Standing
+	Members []Position
 }
 
-// Progress is where a member stands in a wave.
-type Progress string
-
-// The kinds of progress.
-const (
-	Waiting  Progress = "Waiting"
-	Updating Progress = "Updating"
-	Done     Progress = "Done"
-	Failed   Progress = "Failed"
-	Excused  Progress = "Excused"
-	// NotConcerned is a member that is not this run's work: not bumped, or on another minor than a Patch run's.
-	NotConcerned Progress = "NotConcerned"
-)
-
-// Standing is where one member stands in a run's current wave, and why.
-type Standing struct {
-	Member   *fleet.Member
-	Progress Progress
+// Position is where one member stands in a run's current wave, and why.
+type Position struct {
+	Member *fleet.Member
+	State  api.MemberState
+	// IsException is true for an excused member that the run should have moved, and false for one that is not its work.
+	IsException bool
 	// Next is the version of the member's next step, if it has one.
 	Next version.Version
 	// Cause is zero for a member that is done.
 	Cause api.Cause
 }
+
+// Waits reports whether the member has something ahead of it in the wave.
+func (p *Position) Waits() bool { return p.State == api.MemberWaiting || p.State == api.MemberPending }

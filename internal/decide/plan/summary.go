@@ -13,8 +13,8 @@ import (
 // summaries gathers clusters by reason, so that a status stays small however large the fleet.
 type summaries []api.ClusterSummary
 
-// add asks for the message only if the cluster is among those named.
-func (s *summaries) add(member *fleet.Member, reason api.Reason, message func() api.Message) {
+func (s *summaries) add(member *fleet.Member, cause api.Cause) {
+	reason := cause.Reason
 	i := slices.IndexFunc(*s, func(summary api.ClusterSummary) bool { return summary.Reason == reason })
 	if i < 0 {
 		i, *s = len(*s), append(*s, api.ClusterSummary{Reason: reason})
@@ -22,7 +22,7 @@ func (s *summaries) add(member *fleet.Member, reason api.Reason, message func() 
 	summary := &(*s)[i]
 	summary.Count++
 	if len(summary.Clusters) < api.MaxSummaryClusters {
-		summary.Clusters = append(summary.Clusters, api.ClusterNote{ClusterReference: member.Reference(), Message: message()})
+		summary.Clusters = append(summary.Clusters, api.ClusterNote{ClusterReference: member.Reference(), Message: cause.Message})
 	}
 }
 
@@ -47,11 +47,4 @@ func describe(all []api.ClusterSummary) string {
 		parts[i] = fmt.Sprintf("%s (%s%s)", summary.Reason, strings.Join(names, ", "), more)
 	}
 	return strings.Join(parts, "; ")
-}
-
-func clusters(n int) string {
-	if n == 1 {
-		return "1 cluster"
-	}
-	return fmt.Sprintf("%d clusters", n)
 }

@@ -27,7 +27,8 @@ func CompareKeys(a, b Key) int {
 
 // IsManagementCluster reports whether Sluice itself runs on the member.
 func (m *Member) IsManagementCluster() bool {
-	return m.Labels[api.ManagementClusterLabel] == "true" || m.Health != nil && m.Health.Nodes != nil && m.Health.Nodes.Self
+	seenToBeSelf := m.Health != nil && m.Health.Nodes != nil && m.Health.Nodes.Self
+	return seenToBeSelf || m.Labels[api.ManagementClusterLabel] == "true"
 }
 
 // Stopped reports whether the member is stopped in Azure, by the freshest word on it.
@@ -45,7 +46,8 @@ func (m *Member) Slot(now time.Time) *api.ClusterUpdate {
 	if latest == nil || latest.HoldsSlot(now) {
 		return latest
 	}
-	if latest.Status.Phase == api.PermitExpired && !latest.IsNodeImageOnly() && m.ControlPlane.Requested.AtLeast(version.Of(latest.Spec.Upgrade.KubernetesVersion)) {
+	stepHasBegun := latest.ChangesVersion() && m.ControlPlane.Requested.AtLeast(VersionOf(latest))
+	if latest.Status.Phase == api.PermitExpired && stepHasBegun {
 		return latest
 	}
 	return nil
@@ -84,7 +86,7 @@ func (p Permits) Latest() *api.ClusterUpdate {
 // LatestTo returns the newest permit for a step to the version, or nil.
 func (p Permits) LatestTo(v version.Version) *api.ClusterUpdate {
 	for _, permit := range slices.Backward(p) {
-		if !permit.IsNodeImageOnly() && version.Of(permit.Spec.Upgrade.KubernetesVersion) == v {
+		if permit.ChangesVersion() && VersionOf(permit) == v {
 			return permit
 		}
 	}
@@ -128,5 +130,22 @@ func (p Permits) NextSequence() int32 {
 
 // IsStuck reports whether a permit's reason means that its step needs a person, although it has not failed.
 func IsStuck(reason api.Reason) bool {
-	return reason == api.ReasonHookNotCalled || reason == api.ReasonVersionWriteRefused || reason == api.ReasonBlockingFinding
+	return slices.Contains([]api.Reason{api.ReasonHookNotCalled, api.ReasonVersionWriteRefused, api.ReasonBlockingFinding, api.ReasonPaused}, reason)
+}
+
+// VersionOf returns the version that a permit's step goes to. It is zero for a step that changes none.
+func VersionOf(permit *api.ClusterUpdate) version.Version {
+	return version.Of(permit.Spec.Upgrade.KubernetesVersion)
+}
+
+// EndOf returns when a permit ended or, if that is not known, when it was made.
+func EndOf(permit *api.ClusterUpdate) time.Time {
+	return cmp.Or(permit.Status.CompletionTime, &permit.CreationTimestamp).Time
+}
+
+// Blame returns a member's own cause as another object would quote it.
+func (m *Member) Blame(cause api.Cause) api.Cause {
+	facts := cause.Facts()
+	facts.ClusterRef = m.Reference()
+	return cause.Wrapf(cause.Reason, "%s: ", m.Key).About(facts)
 }

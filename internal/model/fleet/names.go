@@ -37,13 +37,28 @@ func Hash(parts ...string) string {
 	return hex.EncodeToString(sum[:5])
 }
 
-// ObjectName joins the parts into a name that also fits a label. A name that is too long is cut and hashed.
+// ObjectName joins the parts into a name that also fits a label. The first part is another object's name.
+// The name gets a hash if it is too long and must be cut, or if that first part loses a dot: x.eu must not become x-eu.
 func ObjectName(parts ...string) string {
 	const maxLength = 63
-	name := strings.ToLower(strings.ReplaceAll(strings.Join(parts, "-"), ".", "-"))
-	if len(name) <= maxLength {
+	joined := strings.Join(parts, "-")
+	name := strings.ToLower(strings.ReplaceAll(joined, ".", "-"))
+	var hash string
+	switch {
+	case len(parts) > 1 && strings.Contains(parts[0], "."):
+		hash = Hash(joined)
+	case len(name) > maxLength:
+		hash = Hash(name)
+	default:
 		return name
 	}
-	hash := Hash(name)
-	return strings.TrimRight(name[:maxLength-len(hash)-1], "-") + "-" + hash
+	return strings.TrimRight(name[:min(len(name), maxLength-len(hash)-1)], "-") + "-" + hash
+}
+
+// Clusters writes a count of clusters.
+func Clusters(n int) string {
+	if n == 1 {
+		return "1 cluster"
+	}
+	return fmt.Sprintf("%d clusters", n)
 }

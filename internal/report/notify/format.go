@@ -21,6 +21,7 @@ var headlines = map[api.RunEvent]string{
 	api.EventRetried:        "was retried",
 	api.EventWaveStarted:    "has started a wave",
 	api.EventGateOpened:     "has passed a gate",
+	api.EventProofLost:      "must prove a stage again",
 	api.EventStageCompleted: "has completed a stage",
 }
 

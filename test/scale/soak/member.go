@@ -69,7 +69,7 @@ func newMember(name string, upgraded bool, breaksOneNodeIn int, random *rand.Ran
 	if upgraded {
 		m.Permits = fleet.Permits{{
 			Spec:   api.ClusterUpdateSpec{Upgrade: api.Step{KubernetesVersion: soaking.API()}, FromVersion: "v1.34.6"},
-			Status: api.ClusterUpdateStatus{Phase: api.PermitSucceeded},
+			Status: api.ClusterUpdateStatus{Phase: api.PermitSucceeded, CompletionTime: &metav1.Time{Time: beginning}},
 		}}
 	}
 	m.advance(beginning, false)

@@ -95,7 +95,7 @@ func newSnapshot() plan.Snapshot {
 		Spec:       api.UpdateRunSpec{StrategyName: strategy.Name, Attempt: 1, Upgrade: api.Upgrade{Type: api.UpgradeFull, KubernetesVersion: api.TargetVersion(soaking.String())}},
 	}
 	return plan.Snapshot{
-		StrategyName: strategy.Name, Strategy: strategy, Runs: []*api.UpdateRun{run}, Extension: func(string) string { return "" },
+		StrategyName: strategy.Name, Strategy: strategy, Runs: []*api.UpdateRun{run},
 		Catalogs: version.Catalogs{region: version.NewCatalog(region, []api.OfferedVersion{{Version: soaking.API()}})},
 	}
 }

@@ -1,0 +1,164 @@
+// Package admit is the planner's step that gives out permits: to the members that are ready, in order, while there are slots.
+package admit
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/change"
+	"github.com/capz-sluice/sluice/internal/decide/wave"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// Input is one run's current stage, and all that its members' readiness depends on.
+type Input struct {
+	Run      *api.UpdateRun
+	Attempt  int32
+	Strategy *api.UpdateStrategy
+	Change   change.Change
+	Stage    *wave.Stage
+	// Groups are those of the stage whose before-gates are open.
+	Groups []*wave.Group
+	// Doubt, unless it is nil, is asked before the first permit is made, and says why the earlier stages' proofs cannot be relied on now.
+	Doubt func() api.Cause
+
+	Catalogs     version.Catalogs
+	Measurements fleet.Measurements
+	// Refusals are the permits that the API server has lately refused, by cluster.
+	Refusals map[fleet.Key]Refusal
+	// MaxObservationAge is how old an observation may be for a permit to rest on it.
+	MaxObservationAge   time.Duration
+	HasNodeImageProfile bool
+}
+
+// Refusal is why an object could not be stored.
+type Refusal struct {
+	Message string
+	// Until is when to try again.
+	Until time.Time
+}
+
+// admission is one call of Steps.
+type admission struct {
+	*Input
+	slots   *Slots
+	agenda  *fleet.Agenda
+	hours   fleet.Hours
+	permits []*api.ClusterUpdate
+	// doubt is an answer of Input.Doubt that holds the whole stage.
+	doubt api.Cause
+}
+
+// Steps returns the new permits. Each member that gets one becomes Updating, and each that does not gets its cause.
+func Steps(in *Input, slots *Slots, agenda *fleet.Agenda) []*api.ClusterUpdate {
+	a := &admission{Input: in, slots: slots, agenda: agenda, hours: fleet.HoursOf(in.Stage.Name(), in.Strategy)}
+	ordinary, expired := queuesOf(in.Groups)
+	all := slices.Concat(ordinary, expired)
+	if _, closed := a.openUntil(a.hours); !closed.IsZero() {
+		for _, q := range all {
+			for member := q.pop(); member != nil; member = q.pop() {
+				member.Cause = closed
+			}
+		}
+		return nil
+	}
+	a.shareSlots(ordinary)
+	// Whatever made a permit expire may do so again, so the others have gone first.
+	for _, q := range expired {
+		if slots.hasRoom(q.group.Live) {
+			a.admitNext(q)
+		}
+	}
+	a.prepareNext(all)
+	return a.permits
+}
+
+// shareSlots lets the group with the fewest in flight go next, so that groups share a stage's slots.
+func (a *admission) shareSlots(queues []*queue) {
+	for active := slices.Clone(queues); len(active) > 0; {
+		q := slices.MinFunc(active, func(x, y *queue) int {
+			return cmp.Compare(a.slots.inGroup[x.group.Live], a.slots.inGroup[y.group.Live])
+		})
+		if !a.slots.hasRoom(q.group.Live) || !a.admitNext(q) {
+			active = slices.DeleteFunc(active, func(other *queue) bool { return other == q })
+		}
+	}
+}
+
+// admitNext gives a slot to the queue's next member that does not have to wait, and reports whether there was one.
+func (a *admission) admitNext(q *queue) bool {
+	for member := q.pop(); member != nil; member = q.pop() {
+		if member.Cause = cmp.Or(a.doubt, a.slots.obstacle(member.Member)); !member.Cause.IsZero() {
+			continue
+		}
+		startBefore, cause := a.readiness(member)
+		if isReadyOrSoon(cause) && a.Doubt != nil {
+			doubt := a.Doubt()
+			if cause = cmp.Or(doubt, cause); !isReadyOrSoon(doubt) {
+				a.doubt = doubt
+			}
+		}
+		switch member.Cause = cause; cause.Reason {
+		case "":
+			a.permits = append(a.permits, a.permit(member, startBefore))
+			q.group.Move(member, wave.Updating, cause)
+		case api.ReasonInspecting: // the slot is kept for it, so that the order does not depend on whose observation ends first
+		default:
+			continue
+		}
+		a.slots.take(q.group.Live, member.Member)
+		return true
+	}
+	return false
+}
+
+// isReadyOrSoon reports whether nothing holds a member but, at most, an observation that is on its way.
+func isReadyOrSoon(cause api.Cause) bool {
+	return cause.IsZero() || cause.Reason == api.ReasonInspecting
+}
+
+// prepareNext has those next in line observed now, so that a slot is refilled as soon as it frees.
+func (a *admission) prepareNext(queues []*queue) {
+	inStage := a.Stage.Live.Concurrency()
+	for _, q := range queues {
+		inGroup, waitForSlot := q.group.Live.Concurrency(), a.slots.waitForSlot(q.group.Live)
+		for member := q.pop(); member != nil; member = q.pop() {
+			member.Cause = waitForSlot
+			if inGroup == 0 || inStage == 0 {
+				continue
+			}
+			if _, cause := a.readiness(member); isReadyOrSoon(cause) {
+				inGroup, inStage = inGroup-1, inStage-1
+			} else {
+				member.Cause = cause
+			}
+		}
+	}
+}
+
+func (a *admission) permit(member *wave.Member, startBefore time.Time) *api.ClusterUpdate {
+	step, word := a.Change.Step(member.Next)
+	sequence, from := member.Permits.NextSequence(), member.ControlPlane.Requested.API()
+	if member.Resumes != nil {
+		from = member.Resumes.Spec.FromVersion
+	}
+	return &api.ClusterUpdate{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: member.Key.Namespace,
+			Name:      fleet.ObjectName(member.Key.Name, word, fleet.Hash(string(member.UID), string(a.Run.UID), strconv.Itoa(int(sequence)))[:6]),
+			Labels:    map[string]string{api.StrategyLabel: a.Strategy.Name, api.RunLabel: a.Run.Name},
+		},
+		Spec: api.ClusterUpdateSpec{
+			ClusterName: member.Key.Name, Upgrade: step, Sequence: sequence, FromVersion: from,
+			Resumes: member.Resumes != nil, Alone: member.IsManagementCluster(),
+			RunRef: &api.RunReference{Name: a.Run.Name, UID: a.Run.UID}, Attempt: a.Attempt,
+			StageName: member.Placement.Stage, GroupName: member.Placement.Group, StartBefore: fleet.Stamp(startBefore),
+		},
+	}
+}

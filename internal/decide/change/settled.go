@@ -1,0 +1,74 @@
+package change
+
+import (
+	"cmp"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
+	"github.com/capz-sluice/sluice/internal/model/version"
+)
+
+// Disagreement says where CAPI, CAPZ and ASO do not agree on where a cluster stands. No step of any kind starts until they do.
+func Disagreement(member *fleet.Member) api.Cause {
+	if member.Confirms(member.ControlPlane.Requested) && Drift(member.Cluster, nil).IsZero() {
+		return api.Cause{}
+	}
+	if cause := Drift(member.Cluster, member.Health); !cause.IsZero() {
+		return cause
+	}
+	return Unsettled(member.Cluster)
+}
+
+// LastingDisagreement is Disagreement for a person to read: it overlooks a routine operation, which ends by itself.
+func LastingDisagreement(member *fleet.Member) api.Cause {
+	if cause := Drift(member.Cluster, member.Health); !cause.IsZero() || member.HasReached(member.ControlPlane.Requested) {
+		return cause
+	}
+	return Unsettled(member.Cluster)
+}
+
+// Unsettled says why Azure does not confirm the version that CAPI has handed to the control plane.
+func Unsettled(cluster *fleet.Cluster) api.Cause {
+	if cluster.Incomplete != "" {
+		return api.Causef(api.ReasonBusy, "%s", cluster.Incomplete)
+	}
+	at := cluster.ControlPlane.Requested
+	for name, part := range cluster.Parts() {
+		switch {
+		case part.Requested.Minor+1 < at.Minor:
+			return api.Causef(api.ReasonPoolBehind, "%s is at %s and its control plane at %s, so catching up would skip a minor", name, part.Requested, at).
+				Advise("Replace the pool", remedy.MigratePool(cluster.Key))
+		case part.Requested.Less(at) && !cluster.UpgradeOpen:
+			return api.Causef(api.ReasonPoolBehind, "%s is at %s and its control plane at %s. Remove its defer-upgrade or hold-upgrade-sequence annotation, so that CAPI catches it up", name, part.Requested, at)
+		case part.Failing():
+			return api.Causef(api.ReasonUnhealthy, "%s is not healthy, so CAPI would call no hook for it. %s", name, part.Describe())
+		case !part.Confirms(at):
+			return api.Causef(api.ReasonBusy, "%s has not settled at %s. %s", name, at, part.Describe())
+		}
+	}
+	return api.Causef(api.ReasonBusy, "The cluster has not settled")
+}
+
+// Drift reports an upgrade made behind CAPI's back. Health may be nil.
+func Drift(cluster *fleet.Cluster, health *fleet.Health) api.Cause {
+	ahead := func(name string, requested, actual version.Version) api.Cause {
+		if !requested.Less(actual) {
+			return api.Cause{}
+		}
+		return api.Causef(api.ReasonDrifted, "%s is at %s in Azure, ahead of the topology's %s, and is never downgraded", name, actual, requested).
+			Advise("To bring the topology up to it", remedy.BreakGlass(cluster.Key, actual))
+	}
+	var cause api.Cause
+	for name, part := range cluster.Parts() {
+		cause = cmp.Or(cause, ahead(name, part.Requested, part.Reported))
+	}
+	if health != nil && health.Azure != nil {
+		at := cluster.ControlPlane.Requested
+		cause = cmp.Or(cause, ahead(fleet.ControlPlaneName, at, health.Azure.Version))
+		for _, pool := range health.Azure.Pools {
+			cause = cmp.Or(cause, ahead(fleet.PoolName(pool.Name), at, pool.Version))
+		}
+	}
+	return cause
+}

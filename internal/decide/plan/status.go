@@ -1,0 +1,154 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/order"
+	"github.com/capz-sluice/sluice/internal/decide/wave"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
+)
+
+// stateOf is a member's state as people see it. A stopped member waits for as long as its stage has anything else to do, since it may yet be started.
+func stateOf(stage *wave.Stage, member *wave.Member) (state api.MemberState, isException bool) {
+	switch member.State {
+	case wave.Done:
+		return api.MemberDone, false
+	case wave.Updating:
+		return api.MemberUpdating, false
+	case wave.Failed:
+		return api.MemberFailed, true
+	case wave.Excused:
+		return api.MemberExcused, true
+	case wave.NotRequested, wave.NotConcerned:
+		return api.MemberExcused, false
+	}
+	hasBegun := stage.Progress.Phase != api.StagePending && stage.Progress.Phase != api.StageBeforeGates
+	isOver := stage.Progress.Phase.Finished() || !stage.Counts.Busy()
+	switch {
+	case !hasBegun:
+		return api.MemberPending, false
+	case member.State == wave.Stopped && isOver:
+		return api.MemberExcused, true
+	}
+	return api.MemberWaiting, false
+}
+
+// summarize writes the counts, the waits and the exceptions of a wave into the status. The current stage may be nil.
+func summarize(status *api.UpdateRunStatus, w *wave.Wave, current *wave.Stage) {
+	var waiting, exceptions summaries
+	for _, stage := range w.Stages {
+		counts := api.Counts{}
+		for _, member := range stage.Members() {
+			counts.Clusters++
+			state, isException := stateOf(stage, member)
+			switch state {
+			case api.MemberDone:
+				counts.Done++
+			case api.MemberUpdating:
+				counts.Updating++
+			case api.MemberFailed:
+				counts.Failed++
+			case api.MemberExcused:
+				counts.Excused++
+			default:
+				counts.Waiting++
+				if stage == current && !member.Cause.IsZero() {
+					waiting.add(member.Member, member.Cause)
+				}
+			}
+			if isException {
+				exceptions.add(member.Member, member.Cause)
+			}
+		}
+		stage.Progress.Counts = counts
+	}
+	for i := range w.Outside {
+		exceptions.add(w.Outside[i].Member, w.Outside[i].Cause)
+	}
+	status.Waiting, status.Exceptions = waiting.sorted(), exceptions.sorted()
+}
+
+// stageCause picks what a person should hear first about a stage whose groups are at work.
+func stageCause(in *order.Input, outcome order.Outcome) api.Cause {
+	stage := outcome.Current
+	var stuck, gate, waiting api.Cause
+	isActive := stage.Counts[wave.Updating] > 0
+	for group, member := range stage.Members() {
+		if gate.IsZero() {
+			gate = outcome.Closed[group]
+		}
+		switch reason := member.Cause.Reason; {
+		case member.State == wave.Updating:
+			if permit := member.Slot(in.Now); stuck.IsZero() && permit != nil && fleet.IsStuck(permit.Cause().Reason) {
+				stuck = member.Blame(permit.Cause())
+			}
+		case member.State != wave.NeedsStep && member.State != wave.Unconfirmed, reason == "", reason == api.ReasonClusterStopped:
+		case reason == api.ReasonInspecting:
+			isActive = true
+		case reason == api.ReasonWaitingForStage: // it is about an earlier stage, not about this member
+			waiting = member.Cause
+		case waiting.IsZero(), waiting.Reason == api.ReasonWaitingForSlot && reason != waiting.Reason:
+			waiting = member.Blame(member.Cause)
+		}
+	}
+	progress := api.Causef(api.ReasonUpdating, "Stage %q is taking %s: %d of %d done, %d updating",
+		stage.Name(), in.Change, stage.Counts[wave.Done], stage.Live.Size, stage.Counts[wave.Updating])
+	if isActive {
+		return cmp.Or(stuck, progress)
+	}
+	return cmp.Or(gate, waiting, progress)
+}
+
+// positions gives every member a cause that can be read without the run's. None has a count in it, since each change of one is a write.
+func positions(in *order.Input, outcome order.Outcome, runCause api.Cause) []Position {
+	forStage := runCause
+	if current := outcome.Current; current != nil {
+		forStage = api.Causef(api.ReasonWaitingForStage, "Waiting for stage %q to prove %s", current.Name(), in.Change).
+			About(api.Facts{RunName: in.Run.Name, StageName: current.Name()}).Advise("See", remedy.ShowRun(in.Run.Name))
+	}
+	all := make([]Position, 0, len(in.Membership.Placed)+len(in.Membership.Unplaced))
+	for _, stage := range in.Wave.Stages {
+		for group, member := range stage.Members() {
+			position := Position{Member: member.Member, Next: member.Next, Cause: member.Cause}
+			position.State, position.IsException = stateOf(stage, member)
+			// Only the current stage's members are observed.
+			hasOwnCause := !member.Cause.IsZero() && (stage == outcome.Current || member.Cause.Reason != api.ReasonInspecting)
+			switch {
+			case position.State == api.MemberUpdating:
+				position.Cause = takingStep
+			case !position.Waits() || hasOwnCause:
+			case stage != outcome.Current:
+				position.Cause = forStage
+			default:
+				position.Cause = cmp.Or(outcome.Closed[group], runCause)
+			}
+			all = append(all, position)
+		}
+	}
+	for _, member := range in.Wave.Outside {
+		all = append(all, Position{Member: member.Member, State: api.MemberExcused, IsException: true, Cause: member.Cause})
+	}
+	return all
+}
+
+var takingStep = api.Causef(api.ReasonUpdating, "The cluster is taking its step")
+
+// recordFailures adds the run's own steps that have failed since the last plan to its history.
+func recordFailures(r *run, members []*fleet.Member) {
+	var failed []*api.ClusterUpdate
+	for _, member := range members {
+		for _, permit := range member.Permits {
+			if permit.Status.Phase == api.PermitFailed && permit.IssuedBy(r.stored) {
+				failed = append(failed, permit)
+			}
+		}
+	}
+	slices.SortStableFunc(failed, func(a, b *api.ClusterUpdate) int { return fleet.EndOf(a).Compare(fleet.EndOf(b)) })
+	for _, permit := range failed[min(int(r.status.FailedSteps), len(failed)):] {
+		r.record(api.EventClusterFailed, permit.Spec.StageName, api.Messagef("%s/%s: %s", permit.Namespace, permit.Spec.ClusterName, permit.Cause().Message))
+	}
+	r.status.FailedSteps = int32(len(failed))
+}
