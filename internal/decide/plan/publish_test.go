@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+)
+
+// published returns each member's status by name.
+func (s *scene) published() map[string]api.UpdateMemberStatus {
+	byName := map[string]api.UpdateMemberStatus{}
+	for i, status := range DescribeMembers(&s.Snapshot, &s.result) {
+		byName[s.Members[i].Key.Name] = status
+	}
+	return byName
+}
+
+func TestEachMemberSaysWhereItStands(t *testing.T) {
+	s := newScene(t, `stages: [{name: dev, maxConcurrency: 1}, {name: prod, beforeGates: [{name: board, approval: {}}]}]`)
+	s.add("v1.34.6", "dev-1", "dev-2", "prod", "stray")
+	stands := func(name string, state api.MemberState, reason api.Reason, commands ...string) {
+		t.Helper()
+		status := s.published()[name]
+		var advised []string
+		for _, remedy := range status.Cause.Remedies {
+			advised = append(advised, remedy.Command)
+		}
+		s.Expect(status).To(And(HaveField("State", state), HaveField("Cause.Reason", reason)), name)
+		s.Expect(advised).To(Equal(commands), name)
+	}
+	s.plan()
+	stands("dev-1", api.MemberIdle, "")
+	stands("stray", api.MemberExcused, api.ReasonUnassigned)
+
+	run := s.runTo("1.35")
+	s.plan()
+	stands("dev-1", api.MemberUpdating, api.ReasonUpdating)
+	stands("dev-2", api.MemberWaiting, api.ReasonWaitingForSlot)
+	stands("prod", api.MemberPending, api.ReasonWaitingForStage, "kubectl sluice get up")
+
+	waiting := s.published()["prod"]
+	s.finish("dev-1")
+	stands("dev-1", api.MemberDone, "")
+	s.Expect(s.published()["prod"]).To(Equal(waiting), "another cluster's step costs it no write")
+
+	s.end(api.PermitFailed, "dev-2")
+	s.plan()
+	stands("dev-2", api.MemberFailed, api.ReasonClusterFailed, "kubectl sluice retry up")
+	stands("prod", api.MemberPending, api.ReasonClusterFailed, "kubectl sluice retry up")
+
+	run.Spec.Attempt++
+	s.after(time.Minute)
+	s.finish("dev-2")
+	stands("prod", api.MemberPending, api.ReasonWaitingForApproval, "kubectl sluice approve up board")
+	s.Expect(s.published()["prod"].Runs).To(HaveExactElements(And(HaveField("Name", "up"), HaveField("NextVersion", BeEquivalentTo("v1.35.2")))))
+}
+
+func TestAMembersStatusKeepsItsTimesAndItsVersionsInMidStep(t *testing.T) {
+	g, later := NewWithT(t), monday.Add(time.Hour)
+	wanted := api.UpdateMemberStatus{State: api.MemberUpdating, PermitName: "step", Cause: takingStep.Explanation()}
+	wanted.Versions.ControlPlane = "v1.34.6"
+	stored := NextMemberStatus(&api.UpdateMemberStatus{}, &wanted, monday)
+	g.Expect(stored.Cause.Since.Time).To(Equal(monday))
+
+	wanted.Versions.ControlPlane = "v1.35.2"
+	g.Expect(NextMemberStatus(&stored, &wanted, later)).To(Equal(stored))
+
+	wanted.State, wanted.Cause = api.MemberFailed, api.Explanation{Reason: api.ReasonClusterFailed}
+	g.Expect(NextMemberStatus(&stored, &wanted, later)).To(And(HaveField("Cause.Since.Time", later), HaveField("Versions", wanted.Versions)))
+}
