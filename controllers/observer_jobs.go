@@ -37,22 +37,22 @@ func (o *Observer) readHealth(ctx context.Context, request fleet.ObservationRequ
 
 func (o *Observer) readPreflight(ctx context.Context, request fleet.ObservationRequest, last *fleet.Preflight, _ bool) (*fleet.Preflight, bool) {
 	result := o.inspector.Preflight(ctx, request.Cluster)
-	if last == nil {
-		return result, true
-	}
-	before := *last
-	before.Time = result.Time
-	return result, !reflect.DeepEqual(&before, result)
+	return result, changedApartFromTime(last, result, func(p *fleet.Preflight) { p.Time = time.Time{} })
 }
 
 func (o *Observer) readImages(ctx context.Context, request fleet.ObservationRequest, last *fleet.Images, _ bool) (*fleet.Images, bool) {
 	result := o.inspector.Images(ctx, request.Cluster)
+	return result, changedApartFromTime(last, result, func(i *fleet.Images) { i.Time = time.Time{} })
+}
+
+func changedApartFromTime[Result any](last, current *Result, clearTime func(*Result)) bool {
 	if last == nil {
-		return result, true
+		return true
 	}
-	before := *last
-	before.Time = result.Time
-	return result, !reflect.DeepEqual(&before, result)
+	before, after := *last, *current
+	clearTime(&before)
+	clearTime(&after)
+	return !reflect.DeepEqual(before, after)
 }
 
 func (o *Observer) checkJob(request fleet.CheckRequest) probe.Job[fleet.CheckID, fleet.Series] {

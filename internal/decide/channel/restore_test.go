@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -26,6 +27,9 @@ func (w *world) expectSuspendedRun(run string) {
 	w.t.Helper()
 	if w.expect(api.ReasonSuspended, run); !w.newestRun().Spec.Suspend {
 		w.t.Fatal("the run is not suspended")
+	}
+	if !meta.IsStatusConditionTrue(w.last.Status.Conditions, api.ReadyCondition) {
+		w.t.Fatal("the profile is not Ready, as everything else that is suspended is")
 	}
 	w.expectRemedy(remedy.Resume(w.newestRun().Name))
 }

@@ -213,10 +213,10 @@ func activeRunSummary(run *api.UpdateRun) (string, api.Cause) {
 	case halted(run):
 		return api.StalledCondition, describe(api.ReasonRunHalted, "halted").Advise("See", remedy.ShowRun(run.Name)).Advise("To go on", remedy.Retry(run.Name))
 	case run.Spec.Suspend && deleted != "":
-		return api.ReconcilingCondition, describe(api.ReasonSuspended, "suspended").Advise("To go on", remedy.Resume(run.Name)).
+		return api.ReadyCondition, describe(api.ReasonSuspended, "suspended").Advise("To go on", remedy.Resume(run.Name)).
 			Wrapf(api.ReasonSuspended, "An earlier run, %q, was deleted before it completed. ", deleted)
 	case run.Spec.Suspend:
-		return api.ReconcilingCondition, describe(api.ReasonSuspended, "suspended").Advise("To go on", remedy.Resume(run.Name))
+		return api.ReadyCondition, describe(api.ReasonSuspended, "suspended").Advise("To go on", remedy.Resume(run.Name))
 	}
 	return api.ReconcilingCondition, describe(api.ReasonUpdating, "unfinished").Advise("See", remedy.ShowRun(run.Name))
 }
