@@ -66,6 +66,11 @@ linters:
           files: ["**/internal/observe/**", "**/internal/cli/**", "**/webhooks/**", "**/exp/runtime/**"]
           deny:
           - {pkg: github.com/capz-sluice/sluice/internal/actuate, desc: only controllers write to Azure and to workload clusters}
+        views:
+          files: ["**/internal/cli/view/**", "**/internal/cli/show/**", "**/internal/cli/dashboard/**"]
+          deny:
+          - {pkg: github.com/capz-sluice/sluice/internal/decide, desc: views draw what the manager has published}
+          - {pkg: github.com/capz-sluice/sluice/internal/cli/fleetstate, desc: views draw what the manager has published}
     forbidigo:
       forbid:
       - {pattern: '^(azure|workload)\.NewWriter$', msg: only actuators get a client that can write}

@@ -1,10 +1,21 @@
 package e2e_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -63,6 +74,41 @@ func orderInAzure(fleet *framework.Fleet) (order []string) {
 	return order
 }
 
+// teamMember returns a person whose only right is sluice-viewer in one namespace, which is that of their context.
+func teamMember(ctx context.Context, fleet *framework.Fleet, namespace string) framework.User {
+	GinkgoHelper()
+	user := fleet.User("tess", nil)
+	binding := &rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: user.Name},
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "sluice-viewer"},
+		Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user.Name}},
+	}
+	Expect(framework.Client.Create(ctx, binding)).To(Succeed())
+	DeferCleanup(func(ctx context.Context) error { return framework.Client.Delete(ctx, binding) })
+	user.Kubectl("config", "set-context", "--current", "--namespace", namespace)
+	Eventually(user.TryKubectl).WithArguments("", "get", "updatemembers").Should(HaveField("ExitCode", 0))
+	return user
+}
+
+// dashboardOf starts the dashboard with a person's rights, and returns a function that loads a page of it.
+func dashboardOf(ctx context.Context, user framework.User) func(query string) string {
+	GinkgoHelper()
+	cmd := exec.CommandContext(ctx, filepath.Join(framework.Root, "bin", "kubectl-sluice"), "dashboard", "--kubeconfig", user.Kubeconfig)
+	session, err := gexec.Start(cmd, nil, GinkgoWriter)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func() { session.Kill().Wait() })
+	Eventually(session.Out).Should(gbytes.Say("Ctrl-C"))
+	address := string(regexp.MustCompile(`http://127\.0\.0\.1:\d+/`).Find(session.Out.Contents()))
+	return func(query string) string {
+		response, err := http.Get(address + "?" + query)
+		Expect(err).NotTo(HaveOccurred())
+		defer response.Body.Close()
+		page, err := io.ReadAll(response.Body)
+		Expect(err).NotTo(HaveOccurred())
+		return string(page)
+	}
+}
+
 var _ = Describe("The plugin", func() {
 	It("forecasts, starts, explains, approves and reports a run", func() {
 		fleet := framework.NewFleet()
@@ -100,6 +146,43 @@ var _ = Describe("The plugin", func() {
 			ContainSubstring("Step,Succeeded,,cluster "+prod+",prod,,v1.34.5,v1.35.2,1,"),
 		))
 		Expect(orderInAzure(fleet)).To(And(HaveLen(3), Equal(forecastOrder(fleet, predicted))))
+		fleet.ExpectPromises()
+	})
+
+	It("shows a team with rights in one namespace its own clusters", func(ctx SpecContext) {
+		fleet := framework.NewFleet()
+		own, toy := framework.Member("prod", "v1.34.6"), framework.Member("toy", "v1.34.5")
+		own.Namespace, toy.Namespace, toy.Labels[framework.FleetLabel] = fleet.Named("team"), fleet.Named("team"), "none"
+		Expect(framework.Env.PrepareNamespace(ctx, own.Namespace)).To(Succeed())
+		fleet.Create(framework.Member("dev", "v1.34.6"), own, toy)
+		fleet.Apply(fmt.Sprintf(twoStages, "1s"))
+		tess, run, prod := teamMember(ctx, fleet, own.Namespace), fleet.Named("1-35"), fleet.Key("prod").String()
+		for _, kind := range []string{"updateruns", "updatestrategies", "namespaces"} {
+			Expect(tess.TryKubectl("", "get", kind).Stderr).To(ContainSubstring("forbidden"))
+		}
+		awaitForecast(fleet, "1.35")
+		page := dashboardOf(ctx, tess)
+
+		By("naming the cluster that goes first, to somebody who may see it")
+		framework.Admin.Sluice("run", fleet.Name, "--to", "1.35")
+		Eventually(framework.Admin.Sluice).WithArguments("why", prod).Should(ContainSubstring("● cluster " + fleet.Key("dev").String()))
+
+		By("saying what the team's cluster waits for")
+		Eventually(tess.Sluice).WithArguments("why", fleet.Named("prod")).Should(ContainSubstring("Next:\n  kubectl sluice approve " + run + " go-ahead\n"))
+		unseen := ContainSubstring(fleet.Named("dev"))
+		Expect(tess.Sluice("get")).To(And(
+			MatchRegexp(`%s .* prod +%s +Gate "go-ahead"`, prod, run), Not(unseen),
+			HaveSuffix("\nIncomplete: You may not read runs, strategies or clusters outside namespace %q\n", own.Namespace),
+		))
+		Expect(tess.Sluice("get", run, "--all", "-n", own.Namespace)).To(And(ContainSubstring(prod), Not(unseen)))
+		Expect(tess.Sluice("versions")).To(And(MatchRegexp(`v1.34.6 +Supported .* %s`, prod), MatchRegexp(`v1.34.5 .* %s`, fleet.Key("toy")), Not(unseen)))
+		Expect(tess.Sluice("why", fleet.Named("toy"))).To(ContainSubstring("no strategy selects it"))
+		Eventually(page).WithArguments("cluster=" + prod).Should(And(ContainSubstring("<pre>kubectl sluice approve "+run), Not(unseen)))
+
+		By("following its step")
+		framework.Admin.Sluice("approve", run, "go-ahead")
+		Expect(tess.Sluice("get", run, "--watch")).To(MatchRegexp(`(?s)● %s .*The run has ended.*✓ %s `, prod, prod))
+		Eventually(page).WithArguments("").Should(MatchRegexp(`<th scope="row">v1.35.2<`))
 		fleet.ExpectPromises()
 	})
 

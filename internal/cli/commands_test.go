@@ -140,10 +140,15 @@ func TestMissingPermissions(t *testing.T) {
 	w.show("why shop/eu-5 --inspect")
 	w.show("preflight shop --azure-access=false")
 	w.deny("ClusterList", forbidden("clusters"))
-	w.show("get " + run)
+	w.show("versions")
+	w.deny("ManagedCluster", forbidden("managedclusters"))
 	w.show("why shop/eu-2")
-	w.show("why shop/eu-3")
+	w.deny("ClusterList", forbidden("clusters"))
 	w.show("plan shop --to 1.35")
+	w.deny("UpdateMemberList", forbidden("updatemembers"))
+	w.show("get " + run)
+	w.deny("UpdateApprovalList", forbidden("updateapprovals"))
+	w.show("report " + run)
 	w.golden()
 }
 
@@ -279,7 +284,7 @@ func TestCompletion(t *testing.T) {
 	w.golden()
 }
 
-func TestClustersThatOnlyTheManagerHasSeen(t *testing.T) {
+func TestClustersThatTheRunDoesNotName(t *testing.T) {
 	clusters := []aks{{name: "dev-1", version: "v1.35.2"}, {name: "dev-2", version: "v1.35.2"}}
 	for i := range 12 {
 		clusters = append(clusters, aks{name: fmt.Sprint("dev-", 10+i), version: "v1.34.6"})
@@ -290,10 +295,10 @@ func TestClustersThatOnlyTheManagerHasSeen(t *testing.T) {
 	}
 	w.do("run shop --to 1.35")
 	w.show("get " + run)
-	w.show("why shop/dev-21 --azure-access=false")
+	w.show("why shop/dev-21")
 	w.sick["dev-2"] = true
 	w.reconcile()
-	w.show("why shop/dev-1 --azure-access=false")
+	w.show("why shop/dev-1")
 	w.golden()
 }
 

@@ -26,8 +26,8 @@ var screenshot = flag.String("screenshot", "", "write a screenshot of the dashbo
 
 const markup = `<img src=x onerror="document.title='ran'"></script>" onmouseover="x`
 
-func (w *world) dashboard(g *WithT) *url.URL {
-	out, address := w.start("dashboard").out, regexp.MustCompile(`http://127\.0\.0\.1:\d+/\n`)
+func (w *world) dashboard(g *WithT, flags ...string) *url.URL {
+	out, address := w.start("dashboard "+strings.Join(flags, " ")).out, regexp.MustCompile(`http://127\.0\.0\.1:\d+/\n`)
 	g.Eventually(out.Contents, patience).Should(MatchRegexp(address.String()))
 	return must(url.Parse(strings.TrimSpace(string(address.Find(out.Contents())))))
 }

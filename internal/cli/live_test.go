@@ -14,6 +14,7 @@ import (
 
 	"github.com/capz-sluice/sluice/internal/cli"
 	"github.com/capz-sluice/sluice/internal/cli/command"
+	"github.com/capz-sluice/sluice/internal/cli/view"
 )
 
 const (
@@ -124,4 +125,19 @@ func TestWatchPrintsEachChangeAndEndsWithTheRun(t *testing.T) {
 	g.Eventually(ticking(w, watch.code)).Should(Receive(Equal(command.ExitOK)))
 	g.Expect(watch.out).To(gbytes.Say("✓ shop-1-35  Completed"))
 	g.Expect(string(watch.out.Contents())).NotTo(ContainSubstring("\x1b"))
+}
+
+func TestAMirrorStaysEqualToAFreshRead(t *testing.T) {
+	g, w := oneCluster(t)
+	w.fail("dev-1", run, drainErr)
+	// The API server lists this permit before the failed one, and the view sorts it after.
+	w.do("break-glass shop/dev-1 --to v1.35.2 --reason urgent")
+	read := func(ctx context.Context, source view.Source) (*view.State, error) { return source.ForRun(ctx, run) }
+	steps := func(state *view.State, err error) []view.Step { return must(must(state, err).Report(w.run(run))).Steps }
+	mirror := view.NewMirror(w, namespace, read)
+	g.Expect(steps(mirror.State(t.Context()))).To(HaveLen(2))
+
+	w.after(30*time.Minute, "dev-1")
+	fresh := steps(read(t.Context(), view.Source{Reader: w}))
+	g.Eventually(func() []view.Step { return steps(mirror.State(t.Context())) }).Should(Equal(fresh))
 }

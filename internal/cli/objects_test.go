@@ -18,16 +18,22 @@ const namespace = "shop"
 // aks is a cluster with one pool, as the objects of CAPI, CAPZ and ASO describe it.
 type aks struct {
 	name, group string
+	// namespace is that of the ClusterClass, unless it is set.
+	namespace string
 	// version is that of the control plane. The pool and the topology follow it, unless they have their own.
 	version, pool, desired string
 	// upgrading and azureError are about the pool.
-	upgrading       bool
-	azureError      string
-	paused, stopped bool
+	upgrading                   bool
+	azureError                  string
+	paused, stopped, ungoverned bool
+}
+
+func (a aks) key() client.ObjectKey {
+	return client.ObjectKey{Namespace: cmp.Or(a.namespace, namespace), Name: a.name}
 }
 
 func (a aks) objects() []client.Object {
-	named := func() metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: a.name} }
+	named := func() metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: a.key().Namespace, Name: a.name} }
 	owns := func(kind string) capz.ResourcesStatus {
 		return capz.ResourcesStatus{Resources: []capz.ResourceStatus{{Resource: capz.Resource{Kind: kind, Name: a.name}}}}
 	}
@@ -38,8 +44,11 @@ func (a aks) objects() []client.Object {
 
 	cluster := &clusterv1.Cluster{ObjectMeta: named()}
 	cluster.UID, cluster.Labels = types.UID(a.name), map[string]string{"fleet": "shop", api.GroupLabel: cmp.Or(a.group, strings.TrimRight(a.name, "-0123456789"))}
+	if a.ungoverned {
+		cluster.Labels = nil
+	}
 	cluster.Spec.Paused = &a.paused
-	cluster.Spec.Topology = clusterv1.Topology{ClassRef: clusterv1.ClusterClassRef{Name: "aks"}, Version: cmp.Or(a.desired, a.version)}
+	cluster.Spec.Topology = clusterv1.Topology{ClassRef: clusterv1.ClusterClassRef{Namespace: namespace, Name: "aks"}, Version: cmp.Or(a.desired, a.version)}
 	cluster.Spec.ControlPlaneRef = clusterv1.ContractVersionedObjectReference{Kind: "AzureASOManagedControlPlane", Name: a.name}
 
 	managed := &capz.ManagedCluster{ObjectMeta: named(), Spec: capz.ManagedClusterSpec{KubernetesVersion: a.version, Location: "westeurope"}}

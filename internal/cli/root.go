@@ -20,6 +20,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/preflight"
 	"github.com/capz-sluice/sluice/internal/cli/show"
 	"github.com/capz-sluice/sluice/internal/cli/steer"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 // NewRoot returns the plugin with all its commands.
@@ -90,7 +91,7 @@ func Run(ctx context.Context, env *command.Env, args []string) command.ExitCode 
 	case exit.Code == command.ExitUsage:
 		fmt.Fprintf(env.ErrOut, "See: %s --help\n", cmd.CommandPath())
 	case meta.IsNoMatchError(err):
-		fmt.Fprintln(env.ErrOut, "Is this the management cluster, with Sluice and CAPZ installed? See: kubectl sluice doctor")
+		fmt.Fprintln(env.ErrOut, "Is this the management cluster, with Sluice and CAPZ installed? See:", remedy.Doctor().Command)
 	}
 	return exit.Code
 }

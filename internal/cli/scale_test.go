@@ -81,7 +81,10 @@ func (l lists) startInProd(tb testing.TB) *api.UpdateRun {
 		},
 	}
 	l.add(r)
-	_, result := planWithLooks(must(fleetstate.Load(tb.Context(), l)), nil, monday)
+	result, members := planObserved(must(fleetstate.Load(tb.Context(), l)), nil, monday)
+	for _, member := range members {
+		l.add(member)
+	}
 	r.Status = result.Runs[0].Status
 	for _, permit := range result.Permits {
 		permit.CreationTimestamp = metav1.NewTime(monday)
@@ -91,7 +94,7 @@ func (l lists) startInProd(tb testing.TB) *api.UpdateRun {
 }
 
 func (l lists) get(tb testing.TB, r *api.UpdateRun, screen text.Screen) string {
-	return show.DrawRun(screen, must(view.Load(tb.Context(), l)).Run(r, monday), monday, false)
+	return show.DrawRun(screen, must(view.Source{Reader: l}.ForRun(tb.Context(), r.Name)).Run(r), monday, false)
 }
 
 func TestAThousandClustersFitAScreen(t *testing.T) {

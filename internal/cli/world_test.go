@@ -12,12 +12,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -35,13 +39,14 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 var update = flag.Bool("update", false, "write the golden files instead of comparing with them")
 
 var monday = time.Date(2027, time.March, 1, 9, 0, 0, 0, time.UTC)
 
-// world is a management cluster in memory, with a fixed clock. Its statuses are written by the real planner.
+// world is a management cluster in memory, with a fixed clock. Its statuses and UpdateMembers are written by the real planner.
 type world struct {
 	t testing.TB
 	client.WithWatch
@@ -50,6 +55,10 @@ type world struct {
 	user    string
 	denied  sync.Map
 	environ []string
+	// confinedTo is the one namespace in which the user may read, if it is set.
+	confinedTo string
+	// objectsRead counts what the API server has sent the user.
+	objectsRead atomic.Int64
 
 	clusters map[string]aks
 	// sick has the clusters whose nodes the manager finds not Ready.
@@ -79,7 +88,8 @@ func parseStrategy(manifest string) *api.UpdateStrategy {
 
 func baseObjects(strategy string) []client.Object {
 	return []client.Object{
-		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, catalog(), parseStrategy(strategy),
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team-a"}},
+		catalog(), parseStrategy(strategy),
 		&clusterv1.ClusterClass{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "aks"}},
 	}
 }
@@ -92,7 +102,11 @@ func newWorld(t testing.TB, strategy string, clusters ...aks) *world {
 	}
 	scheme := must(command.NewScheme())
 	tracker := clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
-	w.WithWatch = fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithObjects(objects...).Build()
+	w.WithWatch = fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithObjects(objects...).
+		WithIndex(&api.UpdateRun{}, "spec.strategyName", func(o client.Object) []string { return []string{o.(*api.UpdateRun).Spec.StrategyName} }).
+		WithIndex(&api.NodePoolMigration{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.NodePoolMigration).Spec.ClusterName} }).
+		WithIndex(&api.UpdateMember{}, "status.state", func(o client.Object) []string { return []string{string(o.(*api.UpdateMember).Status.State)} }).
+		Build()
 	w.reconcile()
 	return w
 }
@@ -113,7 +127,10 @@ func (w *world) admit(object client.Object) {
 		o.Spec.Approver.Username, o.Spec.Attempt = w.user, w.run(o.Spec.RunRef.Name).Spec.Attempt
 	case *api.ClusterUpdate:
 		if o.IsBreakGlass() {
-			o.Spec.RequestedBy, o.Spec.Sequence, o.Spec.FromVersion = w.user, 99, api.Version(w.clusters[o.Spec.ClusterName].version)
+			member := w.state().Member(fleet.Key{Namespace: o.Namespace, Name: o.Spec.ClusterName})
+			o.Spec.RequestedBy, o.Spec.Sequence, o.Spec.FromVersion = w.user, member.Permits.NextSequence(), member.Version().API()
+			o.Spec.StageName, o.Spec.GroupName = member.Placement.Stage, member.Placement.Group
+			o.Labels = map[string]string{api.StrategyLabel: member.Placement.Strategies[0]}
 		}
 	}
 }
@@ -135,6 +152,15 @@ func (w *world) asUser() client.WithWatch {
 		stored, _ := w.denied.Load(name[strings.LastIndex(name, ".")+1:])
 		err, _ := stored.(error)
 		return err
+	}
+	outside := func(object runtime.Object, namespace string) error {
+		if w.confinedTo == "" || namespace == w.confinedTo {
+			return nil
+		}
+		kind := must(w.GroupVersionKindFor(object))
+		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
+		resource, _ := meta.UnsafeGuessKindToResource(kind)
+		return forbidden(resource.Resource)
 	}
 	return interceptor.NewClient(w.WithWatch, interceptor.Funcs{
 		Create: func(ctx context.Context, c client.WithWatch, object client.Object, options ...client.CreateOption) error {
@@ -158,10 +184,19 @@ func (w *world) asUser() client.WithWatch {
 			return c.Patch(ctx, object, patch, options...)
 		},
 		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
-			return cmp.Or(refusal(object), c.Get(ctx, key, object, options...))
+			if err := cmp.Or(refusal(object), outside(object, key.Namespace)); err != nil {
+				return err
+			}
+			w.objectsRead.Add(1)
+			return c.Get(ctx, key, object, options...)
 		},
 		List: func(ctx context.Context, c client.WithWatch, list client.ObjectList, options ...client.ListOption) error {
-			return cmp.Or(refusal(list), c.List(ctx, list, options...))
+			if err := cmp.Or(refusal(list), outside(list, (&client.ListOptions{}).ApplyOptions(options).Namespace)); err != nil {
+				return err
+			}
+			err := c.List(ctx, list, options...)
+			w.objectsRead.Add(int64(meta.LenList(list)))
+			return err
 		},
 	})
 }
@@ -174,8 +209,8 @@ func (w *world) run(name string) *api.UpdateRun {
 
 func (w *world) state() *fleetstate.State { return must(fleetstate.Load(w.t.Context(), w)) }
 
-// planWithLooks plans as the manager does once all its looks have come back.
-func planWithLooks(state *fleetstate.State, sick map[string]bool, now time.Time) (*api.UpdateStrategy, plan.Result) {
+// planObserved plans as the manager does once all its observations have come back, and describes the members.
+func planObserved(state *fleetstate.State, sick map[string]bool, now time.Time) (plan.Result, []*api.UpdateMember) {
 	snapshot := state.Snapshot("shop")
 	for _, member := range snapshot.Members {
 		member.Health, member.Preflight = &fleet.Health{Time: now, Nodes: &fleet.NodeState{}}, &fleet.Preflight{Time: now, NoAzure: true}
@@ -184,13 +219,21 @@ func planWithLooks(state *fleetstate.State, sick map[string]bool, now time.Time)
 			member.Health.Nodes.Pools = map[string]fleet.PoolNodes{"user": {Unready: []fleet.UnreadyNode{{Name: "aks-user-0", Since: now}}}}
 		}
 	}
-	return snapshot.Strategy, plan.Plan(snapshot, now)
+	result := plan.Plan(snapshot, now)
+	var members []*api.UpdateMember
+	for i, status := range plan.DescribeMembers(&snapshot, &result) {
+		key := snapshot.Members[i].Key
+		labels := map[string]string{api.StrategyLabel: status.Strategies[0]}
+		members = append(members, &api.UpdateMember{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: labels}, Status: status})
+	}
+	return result, members
 }
 
 // reconcile plans, and stores the plan.
 func (w *world) reconcile() {
-	ctx := w.t.Context()
-	strategy, result := planWithLooks(w.state(), w.sick, w.clock.Now())
+	ctx, state := w.t.Context(), w.state()
+	result, members := planObserved(state, w.sick, w.clock.Now())
+	strategy := state.Placer.Strategy("shop")
 	strategy.Status = result.StrategyStatus
 	w.check(w.Update(ctx, strategy))
 	for _, planned := range result.Runs {
@@ -202,6 +245,28 @@ func (w *world) reconcile() {
 		w.check(w.Create(ctx, permit))
 		w.setStep(permit.Spec.ClusterName, api.PermitUpdating, api.Causef(api.ReasonUpgradingPools, "Azure is upgrading pool %q to %s", "user", permit.Spec.Upgrade.KubernetesVersion), "")
 	}
+	for _, member := range members {
+		w.publish(member)
+	}
+}
+
+func (w *world) publish(member *api.UpdateMember) {
+	stored := &api.UpdateMember{}
+	if err := w.Get(w.t.Context(), client.ObjectKeyFromObject(member), stored); apierrors.IsNotFound(err) {
+		w.check(w.Create(w.t.Context(), member))
+		return
+	}
+	member.ResourceVersion, member.Status = stored.ResourceVersion, plan.NextMemberStatus(&stored.Status, &member.Status, w.clock.Now())
+	w.check(w.Update(w.t.Context(), member))
+}
+
+// add creates a cluster, and lets the manager see it.
+func (w *world) add(cluster aks) {
+	w.clusters[cluster.name] = cluster
+	for _, object := range cluster.objects() {
+		w.check(w.Create(w.t.Context(), object))
+	}
+	w.reconcile()
 }
 
 // setStep moves a cluster's latest permit to a phase, and the cluster's objects with it.
@@ -215,8 +280,9 @@ func (w *world) setStep(name string, phase api.PermitPhase, cause api.Cause, azu
 		permit.Status.CompletionTime = &now
 	}
 	if phase == api.PermitFailed {
-		permit.Status.Failure = &api.Failure{Reason: cause.Reason, Code: "UpgradeFailed", Message: api.Message(azureError)}
+		permit.Status.Failure = &api.Failure{Reason: cause.Reason, Code: "UpgradeFailed", Message: api.Messagef("Pool %q failed in Azure (UpgradeFailed): %s", "user", azureError)}
 	}
+	permit.Status.Remedies = cause.Remedies()
 	api.Summarize(&permit.Status.Conditions, api.ReadyCondition, cause, 0, now.Time)
 	w.check(w.Update(w.t.Context(), permit))
 	w.edit(name, func(c *aks) {
@@ -246,7 +312,7 @@ func (w *world) after(length time.Duration, finished ...string) {
 }
 
 func (w *world) fail(name, run, azureError string) {
-	w.setStep(name, api.PermitFailed, api.Causef(api.ReasonAzureError, "Pool %q failed in Azure (UpgradeFailed): %s. Fix it, then: kubectl sluice retry %s", "user", azureError, run), azureError)
+	w.setStep(name, api.PermitFailed, api.Causef(api.ReasonAzureError, "Pool %q failed in Azure (UpgradeFailed): %s", "user", azureError).Advise("Fix it, then", remedy.Retry(run)), azureError)
 	w.reconcile()
 }
 

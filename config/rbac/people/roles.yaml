@@ -1,4 +1,5 @@
 # read_patch.yaml adds to each of these what kubectl sluice reads.
+# In a RoleBinding, the viewer shows a team the clusters of that one namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

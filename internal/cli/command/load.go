@@ -1,26 +1,17 @@
 package command
 
 import (
-	"context"
-
-	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/cli/view"
 )
 
-// Load reads the management cluster once.
-func (e *Env) Load(ctx context.Context) (*view.State, error) {
+// Source returns the way to what the manager has published.
+func (e *Env) Source() (view.Source, error) {
 	live, err := e.Client()
-	if err != nil {
-		return nil, err
-	}
-	return view.Load(ctx, live)
+	return view.Source{Reader: live, Namespace: e.Namespace()}, err
 }
 
-// LoadAll is Load for commands that would mislead if something could not be read.
-func (e *Env) LoadAll(ctx context.Context) (*fleetstate.State, error) {
-	state, err := e.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return state.State, state.Complete()
+// Mirror returns a Mirror of what read returns.
+func (e *Env) Mirror(read view.Read) (*view.Mirror, error) {
+	live, err := e.Client()
+	return view.NewMirror(live, e.Namespace(), read), err
 }

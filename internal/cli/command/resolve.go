@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/cli/view"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -29,9 +30,13 @@ func StrategyNames(ctx context.Context, reader client.Reader) ([]string, error) 
 	return namesOf(ctx, reader, "UpdateStrategy")
 }
 
-// ClusterNames lists the Clusters as NAMESPACE/NAME.
-func ClusterNames(ctx context.Context, reader client.Reader) ([]string, error) {
-	keys, err := capz.Keys(ctx, reader)
+// ClusterNames lists the Clusters as NAMESPACE/NAME: all of them, or those of the current namespace if the person may read no more.
+func (e *Env) ClusterNames(ctx context.Context, reader client.Reader) ([]string, error) {
+	return clusterNames(ctx, view.Source{Reader: reader, Namespace: e.Namespace()})
+}
+
+func clusterNames(ctx context.Context, source view.Source) ([]string, error) {
+	keys, err := source.ClusterKeys(ctx)
 	names := make([]string, len(keys))
 	for i, key := range keys {
 		names[i] = key.String()
@@ -62,13 +67,15 @@ func (e *Env) Strategy(ctx context.Context, argument string) (*api.UpdateStrateg
 	return strategy, e.get(ctx, "strategy", argument, strategy, StrategyNames)
 }
 
+// ObjectName returns the name in an argument, which may be as kubectl get -o name prints it: updaterun.sluice.dev/NAME.
+func ObjectName(argument string) string { return base(argument) }
+
 func (e *Env) get(ctx context.Context, kind, argument string, into client.Object, names Names) error {
 	live, err := e.Client()
 	if err != nil {
 		return err
 	}
-	// kubectl get -o name prints updaterun.sluice.dev/NAME.
-	name := base(argument)
+	name := ObjectName(argument)
 	if name == "" {
 		return Usagef("%q is not the name of a %s", argument, kind)
 	}
@@ -94,9 +101,20 @@ func (e *Env) Cluster(ctx context.Context, argument string) (*fleet.Cluster, err
 	}
 	cluster, err := capz.Read(ctx, live, key)
 	if cluster == nil && err == nil {
-		return nil, notFoundAmong(ctx, live, "cluster", key.String(), ClusterNames)
+		return nil, e.NoSuchCluster(ctx, key)
 	}
 	return cluster, err
+}
+
+// NoSuchCluster returns the error for a cluster that does not exist, with the near matches.
+func (e *Env) NoSuchCluster(ctx context.Context, key fleet.Key) error {
+	live, err := e.Client()
+	if err != nil {
+		return err
+	}
+	return notFoundAmong(ctx, live, "cluster", key.String(), func(ctx context.Context, reader client.Reader) ([]string, error) {
+		return clusterNames(ctx, view.Source{Reader: reader, Namespace: key.Namespace})
+	})
 }
 
 func notFoundAmong(ctx context.Context, reader client.Reader, kind, name string, names Names) error {

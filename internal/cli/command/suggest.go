@@ -13,7 +13,7 @@ import (
 const maxSuggestions = 3
 
 // Near returns up to three of the known names that are nearest to the typed one, if it could be a slip for them.
-// A NAMESPACE/NAME is judged by its name first.
+// For a NAMESPACE/NAME, the name counts first.
 func Near(typed string, known []string) []string {
 	distance := func(a, b string) int { return levenshtein.Distance(strings.ToLower(a), strings.ToLower(b), nil) }
 	name := strings.ToLower(base(typed))

@@ -31,13 +31,16 @@ It has no login: every user of this machine can see what your kubeconfig can, un
 	output := command.AddOutput(cmd)
 	port := cmd.Flags().Uint16("port", 0, "The port to listen on. Left out, a free one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		live, err := env.Client()
+		source, err := env.Source()
+		if err != nil {
+			return err
+		}
+		mirror, err := env.Mirror(func(ctx context.Context, source view.Source) (*view.State, error) { return source.ForDashboard(ctx) })
 		if err != nil {
 			return err
 		}
 		ctx, stop := context.WithCancel(cmd.Context())
 		defer stop()
-		mirror := view.NewMirror(live)
 		if _, err := mirror.State(ctx); err != nil {
 			return err
 		}
@@ -50,7 +53,7 @@ It has no login: every user of this machine can see what your kubeconfig can, un
 		if err := output.Print(env.Out, map[string]string{"url": url}, func() string { return "The dashboard is at " + url + "\nPress Ctrl-C to stop.\n" }); err != nil {
 			return err
 		}
-		return serve(ctx, listener, newHandler(func() (*view.State, error) { return mirror.State(ctx) }, env.Clock))
+		return serve(ctx, listener, newHandler(func() (*view.State, error) { return mirror.State(ctx) }, source, env.Clock))
 	}
 	return cmd
 }

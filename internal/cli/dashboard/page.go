@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -18,8 +17,6 @@ const (
 	// mostNamed is the largest cell whose clusters are named, and mostDrawn the most that one cell draws.
 	mostNamed = 12
 	mostDrawn = 240
-	// outside is the column of the clusters that are in no stage.
-	outside api.Name = "no stage"
 )
 
 // page is one strategy, laid out for the template.
@@ -33,6 +30,8 @@ type page struct {
 	Runs     []*runCard
 	Why      *view.Why
 	Unread   []string
+	// Without these rights, the page must not say that there is no strategy, proof or run.
+	SeesStrategies, SeesRuns bool
 }
 
 type totals struct {
@@ -60,15 +59,30 @@ type cell struct {
 // Named reports whether the cell has room for names.
 func (c cell) Named() bool { return len(c.Clusters) <= mostNamed }
 
-func newPage(state *view.State, strategyName, cluster string, now time.Time) *page {
+func newPage(state *view.State, strategyName string, now time.Time) *page {
 	overview := state.Overview()
-	p := &page{Strategies: overview.Strategies, Unread: state.Unread}
+	p := &page{Strategies: overview.Strategies, Unread: overview.Unread, SeesStrategies: state.SeesStrategies(), SeesRuns: state.SeesRuns()}
+	if !p.SeesStrategies {
+		for _, name := range state.StrategyNames() {
+			p.Strategies = append(p.Strategies, view.Strategy{Name: name})
+		}
+	}
 	if len(p.Strategies) == 0 {
 		return p
 	}
 	p.Strategy = &p.Strategies[max(slices.IndexFunc(p.Strategies, func(s view.Strategy) bool { return s.Name == strategyName }), 0)]
+	if p.SeesRuns {
+		p.addRuns(state, overview.Runs, now)
+	} else {
+		p.addPartsOfRuns(state, now)
+	}
+	p.layOutFleet(state)
+	return p
+}
+
+func (p *page) addRuns(state *view.State, runs []view.Summary, now time.Time) {
 	completed := 0
-	for _, summary := range overview.Runs {
+	for _, summary := range runs {
 		if summary.Strategy != p.Strategy.Name {
 			continue
 		}
@@ -77,47 +91,27 @@ func newPage(state *view.State, strategyName, cluster string, now time.Time) *pa
 				break
 			}
 		}
-		p.Runs = append(p.Runs, newRunCard(state.Run(state.FindRun(summary.Name), now), now))
+		p.Runs = append(p.Runs, newRunCard(state.Run(state.FindRun(summary.Name)), now))
 	}
-	p.layOutFleet(state)
-	namespace, name, _ := strings.Cut(cluster, "/")
-	if member := state.Member(fleet.Key{Namespace: namespace, Name: name}); member != nil {
-		p.Why = state.Why(member, now)
-	}
-	return p
 }
 
-// standings has, for each cluster, its place in the unfinished run in which it most needs attention.
-func (p *page) standings() map[api.ClusterReference]view.Cluster {
-	standings := map[api.ClusterReference]view.Cluster{}
-	for _, run := range p.Runs {
-		if run.Phase == api.RunCompleted {
-			continue
-		}
-		for cluster := range run.Clusters() {
-			if known, ok := standings[cluster.ClusterReference]; !ok || cluster.Progress.Urgency() < known.Progress.Urgency() {
-				standings[cluster.ClusterReference] = *cluster
-			}
+// addPartsOfRuns shows the unfinished runs to a person who may read only their own clusters.
+func (p *page) addPartsOfRuns(state *view.State, now time.Time) {
+	for _, name := range state.RunNames() {
+		if run, unfinished := state.PartOfRun(name); unfinished && run.Strategy == p.Strategy.Name {
+			p.Runs = append(p.Runs, newRunCard(run, now))
 		}
 	}
-	return standings
 }
 
 func (p *page) layOutFleet(state *view.State) {
 	p.Columns = slices.Clone(p.Strategy.Stages)
-	rows, standings := map[version.Version]*row{}, p.standings()
-	for _, v := range state.Versions() {
-		member := state.Member(fleet.Key{Namespace: v.Namespace, Name: v.Name})
-		if !member.Placement.In(p.Strategy.Name) {
-			continue
-		}
+	rows := map[version.Version]*row{}
+	for _, member := range state.MembersOf(p.Strategy.Name) {
+		v, cluster := view.VersionOf(member), state.Describe(member)
 		at := version.Of(v.Version)
 		if rows[at] == nil {
 			rows[at] = &row{Version: v.Version}
-		}
-		cluster, inRun := standings[v.ClusterReference]
-		if !inRun {
-			cluster = view.AtRest(member)
 		}
 		rows[at].add(p.column(v.Stage), cluster, supportOf(&v))
 		p.Totals.add(cluster.Progress, v.Support)
@@ -129,7 +123,7 @@ func (p *page) layOutFleet(state *view.State) {
 }
 
 func (p *page) column(stage api.Name) int {
-	name := cmp.Or(stage, outside)
+	name := cmp.Or(stage, view.NoStage)
 	i := slices.IndexFunc(p.Columns, func(column api.StageProof) bool { return column.Name == name })
 	if i < 0 {
 		i, p.Columns = len(p.Columns), append(p.Columns, api.StageProof{Name: name})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 var (
@@ -28,13 +29,15 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 type server struct {
 	clock    clock.PassiveClock
 	template *template.Template
+	// source reads the one cluster that a person has selected.
+	source view.Source
 
 	mu    sync.Mutex
 	state func() (*view.State, error)
 }
 
-func newHandler(state func() (*view.State, error), clock clock.PassiveClock) http.Handler {
-	s := &server{state: state, clock: clock}
+func newHandler(state func() (*view.State, error), source view.Source, clock clock.PassiveClock) http.Handler {
+	s := &server{state: state, source: source, clock: clock}
 	s.template = template.Must(template.New("page").Funcs(template.FuncMap{"moment": text.Moment}).Parse(pageSource))
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.page)
@@ -65,8 +68,16 @@ func (s *server) page(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	query := r.URL.Query()
+	page := newPage(state, query.Get("strategy"), s.clock.Now())
+	namespace, name, _ := strings.Cut(query.Get("cluster"), "/")
+	key := fleet.Key{Namespace: namespace, Name: name}
+	if member := state.Member(key); member != nil {
+		// The cluster's own objects only add detail, so the page does without them if they cannot be read.
+		cluster, _ := s.source.Cluster(r.Context(), key)
+		page.Why = state.Why(member, cluster)
+	}
 	var body bytes.Buffer
-	if err := s.template.Execute(&body, newPage(state, query.Get("strategy"), query.Get("cluster"), s.clock.Now())); err != nil {
+	if err := s.template.Execute(&body, page); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}

@@ -148,16 +148,23 @@ func (c *runCard) gatherWaits() {
 			}
 		}
 	}
-	byCause := map[api.Cause]*wait{}
+	// Clusters share a line if it would read the same for each.
+	type words struct {
+		reason  api.Reason
+		message api.Message
+	}
+	lines := map[words]*wait{}
 	for cluster := range c.Clusters() {
-		withTheRun := cluster.Progress == view.Waiting && cluster.Cause == c.Cause
-		if withTheRun || cluster.Progress == view.Done || cluster.Progress == view.Pending || cluster.Progress == view.Excused {
+		explainedNowhereElse := c.IsPartial() && cluster.Progress == view.Pending
+		worthALine := cluster.Progress.IsActive() || explainedNowhereElse
+		if cluster.WaitsWithRun || !worthALine {
 			continue
 		}
-		w := byCause[cluster.Cause]
+		key := words{cluster.Reason, cluster.Message}
+		w := lines[key]
 		if w == nil {
 			w = &wait{Progress: cluster.Progress, Cause: cluster.Cause}
-			byCause[cluster.Cause], c.Waits = w, append(c.Waits, w)
+			lines[key], c.Waits = w, append(c.Waits, w)
 		}
 		if len(w.Clusters) < named {
 			w.Clusters = append(w.Clusters, cluster.ClusterReference)

@@ -47,7 +47,7 @@ type examination struct {
 	// state is nil if it could not be read, and loadErr then says why.
 	state   *fleetstate.State
 	loadErr error
-	// uninstalling makes it a problem that uninstalling is not safe.
+	// uninstalling is true with --uninstall. Only then is it a problem that Sluice is in use.
 	uninstalling bool
 }
 
@@ -57,7 +57,7 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the installation",
 		Long: `Check the APIs, the versions of CAPI and CAPZ, the feature gates, the ExtensionConfig, admission, the certificates,
-Sluice's access to Azure, and whether it is safe to uninstall.
+that every selected cluster has its UpdateMember, Sluice's access to Azure, and whether it is safe to uninstall.
 
 Some checks are dry runs, which store nothing but need the permission to write. Without it they are reported as unknown.
 The exit code is 1 if there is a problem.`,
@@ -78,12 +78,20 @@ The exit code is 1 if there is a problem.`,
 		if err := output.Print(env.Out, results, func() string { return draw(text.Detect(env.Out, env.Environ), results) }); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(results, func(r Result) bool { return r.Verdict == Problem || *uninstall && r.Verdict != OK }) {
+		if slices.ContainsFunc(results, e.fails) {
 			return command.Exit(command.ExitFailed)
 		}
 		return nil
 	}
 	return cmd
+}
+
+// fails reports whether a result decides the exit code. Before an uninstall, not knowing is as bad as a problem.
+func (e *examination) fails(r Result) bool {
+	if e.uninstalling {
+		return r.Verdict != OK
+	}
+	return r.Verdict == Problem
 }
 
 type check struct {
@@ -95,7 +103,8 @@ func (e *examination) run(ctx context.Context) []Result {
 	checks := []check{
 		{"APIs", e.apis}, {"Cluster API", e.capi}, {"CAPZ", e.capz}, {"Sluice", e.sluice},
 		{"ClusterTopology", e.topologyGate}, {"RuntimeSDK, hooks", e.extension}, {"Admission", e.admission}, {"Certificates", e.certificates},
-		{"Strategies", e.withState(e.strategies)}, {"Azure access", e.withState(e.azure)}, {"Uninstall", e.withState(e.uninstall)},
+		{"Strategies", e.withState(e.strategies)}, {"UpdateMembers", e.members},
+		{"Azure access", e.withState(e.azure)}, {"Uninstall", e.withState(e.uninstall)},
 	}
 	switch {
 	case e.uninstalling:

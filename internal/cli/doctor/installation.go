@@ -58,7 +58,7 @@ func (e *examination) sluice(ctx context.Context) Result {
 	return e.provider(ctx, capz.SluiceProvider, "")
 }
 
-// provider judges a manager by its Deployment: the tag of its image, and its replicas.
+// provider checks a manager by its Deployment: the tag of its image, and its replicas.
 func (e *examination) provider(ctx context.Context, provider capz.Provider, oldest string) Result {
 	deployment, err := capz.Manager(ctx, e.live, provider)
 	switch {
@@ -182,7 +182,7 @@ func (e *examination) strategies() Result {
 	}
 }
 
-// azure goes by the catalogs, since it is Sluice's access that counts and not this machine's.
+// azure reads the catalogs' status. They show whether Sluice can reach Azure, which a call from this machine would not.
 func (e *examination) azure() Result {
 	var read, listed []string
 	for i := range e.state.Catalogs.Items {

@@ -15,8 +15,9 @@ func (e *examination) uninstall() Result {
 	var held, stepping, migrating, runs []string
 	classes := map[string]bool{}
 	for _, member := range e.state.Members {
+		capiIsUpgrading := member.Placement.Enforced && member.MidUpgrade() && !member.Bumped()
 		switch name := member.Key.String(); {
-		case member.Permits.Unfinished() != nil || member.Placement.Enforced && member.MidUpgrade() && !member.Bumped():
+		case member.Permits.Unfinished() != nil || capiIsUpgrading:
 			stepping = append(stepping, name)
 		case member.Placement.Enforced && member.Bumped():
 			held = append(held, name)

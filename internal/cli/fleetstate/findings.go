@@ -9,7 +9,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// Findings judges a member that has been looked at, for an upgrade to the target or else to its next minor.
+// Findings checks a member that has been observed, for an upgrade to the target or else to its next minor.
 // Bad health comes first, as a finding of its own.
 func (s *State) Findings(member *fleet.Member, strategy *api.UpdateStrategy, target version.Version) []fleet.Finding {
 	if target.IsZero() {
@@ -32,7 +32,7 @@ func (s *State) Findings(member *fleet.Member, strategy *api.UpdateStrategy, tar
 		}
 		findings = append(findings, finding)
 	}
-	if unfinished := unfinishedBusiness(member); !unfinished.IsZero() && !slices.ContainsFunc(findings, isRefused) {
+	if unfinished := unfinishedUpgrade(member); !unfinished.IsZero() && !slices.ContainsFunc(findings, isRefused) {
 		findings = append(findings, fleet.Finding{Name: api.FindingName(unfinished.Reason), Verdict: fleet.Refused, Object: "Cluster " + member.Key.String(), Message: string(unfinished.Message)})
 	}
 	return append(findings, fleet.Findings(member, context)...)
@@ -40,9 +40,9 @@ func (s *State) Findings(member *fleet.Member, strategy *api.UpdateStrategy, tar
 
 func isRefused(finding fleet.Finding) bool { return finding.Verdict == fleet.Refused }
 
-// unfinishedBusiness is what a look cannot show: a request that Azure refused leaves the cluster healthy there.
-func unfinishedBusiness(member *fleet.Member) api.Cause {
-	if failure := member.Permits.Failure(); failure != nil && !failure.IsNodeImageOnly() {
+// unfinishedUpgrade reports a failed or unfinished upgrade. Health does not show those: after Azure refuses a request, the cluster is still healthy there.
+func unfinishedUpgrade(member *fleet.Member) api.Cause {
+	if failure := member.Permits.Failure(); failure != nil && failure.ChangesVersion() {
 		return api.Causef(api.ReasonClusterFailed, "Its step to %s has failed. %s", failure.Spec.Upgrade.KubernetesVersion, api.Summary(failure.Status.Conditions).Message)
 	}
 	return change.LastingDisagreement(member)

@@ -38,13 +38,13 @@ type State struct {
 	Members []*fleet.Member
 	Placer  *fleet.Placer
 	Offers  version.Catalogs
-	// Unread says what the person may not read. Views go on without it.
+	// Unread says what the person may not read.
 	Unread []string
 
 	inFlight []*fleet.Cluster
 }
 
-// Load reads everything, with one list for each kind. Only the runs must be readable.
+// Load reads everything, with one list for each kind. What the person may not read is left out, and named in Unread.
 func Load(ctx context.Context, reader client.Reader) (*State, error) {
 	var o Objects
 	lists := []client.ObjectList{&o.Runs, &o.Strategies, &o.Approvals, &o.Permits, &o.Catalogs, &o.Migrations, &o.Profiles}
@@ -57,10 +57,10 @@ func Load(ctx context.Context, reader client.Reader) (*State, error) {
 	reads.Wait()
 
 	var unread []string
-	for i, err := range errs {
+	for _, err := range errs {
 		switch {
 		case err == nil:
-		case i > 0 && apierrors.IsForbidden(err):
+		case apierrors.IsForbidden(err):
 			unread = append(unread, err.Error())
 		default:
 			return nil, err
@@ -120,15 +120,6 @@ func (s *State) Member(key fleet.Key) *fleet.Member {
 	return s.Members[i]
 }
 
-// FindRun returns the run of that name, or nil.
-func (s *State) FindRun(name string) *api.UpdateRun {
-	i := slices.IndexFunc(s.Runs.Items, func(run api.UpdateRun) bool { return run.Name == name })
-	if i < 0 {
-		return nil
-	}
-	return &s.Runs.Items[i]
-}
-
 // Snapshot is what the planner would see of a strategy before any slow read has come back.
 func (s *State) Snapshot(strategy string) plan.Snapshot {
 	snapshot := plan.Snapshot{
@@ -153,10 +144,10 @@ func (s *State) Snapshot(strategy string) plan.Snapshot {
 	return snapshot
 }
 
-// With returns the state with one more cluster.
+// With returns the state with this cluster in it.
 func (s *State) With(cluster *fleet.Cluster) *State {
 	objects := s.Objects
-	objects.Clusters = append(slices.Clone(s.Clusters), cluster)
+	objects.Clusters = append(slices.DeleteFunc(slices.Clone(s.Clusters), func(c *fleet.Cluster) bool { return c.Key == cluster.Key }), cluster)
 	slices.SortFunc(objects.Clusters, func(a, b *fleet.Cluster) int { return fleet.CompareKeys(a.Key, b.Key) })
 	state := New(objects)
 	state.Unread = s.Unread

@@ -15,7 +15,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
-	"github.com/capz-sluice/sluice/internal/cli/look"
+	"github.com/capz-sluice/sluice/internal/cli/inspection"
 	"github.com/capz-sluice/sluice/internal/client/records"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -25,7 +25,7 @@ import (
 type options struct {
 	env    *command.Env
 	output *command.Output
-	look   *look.Flags
+	access *inspection.Flags
 	flags  *pflag.FlagSet
 
 	to                 string
@@ -64,10 +64,10 @@ failed, and 5 at --timeout. With --dry-run it is 1 if the migration would be ref
   # Go on after curing a blocked drain
   kubectl sluice migrate-pool checkout user --retry`,
 		Args:              command.Args("CLUSTER", "POOL"),
-		ValidArgsFunction: command.ByPosition(env.Complete(command.ClusterNames)),
+		ValidArgsFunction: command.ByPosition(env.Complete(env.ClusterNames)),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0], args[1]) },
 	}
-	o.output, o.look, o.flags = command.AddOutput(cmd), look.AddFlags(cmd), cmd.Flags()
+	o.output, o.access, o.flags = command.AddOutput(cmd), inspection.AddFlags(cmd), cmd.Flags()
 	o.flags.StringVar(&o.to, "to", "", "Name of the new pool")
 	o.flags.StringArrayVar(&o.settings, "set", nil, "A ClusterClass variable for the new pool, as NAME=VALUE. A list is a,b and an object is k=v,k=v; JSON works too")
 	o.flags.BoolVar(&o.manual, "manual", false, "Only move the pods: you add the new pool and remove the old one, such as in Git")

@@ -42,8 +42,9 @@ func (o *options) watch(ctx context.Context, migration *api.NodePoolMigration, p
 		current := &api.NodePoolMigration{}
 		err := o.client.Get(ctx, client.ObjectKeyFromObject(migration), current)
 		line, ended := "", false
+		replaced := err == nil && current.UID != migration.UID
 		switch {
-		case apierrors.IsNotFound(err) || err == nil && current.UID != migration.UID:
+		case apierrors.IsNotFound(err) || replaced:
 			return fmt.Errorf("migration %q was deleted", migration.Name)
 		case apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err):
 			return fmt.Errorf("the migration goes on, but cannot be watched: %w", err)
@@ -73,10 +74,11 @@ func (o *options) watch(ctx context.Context, migration *api.NodePoolMigration, p
 	}
 }
 
-// describe has no line for a status that is about an earlier attempt, nor for the looks between two steps.
+// describe has no line for a status that is about an earlier attempt, nor for the brief Inspecting between two steps.
 func describe(migration *api.NodePoolMigration) (line string, ended bool) {
 	phase, cause := migration.Status.Phase, api.Summary(migration.Status.Conditions)
-	if migration.Status.ObservedGeneration < migration.Generation || cause.Reason == api.ReasonInspecting && phase != api.MigrationPending {
+	betweenSteps := cause.Reason == api.ReasonInspecting && phase != api.MigrationPending
+	if migration.Status.ObservedGeneration < migration.Generation || betweenSteps {
 		return "", false
 	}
 	ended = phase == api.MigrationCompleted || phase == api.MigrationFailed || cause.Reason == api.ReasonWaitingForRemoval

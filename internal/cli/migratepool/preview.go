@@ -36,7 +36,7 @@ type report struct {
 	Unchecked []string `json:"unchecked,omitempty"`
 }
 
-// preview runs the manager's own checks, and has the API server judge both writes without storing either.
+// preview runs the manager's own checks, and has the API server check both writes without storing either.
 func (o *options) preview(ctx context.Context, wanted *api.NodePoolMigration, topology *nodepool.Topology, existing []api.NodePoolMigration) error {
 	if topology.Pool(o.pool) == nil {
 		return command.NotFound("pool", o.pool, topology.Names())
@@ -52,13 +52,13 @@ func (o *options) preview(ctx context.Context, wanted *api.NodePoolMigration, to
 		return err
 	}
 	r.Preview = migrate.Check(state, o.env.Clock.Now())
-	if !o.look.AsksAzure() {
+	if !o.access.AsksAzure() {
 		r.Unchecked = append(r.Unchecked, "quota, and the windows that only Azure has, because of --azure-access=false")
 	}
 	if r.Addition != nil {
 		r.noteEdit(capz.AddPool(ctx, o.client, topology, r.Addition, client.DryRunAll))
 	}
-	r.judge()
+	r.conclude()
 	if err := o.output.Print(o.env.Out, r, r.text); err != nil {
 		return err
 	}
@@ -79,12 +79,12 @@ func (o *options) readState(ctx context.Context, wanted *api.NodePoolMigration, 
 	}
 	state.Permits, state.Strategies = permits.Items, strategies.Items
 	if work := migrate.Decide(state, o.env.Clock.Now()).Work; work != nil {
-		state.Observation = o.look.Inspector(ctx, o.env, o.client).Survey(ctx, state.Cluster, work.Task, nil)
+		state.Observation = o.access.Inspector(ctx, o.env, o.client).Survey(ctx, state.Cluster, work.Task, nil)
 	}
 	return state, nil
 }
 
-// noteEdit takes the answer to a dry run of the topology's edit. Sluice may make that edit even if the user may not.
+// noteEdit records how the dry run of the topology's edit ended. A lack of rights is no problem, since Sluice makes the edit with its own.
 func (r *report) noteEdit(err error) {
 	switch {
 	case apierrors.IsInvalid(err):
@@ -94,7 +94,7 @@ func (r *report) noteEdit(err error) {
 	}
 }
 
-func (r *report) judge() {
+func (r *report) conclude() {
 	switch {
 	case r.Refused():
 		r.Verdict = refused

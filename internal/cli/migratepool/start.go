@@ -42,7 +42,8 @@ func (o *options) start(ctx context.Context, wanted *api.NodePoolMigration, topo
 func (o *options) underWay(migrations []api.NodePoolMigration) *api.NodePoolMigration {
 	for i := range migrations {
 		m := &migrations[i]
-		ended := m.State() == api.StateCompleted || m.Status.Phase == api.MigrationFailed && !m.Unfinished()
+		refused := m.Status.Phase == api.MigrationFailed && !m.Unfinished()
+		ended := m.State() == api.StateCompleted || refused
 		if m.Spec.PoolName == o.pool && !ended && m.DeletionTimestamp.IsZero() {
 			return m
 		}

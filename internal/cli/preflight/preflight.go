@@ -11,7 +11,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
-	"github.com/capz-sluice/sluice/internal/cli/look"
+	"github.com/capz-sluice/sluice/internal/cli/inspection"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -52,10 +52,10 @@ The exit code is 1 if a finding blocks a cluster, or a check could not be made.`
 		Args:              command.Args("STRATEGY"),
 		ValidArgsFunction: command.ByPosition(env.Complete(command.StrategyNames)),
 	}
-	output, looks, target := command.AddOutput(cmd), look.AddFlags(cmd), &command.Target{}
+	output, access, target := command.AddOutput(cmd), inspection.AddFlags(cmd), &command.Target{}
 	cmd.Flags().Var(target, "to", "The version to check for, such as 1.35")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		report, err := check(cmd.Context(), env, looks, args[0], target)
+		report, err := check(cmd.Context(), env, access, args[0], target)
 		if err == nil {
 			err = output.Print(env.Out, report, func() string { return report.draw(text.Detect(env.Out, env.Environ)) })
 		}
@@ -67,7 +67,7 @@ The exit code is 1 if a finding blocks a cluster, or a check could not be made.`
 	return cmd
 }
 
-func check(ctx context.Context, env *command.Env, looks *look.Flags, strategyName string, target *command.Target) (*Report, error) {
+func check(ctx context.Context, env *command.Env, access *inspection.Flags, strategyName string, target *command.Target) (*Report, error) {
 	strategy, err := env.Strategy(ctx, strategyName)
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func check(ctx context.Context, env *command.Env, looks *look.Flags, strategyNam
 	if len(members)+len(report.Clusters) == 0 {
 		return nil, fmt.Errorf("strategy %q selects no cluster here. Check its selectors, and -n", strategy.Name)
 	}
-	if members, err = looks.At(ctx, env, members...); err != nil {
+	if members, err = access.Observe(ctx, env, members...); err != nil {
 		return nil, err
 	}
 	for _, member := range members {
@@ -102,7 +102,7 @@ func check(ctx context.Context, env *command.Env, looks *look.Flags, strategyNam
 	return report, ctx.Err()
 }
 
-// exact takes a minor for its newest patch, as a run does.
+// exact turns a target that is only a minor into its newest patch, as a run does.
 func exact(target *command.Target, catalog *version.Catalog) version.Version {
 	if catalog != nil && !target.Exact {
 		if patches := catalog.Patches(target.Version.Minor); len(patches) > 0 {
@@ -169,7 +169,7 @@ func (r *Report) draw(screen text.Screen) string {
 		for _, finding := range fleetstate.FoldUnchecked(cluster.Findings) {
 			key := row{verdictCell(finding), string(finding.Name), fleetstate.Advice(finding)}
 			if finding.Verdict == fleet.CouldNotCheck {
-				key.advice = "" // it names the cluster's own Secret, so the first stands for all
+				key.advice = "" // each names its cluster's own Secret, so only the first is shown
 			}
 			if names[key] == nil {
 				rows, advice[key] = append(rows, key), fleetstate.Advice(finding)

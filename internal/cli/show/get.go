@@ -3,9 +3,12 @@ package show
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
@@ -18,8 +21,10 @@ const refresh = time.Second
 type getter struct {
 	*command.Env
 	output *command.Output
-	// run is nil for the list of all runs.
-	run *api.UpdateRun
+	// name is empty for the list of all runs.
+	name string
+	// uid tells the run from a later one of its name. It is empty if the person may not read runs.
+	uid types.UID
 	all bool
 }
 
@@ -30,6 +35,7 @@ func NewGet(env *command.Env) *cobra.Command {
 		Short: "Show a run as a tree, or list the strategies and runs",
 		Long: `Show a run's waves, stages, gates, groups and clusters, with the reason for each wait.
 What is finished or far off is folded, so that the tree fits the screen. Without RUN, list the strategies and runs.
+If you may read only your own namespace, both show your clusters.
 
 --watch redraws a terminal live, and prints each change to a pipe. It ends when the run completes.`,
 		Example: `  kubectl sluice get
@@ -41,16 +47,22 @@ What is finished or far off is folded, so that the tree fits the screen. Without
 	g := &getter{Env: env, output: command.AddOutput(cmd)}
 	watch := cmd.Flags().BoolP("watch", "w", false, "Keep showing changes")
 	cmd.Flags().BoolVar(&g.all, "all", false, "Fold nothing")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			if g.run, err = env.Run(cmd.Context(), args[0]); err != nil {
+			run, err := env.Run(cmd.Context(), args[0])
+			if err != nil && !apierrors.IsForbidden(err) {
 				return err
 			}
+			g.name, g.uid = command.ObjectName(args[0]), run.UID
 		}
 		if *watch {
 			return g.watch(cmd.Context())
 		}
-		state, err := env.Load(cmd.Context())
+		source, err := env.Source()
+		if err != nil {
+			return err
+		}
+		state, err := g.read(cmd.Context(), source)
 		if err != nil {
 			return err
 		}
@@ -70,29 +82,49 @@ type frame struct {
 	final bool
 }
 
+func (g *getter) read(ctx context.Context, source view.Source) (*view.State, error) {
+	if g.name == "" {
+		return source.ForOverview(ctx)
+	}
+	return source.ForRun(ctx, g.name)
+}
+
 func (g *getter) frame(state *view.State) (frame, error) {
 	now := g.Clock.Now()
-	if g.run == nil {
+	if g.name == "" {
 		overview := state.Overview()
 		return frame{model: overview, draw: func(screen text.Screen) string { return drawOverview(screen, overview, now, g.all) }}, nil
 	}
-	run := state.FindRun(g.run.Name)
-	if run == nil || run.UID != g.run.UID {
-		return frame{}, fmt.Errorf("run %q has been deleted", g.run.Name)
+	model, final, err := g.run(state)
+	return frame{model, func(screen text.Screen) string { return DrawRun(screen, model, now, g.all) }, final}, err
+}
+
+// run returns the run's tree, and whether that will change no more.
+func (g *getter) run(state *view.State) (model *view.Run, final bool, err error) {
+	if !state.SeesRuns() {
+		model, unfinished := state.PartOfRun(g.name)
+		if model == nil {
+			return nil, false, fmt.Errorf("%s. Among your clusters, %w", strings.Join(state.Unread(), ". "), command.NotFound("run", g.name, state.RunNames()))
+		}
+		return model, !unfinished, nil
 	}
-	model := state.Run(run, now)
-	_, final := outcome(run)
-	return frame{model, func(screen text.Screen) string { return DrawRun(screen, model, now, g.all) }, final && model.Phase == api.RunCompleted}, nil
+	run := state.FindRun(g.name)
+	replaced := run != nil && g.uid != "" && run.UID != g.uid
+	if run == nil || replaced {
+		return nil, false, fmt.Errorf("run %q has been deleted", g.name)
+	}
+	_, ended := outcome(run)
+	return state.Run(run), ended && run.Status.Phase == api.RunCompleted, nil
 }
 
 func (g *getter) watch(ctx context.Context) error {
-	live, err := g.Client()
+	mirror, err := g.Mirror(g.read)
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	mirror, display := view.NewMirror(live), &display{getter: g}
+	display := &display{getter: g}
 	for first := true; ; first = false {
 		state, err := mirror.State(ctx)
 		switch {

@@ -13,6 +13,9 @@ import (
 
 func drawOverview(screen text.Screen, overview *view.Overview, now time.Time, all bool) string {
 	const completedShown = 10
+	if overview.Clusters != nil {
+		return drawMembers(screen, overview.Clusters) + unreadNotice(screen, overview.Unread)
+	}
 	var strategies, runs [][]text.Cell
 	for _, strategy := range overview.Strategies {
 		var proofs []string
@@ -36,6 +39,9 @@ func drawOverview(screen text.Screen, overview *view.Overview, now time.Time, al
 	}
 
 	drawn := "There is no UpdateStrategy, so Sluice governs no cluster.\n"
+	if len(overview.Unread) > 0 {
+		drawn = ""
+	}
 	if len(strategies) > 0 {
 		drawn = screen.Table([]string{"STRATEGY", "SOURCE", "PROVEN", "STATUS"}, strategies)
 	}
@@ -49,6 +55,20 @@ func drawOverview(screen text.Screen, overview *view.Overview, now time.Time, al
 		drawn += screen.Paint(text.Faint, text.Count(hidden, "older run")+" not shown; see --all") + "\n"
 	}
 	return drawn + unreadNotice(screen, overview.Unread)
+}
+
+// drawMembers is the overview of a person who may not read runs.
+func drawMembers(screen text.Screen, members []view.Member) string {
+	if len(members) == 0 {
+		return "No strategy selects any of your clusters.\n"
+	}
+	var rows [][]text.Cell
+	for _, m := range members {
+		row := text.Cells(m.String(), string(m.Progress), stepText(m.From, m.To), m.Strategy, string(m.Stage), strings.Join(m.Runs, ", "), string(m.Message))
+		row[1].Tone = mark(m.Progress).Tone
+		rows = append(rows, row)
+	}
+	return screen.Table([]string{"CLUSTER", "STATE", "VERSION", "STRATEGY", "STAGE", "RUN", "STATUS"}, rows)
 }
 
 // firstAndLast lists a few items, or the two ends of many.

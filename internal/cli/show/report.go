@@ -40,10 +40,11 @@ CSV has one row for each of these. A cell that a spreadsheet would read as a for
 		if err != nil {
 			return err
 		}
-		state, err := env.Load(cmd.Context())
-		if err == nil {
-			err = state.Complete()
+		source, err := env.Source()
+		if err != nil {
+			return err
 		}
+		state, err := source.ForReport(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -70,14 +71,10 @@ func attempt(step *view.Step) string {
 	if step.BreakGlass {
 		return "break-glass"
 	}
-	return strconv.Itoa(int(step.Attempt))
-}
-
-func stepDetail(step *view.Step) string {
-	if step.Code != "" && !strings.Contains(string(step.Message), step.Code) {
-		return step.Code + ": " + string(step.Message)
+	if step.Run != "" {
+		return "run " + step.Run
 	}
-	return string(step.Message)
+	return strconv.Itoa(int(step.Attempt))
 }
 
 // exceptionRows has a cluster, a reason and a message in each.
@@ -111,7 +108,7 @@ func markdown(r *view.Report) string {
 	}
 	for _, s := range r.Steps {
 		place := strings.TrimSuffix(string(s.Stage+"/"+s.Group), "/")
-		steps = append(steps, []string{s.String(), place, s.From, s.To, attempt(&s), timestamp(s.StartTime), timestamp(s.CompletionTime), string(s.Phase), stepDetail(&s)})
+		steps = append(steps, []string{s.String(), place, s.From, s.To, attempt(&s), timestamp(s.StartTime), timestamp(s.CompletionTime), string(s.Phase), string(s.Message)})
 	}
 	for _, e := range r.History {
 		events = append(events, []string{timestamp(e.Time.Time), string(e.Event), string(e.Wave), string(e.StageName), string(e.Message)})

@@ -34,7 +34,7 @@ func writeCSV(w io.Writer, r *view.Report) error {
 	for _, s := range r.Steps {
 		records = append(records, record{
 			time: cmp.Or(s.StartTime, s.IssueTime), kind: "Step", subject: "cluster " + s.String(), stage: string(s.Stage), group: string(s.Group),
-			from: s.From, to: s.To, attempt: attempt(&s), outcome: string(s.Phase), ended: s.CompletionTime, detail: stepDetail(&s),
+			from: s.From, to: s.To, attempt: attempt(&s), outcome: string(s.Phase), ended: s.CompletionTime, detail: string(s.Message),
 		})
 	}
 	slices.SortStableFunc(records, func(a, b record) int { return a.time.Compare(b.time) })

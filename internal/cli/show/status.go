@@ -123,7 +123,8 @@ func (w *waiter) reread(ctx context.Context, reader client.Reader) error {
 	defer cancel()
 	run := &api.UpdateRun{}
 	err := reader.Get(ctx, client.ObjectKeyFromObject(w.run), run)
-	if apierrors.IsNotFound(err) || err == nil && run.UID != w.run.UID {
+	replaced := err == nil && run.UID != w.run.UID
+	if apierrors.IsNotFound(err) || replaced {
 		return errDeleted
 	}
 	if err == nil {

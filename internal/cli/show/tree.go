@@ -25,18 +25,18 @@ type tree struct {
 	now    time.Time
 	// detail is how many rows of one sort are shown before the rest share a row.
 	detail int
-	// headline is the run's own message, which no row repeats for a cluster that only waits with the run.
-	headline api.Message
+	// partial is view.Run.IsPartial.
+	partial bool
 }
 
 // DrawRun returns the run's tree in as much detail as fits the screen, or in full.
 func DrawRun(screen text.Screen, run *view.Run, now time.Time, all bool) string {
 	if all {
-		return tree{screen, now, unfolded, run.Message}.draw(run)
+		return tree{screen, now, unfolded, run.IsPartial()}.draw(run)
 	}
 	var drawn string
 	for _, detail := range []int{10, 5, 3, 2, 1, 0} {
-		if drawn = (tree{screen, now, detail, run.Message}).draw(run); strings.Count(drawn, "\n") < cmp.Or(screen.Height, defaultHeight) {
+		if drawn = (tree{screen, now, detail, run.IsPartial()}).draw(run); strings.Count(drawn, "\n") < cmp.Or(screen.Height, defaultHeight) {
 			break
 		}
 	}
@@ -54,7 +54,7 @@ func (t tree) draw(run *view.Run) string {
 	if len(exceptions) > 0 {
 		roots = append(roots, t.exceptions(exceptions))
 	}
-	drawn := t.header(&run.Summary)
+	drawn := t.header(run)
 	if len(roots) > 0 {
 		drawn += "\n" + t.screen.Tree(roots)
 	}
@@ -66,18 +66,25 @@ func (t tree) draw(run *view.Run) string {
 	return drawn + unreadNotice(t.screen, run.Unread)
 }
 
-func (t tree) header(run *view.Summary) string {
+func (t tree) header(run *view.Run) string {
 	m := mark(run.Progress())
 	facts := []string{run.Goal(), "strategy " + run.Strategy}
 	if run.Attempt > 1 {
 		facts = append(facts, fmt.Sprintf("attempt %d", run.Attempt))
 	}
 	phase := string(run.Phase)
-	if length := elapsed(run.Span, t.now); length != "" {
+	if length := elapsed(run.Span, t.now); length != "" && phase != "" {
 		phase += ", " + length
 	}
-	return t.screen.Paint(m.Tone, m.Text) + " " + t.screen.Paint(text.Strong, run.Name) + "  " + t.screen.Paint(m.Tone, phase) + "\n" +
-		t.screen.Paragraph("  ", strings.Join(facts, ", ")) + t.screen.Paragraph("  ", string(run.Message))
+	drawn := t.screen.Paint(m.Tone, m.Text) + " " + t.screen.Paint(text.Strong, run.Name)
+	if phase != "" {
+		drawn += "  " + t.screen.Paint(m.Tone, phase)
+	}
+	drawn += "\n" + t.screen.Paragraph("  ", strings.Join(facts, ", "))
+	if run.Message != "" {
+		drawn += t.screen.Paragraph("  ", string(run.Message))
+	}
+	return drawn
 }
 
 func (t tree) counted(label string, progress view.Progress, counts api.Counts, span view.Span) text.Node {
@@ -111,7 +118,9 @@ func (t tree) wave(wave *view.Wave, last bool) text.Node {
 		for alike < len(stages) && stages[alike].Progress == stages[0].Progress {
 			alike++
 		}
-		if progress := stages[0].Progress; alike > max(t.detail, 2) && (progress == view.Done || progress == view.Pending) {
+		progress := stages[0].Progress
+		atRest := progress == view.Done || progress == view.Pending
+		if atRest && alike > max(t.detail, 2) {
 			var counts api.Counts
 			for i := range alike {
 				counts = view.Sum(counts, stages[i].Counts)
@@ -129,7 +138,15 @@ func (t tree) wave(wave *view.Wave, last bool) text.Node {
 
 // folded reports whether a stage or a group gets one row only.
 func (t tree) folded(place *view.Place) bool {
-	return t.detail != unfolded && (place.Progress == view.Done || place.Progress == view.Excused || place.Progress == view.Pending)
+	return t.detail != unfolded && !t.explains(place.Progress)
+}
+
+// explains reports whether clusters with this progress get their cause beside them. In a whole tree, an earlier stage says why one is pending.
+func (t tree) explains(progress view.Progress) bool {
+	if t.partial && progress == view.Pending {
+		return true
+	}
+	return progress.IsActive()
 }
 
 func (t tree) place(kind string, place *view.Place, inside func() []text.Node) text.Node {

@@ -12,37 +12,37 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-// sort is what clusters must have in common to share a row.
-type sort struct {
+// likeness is what clusters must have in common to share a row.
+type likeness struct {
 	progress view.Progress
 	reason   api.Reason
 }
 
-func sortOf(cluster *view.Cluster) sort {
+func likenessOf(cluster *view.Cluster) likeness {
 	if cluster.Progress == view.Waiting {
-		return sort{cluster.Progress, cluster.Reason}
+		return likeness{cluster.Progress, cluster.Reason}
 	}
-	return sort{progress: cluster.Progress}
+	return likeness{progress: cluster.Progress}
 }
 
-// clusters gives a row to each of the first few of every sort, and one to the rest of that sort.
+// clusters gives a row to each of the first few that are alike, and one to the rest of them.
 func (t tree) clusters(clusters []view.Cluster) []text.Node {
-	var sorts []sort
-	bySort := map[sort][]*view.Cluster{}
+	var likenesses []likeness
+	byLikeness := map[likeness][]*view.Cluster{}
 	for i := range clusters {
-		s := sortOf(&clusters[i])
-		if bySort[s] == nil {
-			sorts = append(sorts, s)
+		s := likenessOf(&clusters[i])
+		if byLikeness[s] == nil {
+			likenesses = append(likenesses, s)
 		}
-		bySort[s] = append(bySort[s], &clusters[i])
+		byLikeness[s] = append(byLikeness[s], &clusters[i])
 	}
 	order := []view.Progress{view.Done, view.Failed, view.Updating, view.Waiting, view.Pending, view.Excused}
-	slices.SortFunc(sorts, func(a, b sort) int {
+	slices.SortFunc(likenesses, func(a, b likeness) int {
 		return cmp.Or(cmp.Compare(slices.Index(order, a.progress), slices.Index(order, b.progress)), cmp.Compare(a.reason, b.reason))
 	})
 	var nodes []text.Node
-	for _, s := range sorts {
-		alike := bySort[s]
+	for _, s := range likenesses {
+		alike := byLikeness[s]
 		shown := t.shown(s, len(alike))
 		for _, c := range alike[:shown] {
 			node := text.Node{Mark: mark(c.Progress), Label: c.String(), Figure: stepText(c.From, c.To), Elapsed: elapsed(c.Span, t.now)}
@@ -59,21 +59,23 @@ func (t tree) clusters(clusters []view.Cluster) []text.Node {
 // clusterNote leaves out what another part of the tree says.
 func (t tree) clusterNote(c *view.Cluster) text.Cell {
 	switch {
-	case c.Progress == view.Pending:
+	case c.Progress == view.Pending && !t.partial:
 		return text.Cell{}
 	case c.Progress == view.Excused && c.Reason != "":
 		return note(view.Excused, api.Message(c.Reason))
-	case c.Progress == view.Waiting && c.Message == t.headline:
+	case c.WaitsWithRun:
 		return note(view.Pending, "waits with the run")
+	case c.Progress == view.Done && c.TakenBy != "":
+		return note(view.Done, api.Messagef("by %s", c.TakenBy))
 	default:
 		return note(c.Progress, c.Message)
 	}
 }
 
 // shown is how many of n clusters get rows of their own. Those that need nobody's attention are pooled sooner.
-func (t tree) shown(s sort, n int) int {
+func (t tree) shown(s likeness, n int) int {
 	const few = 3
-	routine := s.progress == view.Done || s.progress == view.Pending || s.progress == view.Excused || s.reason == api.ReasonWaitingForSlot
+	routine := !s.progress.IsActive() || s.reason == api.ReasonWaitingForSlot
 	switch {
 	case n == 1 || t.detail == unfolded:
 		return n
@@ -86,11 +88,11 @@ func (t tree) shown(s sort, n int) int {
 	}
 }
 
-func (t tree) pooled(s sort, clusters []*view.Cluster, shown int) text.Node {
+func (t tree) pooled(s likeness, clusters []*view.Cluster, shown int) text.Node {
 	node := text.Node{Mark: mark(s.progress), Label: more(len(clusters), shown, "cluster"), Figure: lower(s.progress)}
 	message := clusters[0].Message
 	switch {
-	case s.progress == view.Done || s.progress == view.Pending:
+	case s.progress != view.Excused && !t.explains(s.progress):
 	case !slices.ContainsFunc(clusters, func(c *view.Cluster) bool { return c.Message != message }):
 		node.Note = t.clusterNote(clusters[0])
 	default:

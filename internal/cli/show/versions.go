@@ -2,11 +2,13 @@ package show
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/text"
@@ -29,27 +31,26 @@ Without STRATEGY it covers every Cluster, governed or not; -n narrows it to one 
 	output := command.AddOutput(cmd)
 	all := cmd.Flags().Bool("all", false, "List each cluster, with its control plane, pools and node images")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		state, err := env.Load(cmd.Context())
-		if err == nil {
-			err = state.Complete()
-		}
+		source, err := env.Source()
 		if err != nil {
 			return err
 		}
-		clusters := state.Versions()
+		clusters, unread, err := source.Versions(cmd.Context(), *env.Kubeconfig.Namespace)
+		if err != nil {
+			return err
+		}
 		if len(args) > 0 {
-			strategy, err := env.Strategy(cmd.Context(), args[0])
-			if err != nil {
+			// The members name their strategy, so it need not be readable.
+			if _, err := env.Strategy(cmd.Context(), args[0]); err != nil && !apierrors.IsForbidden(err) {
 				return err
 			}
-			clusters = slices.DeleteFunc(clusters, func(c view.ClusterVersion) bool {
-				return !slices.Contains(strings.Split(c.Strategy, ", "), strategy.Name)
-			})
+			clusters = slices.DeleteFunc(clusters, func(c view.ClusterVersion) bool { return !slices.Contains(c.Strategies, command.ObjectName(args[0])) })
 		}
-		if namespace := *env.Kubeconfig.Namespace; namespace != "" {
-			clusters = slices.DeleteFunc(clusters, func(c view.ClusterVersion) bool { return c.Namespace != namespace })
+		screen := text.Detect(env.Out, env.Environ)
+		if output.IsData() { // a list has no room for the notice
+			fmt.Fprint(env.ErrOut, strings.TrimPrefix(unreadNotice(text.Detect(env.ErrOut, env.Environ), unread), "\n"))
 		}
-		return output.Print(env.Out, clusters, func() string { return drawVersions(text.Detect(env.Out, env.Environ), clusters, *all) })
+		return output.Print(env.Out, clusters, func() string { return drawVersions(screen, clusters, *all) + unreadNotice(screen, unread) })
 	}
 	return cmd
 }

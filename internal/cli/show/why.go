@@ -1,79 +1,61 @@
 package show
 
 import (
-	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/capz-sluice/sluice/internal/cli/command"
-	"github.com/capz-sluice/sluice/internal/cli/look"
+	"github.com/capz-sluice/sluice/internal/cli/inspection"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
-	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
-
-// lookTimeout keeps a cluster that this machine cannot reach from holding up the answer.
-const lookTimeout = 15 * time.Second
 
 // NewWhy returns kubectl sluice why.
 func NewWhy(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "why CLUSTER",
 		Short: "Say what a cluster waits for, and what would move it on",
-		Long: `Follow the chain from a cluster down to the gate, window, other cluster or Azure error that holds it,
-and name the command that would move it on.
+		Long: `Follow the chain from a cluster down to every gate, window, other cluster or Azure error that holds it,
+and name the commands that would move it on.
 
-Where the run's status does not name the cluster, or with --inspect, it is also looked at from this machine,
+It shows what Sluice has published. With --inspect, the cluster is also checked from this machine,
 as far as your permissions reach.`,
 		Example: `  kubectl sluice why team-a/checkout
   kubectl sluice why checkout -n team-a --inspect`,
 		Args:              command.Args("CLUSTER"),
-		ValidArgsFunction: command.ByPosition(env.Complete(command.ClusterNames)),
+		ValidArgsFunction: command.ByPosition(env.Complete(env.ClusterNames)),
 	}
-	output, looks := command.AddOutput(cmd), look.AddFlags(cmd)
+	output, access := command.AddOutput(cmd), inspection.AddFlags(cmd)
 	inspect := cmd.Flags().Bool("inspect", false, "Also check the cluster's health and preflight findings now")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		state, member, err := loadMember(cmd.Context(), env, args[0])
+		key, err := env.Key(args[0])
 		if err != nil {
 			return err
 		}
-		why := state.Why(member, env.Clock.Now())
-		if why.NeedsLook || *inspect && member.Unsupported == "" {
-			ctx, cancel := context.WithTimeout(cmd.Context(), lookTimeout)
-			defer cancel()
-			seen, err := looks.At(ctx, env, member)
+		source, err := env.Source()
+		if err != nil {
+			return err
+		}
+		why, cluster, err := source.Why(cmd.Context(), key)
+		if err != nil {
+			return err
+		}
+		if why == nil {
+			return env.NoSuchCluster(cmd.Context(), key)
+		}
+		if *inspect && cluster != nil && cluster.Unsupported == "" {
+			link, err := access.Explain(cmd.Context(), env, cluster, version.Of(why.NextVersion))
 			if err != nil {
 				return err
 			}
-			why = state.Why(seen[0], env.Clock.Now())
+			why.Add(link)
 		}
 		return output.Print(env.Out, why, func() string { return drawWhy(text.Detect(env.Out, env.Environ), why) })
 	}
 	return cmd
-}
-
-func loadMember(ctx context.Context, env *command.Env, argument string) (*view.State, *fleet.Member, error) {
-	key, err := env.Key(argument)
-	if err != nil {
-		return nil, nil, err
-	}
-	state, err := env.Load(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	if member := state.Member(key); member != nil {
-		return state, member, nil
-	}
-	// Somebody who may not list every cluster may still read their own. If there is none, this has the near matches.
-	cluster, err := env.Cluster(ctx, argument)
-	if err != nil {
-		return nil, nil, err
-	}
-	state = &view.State{State: state.With(cluster)}
-	return state, state.Member(key), nil
 }
 
 func drawWhy(screen text.Screen, why *view.Why) string {

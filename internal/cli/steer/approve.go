@@ -11,6 +11,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/text"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -58,7 +59,7 @@ func (w writer) decide(ctx context.Context, runName string, waves []string, spec
 		return err
 	}
 	if slices.Contains(o.otherGates, string(spec.GateName)) {
-		return fmt.Errorf("gate %[1]q is not an approval: it opens by itself. To pass it now: kubectl sluice skip %[2]s --gate %[1]s --reason TEXT", spec.GateName, run.Name)
+		return fmt.Errorf("gate %q is not an approval: it opens by itself. To pass it now: %s", spec.GateName, remedy.SkipGate(run.Name, spec.GateName).Command)
 	}
 	if err := among("approval gate", spec.GateName, o.approvals); err != nil {
 		return err
@@ -84,7 +85,8 @@ func wavesOf(run *api.UpdateRun, typed []string) ([]api.Version, error) {
 		}
 		i := slices.IndexFunc(run.Status.Waves, func(wave api.Version) bool {
 			v := version.Of(wave)
-			return v == target.Version || !target.Exact && v.Minor == target.Version.Minor
+			namesItsMinor := !target.Exact && v.Minor == target.Version.Minor
+			return v == target.Version || namesItsMinor
 		})
 		switch {
 		case len(run.Status.Waves) == 0:
@@ -113,7 +115,7 @@ func describeDecision(run *api.UpdateRun, spec api.UpdateApprovalSpec) string {
 		message += ", for every wave (" + text.Join(run.Status.Waves, ", ") + ")"
 	}
 	if spec.Decision == api.Reject {
-		return message + ". That halts the run, until: kubectl sluice retry " + run.Name
+		return message + ". That halts the run, until: " + remedy.Retry(run.Name).Command
 	}
 	return message + "."
 }

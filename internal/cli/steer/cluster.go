@@ -13,6 +13,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -27,7 +28,7 @@ It still cannot skip a minor. The permit cannot be revoked, and records who aske
 A minor stands for the version that the cluster is already bound for, or else for the newest patch on offer.`,
 		Example:           `  kubectl sluice break-glass team-a/checkout --to v1.33.8 --reason "urgent security patch"`,
 		Args:              command.Args("CLUSTER"),
-		ValidArgsFunction: command.ByPosition(env.Complete(command.ClusterNames)),
+		ValidArgsFunction: command.ByPosition(env.Complete(env.ClusterNames)),
 	}
 	w, target := newWriter(env, cmd), &command.Target{}
 	cmd.Flags().Var(target, "to", "The version of the step")
@@ -60,7 +61,7 @@ func (w writer) breakGlass(ctx context.Context, name string, target version.Targ
 	if err := w.create(ctx, permit); err != nil {
 		return err
 	}
-	return w.say(permit, "Cluster %[1]s may go to %[2]s now. Follow it: kubectl sluice why %[1]s", cluster.Key, to)
+	return w.say(permit, "Cluster %s may go to %s now. Follow it: %s", cluster.Key, to, remedy.ShowCluster(cluster.Key).Command)
 }
 
 // exactStep chooses the patch for a target that names only a minor.
@@ -112,7 +113,7 @@ CAPI refuses to lower a version, so its version check is turned off for this one
 Sluice refuses once the step has started or been permitted. Revert the bump in Git too, if that is where it came from.`,
 		Example:           "  kubectl sluice unbump team-a/checkout",
 		Args:              command.Args("CLUSTER"),
-		ValidArgsFunction: command.ByPosition(env.Complete(command.ClusterNames)),
+		ValidArgsFunction: command.ByPosition(env.Complete(env.ClusterNames)),
 	}
 	w := newWriter(env, cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return w.unbump(cmd.Context(), args[0]) }
@@ -129,7 +130,7 @@ func (w writer) unbump(ctx context.Context, name string) error {
 		return err
 	}
 	if !cluster.Bumped() {
-		return fmt.Errorf("cluster %[1]s has no bump that has yet to start. See: kubectl sluice why %[1]s", cluster.Key)
+		return fmt.Errorf("cluster %s has no bump that has yet to start. See: %s", cluster.Key, remedy.ShowCluster(cluster.Key).Command)
 	}
 	// Admission does not see a cluster that Sluice does not hold, and CAPI may be starting its upgrade this moment.
 	var strategies api.UpdateStrategyList

@@ -12,6 +12,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 // NewRun returns kubectl sluice run.
@@ -66,9 +67,9 @@ func (w writer) start(ctx context.Context, strategyName string, run *api.UpdateR
 		return err
 	}
 	if run.Spec.Suspend {
-		return w.say(run, "Run %[1]s created, suspended. See its plan: kubectl sluice get %[1]s\nStart it: kubectl sluice resume %[1]s", run.Name)
+		return w.say(run, "Run %s created, suspended. See its plan: %s\nStart it: %s", run.Name, remedy.ShowRun(run.Name).Command, remedy.Resume(run.Name).Command)
 	}
-	return w.say(run, "Run %[1]s created. Follow it: kubectl sluice get %[1]s --watch", run.Name)
+	return w.say(run, "Run %s created. Follow it: %s --watch", run.Name, remedy.ShowRun(run.Name).Command)
 }
 
 // freeName returns a name such as shop-1-35, numbered if earlier runs have had it.
@@ -86,7 +87,7 @@ func (w writer) freeName(ctx context.Context, spec api.UpdateRunSpec) (string, e
 		other := &runs.Items[i]
 		taken[other.Name] = true
 		if other.Spec.StrategyName == spec.StrategyName && other.Spec.Upgrade.Type == spec.Upgrade.Type && target(other.Spec) == target(spec) && !completed(other) {
-			return "", fmt.Errorf("run %[1]q is already making this upgrade. See: kubectl sluice get %[1]s. To start another beside it, give --name", other.Name)
+			return "", fmt.Errorf("run %q is already making this upgrade. See: %s. To start another beside it, give --name", other.Name, remedy.ShowRun(other.Name).Command)
 		}
 	}
 	name := fleet.ObjectName(spec.StrategyName, target(spec))
@@ -98,7 +99,7 @@ func (w writer) freeName(ctx context.Context, spec api.UpdateRunSpec) (string, e
 }
 
 func target(spec api.UpdateRunSpec) string {
-	if spec.Upgrade.Type == api.UpgradeNodeImageOnly {
+	if spec.Upgrade.KubernetesVersion == "" {
 		return "node-image"
 	}
 	return strings.TrimPrefix(string(spec.Upgrade.KubernetesVersion), "v")

@@ -10,6 +10,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 type skipFlags struct {
@@ -36,7 +37,7 @@ An approval cannot be skipped, and a step that has started finishes. A halted ru
 		cmd.Flags().StringSliceVar(values, name, nil, usage)
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 	}
-	add(&flags.clusters, "cluster", "Clusters to skip, as NAMESPACE/NAME or NAME", env.Complete(command.ClusterNames))
+	add(&flags.clusters, "cluster", "Clusters to skip, as NAMESPACE/NAME or NAME", env.Complete(env.ClusterNames))
 	add(&flags.groups, "group", "Groups to skip", w.completeFromRun(func(o *outline) []string { return o.groups }))
 	add(&flags.stages, "stage", "Stages to skip", w.completeFromRun(func(o *outline) []string { return o.stages }))
 	add(&flags.gates, "gate", "Gates to skip", w.completeFromRun(func(o *outline) []string { return o.otherGates }))
@@ -102,7 +103,7 @@ func (w writer) checkSkips(ctx context.Context, run *api.UpdateRun, skips []api.
 		case skip.StageName != "":
 			err = among("stage", skip.StageName, o.stages)
 		case slices.Contains(o.approvals, string(skip.GateName)):
-			err = fmt.Errorf("gate %[1]q is an approval, which cannot be skipped. Decide it: kubectl sluice approve %[2]s %[1]s", skip.GateName, run.Name)
+			err = fmt.Errorf("gate %q is an approval, which cannot be skipped. Decide it: %s", skip.GateName, remedy.Approve(run.Name, skip.GateName).Command)
 		default:
 			err = among("gate", skip.GateName, slices.Concat(o.otherGates, o.approvals))
 		}
@@ -135,7 +136,7 @@ func skip(run *api.UpdateRun, skips []api.Skip) string {
 		lines = append(lines, fmt.Sprintf("Run %s now skips %s.", run.Name, skip.Subject()))
 	}
 	if run.Status.Phase == api.RunHalted {
-		lines = append(lines, "It is halted, and stays so until: kubectl sluice retry "+run.Name)
+		lines = append(lines, "It is halted, and stays so until: "+remedy.Retry(run.Name).Command)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -9,6 +9,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 // NewSuspend returns kubectl sluice suspend.
@@ -60,10 +61,10 @@ func (w writer) suspendRun(ctx context.Context, name string, suspend bool) error
 			return message, nil
 		}
 		if run.Status.Phase == api.RunHalted {
-			message += fmt.Sprintf("\nIt is halted, and stays so until: kubectl sluice retry %s", run.Name)
+			message += "\nIt is halted, and stays so until: " + remedy.Retry(run.Name).Command
 		}
 		if strategy, err := w.Strategy(ctx, run.Spec.StrategyName); err == nil && strategy.Spec.Suspend {
-			message += fmt.Sprintf("\nIts strategy is suspended, and starts nothing until: kubectl sluice resume --strategy %s", strategy.Name)
+			message += "\nIts strategy is suspended, and starts nothing until: " + remedy.ResumeStrategy(strategy.Name).Command
 		}
 		return message, nil
 	})
@@ -118,9 +119,9 @@ A run that completed with exceptions goes through the fleet again for them.`,
 				return fmt.Sprintf("Run %s already has attempt %d, which Sluice has not taken up yet.", run.Name, run.Spec.Attempt), nil
 			}
 			run.Spec.Attempt = max(run.Spec.Attempt, 1) + 1
-			message := fmt.Sprintf("Run %[1]s retried, as attempt %[2]d. Follow it: kubectl sluice get %[1]s --watch", run.Name, run.Spec.Attempt)
+			message := fmt.Sprintf("Run %s retried, as attempt %d. Follow it: %s --watch", run.Name, run.Spec.Attempt, remedy.ShowRun(run.Name).Command)
 			if run.Spec.Suspend {
-				message += fmt.Sprintf("\nIt is suspended, and starts nothing until: kubectl sluice resume %s", run.Name)
+				message += "\nIt is suspended, and starts nothing until: " + remedy.Resume(run.Name).Command
 			}
 			return message, nil
 		})

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -17,17 +18,23 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
+// Read reads a State from a Source.
+type Read func(context.Context, Source) (*State, error)
+
 // Mirror keeps a State current by watching, so that following a large fleet does not list it again and again.
 // Unlike an informer it retries nothing in the background: a lost connection is an error, not stale data.
 type Mirror struct {
-	reader  *watchingReader
-	state   *State
+	reader    *watchingReader
+	namespace string
+	read      Read
+	state     *State
+	// current is the count of changes that the state has taken in.
 	current int64
 }
 
-// NewMirror returns a Mirror. It is for one goroutine.
-func NewMirror(live client.WithWatch) *Mirror {
-	return &Mirror{reader: &watchingReader{WithWatch: live, kinds: map[reflect.Type]watchedKind{}}}
+// NewMirror returns a Mirror of what read returns. The namespace is as in Source. It is for one goroutine.
+func NewMirror(live client.WithWatch, namespace string, read Read) *Mirror {
+	return &Mirror{reader: &watchingReader{WithWatch: live, kinds: map[query]watchedKind{}}, namespace: namespace, read: read}
 }
 
 // State returns the latest State. The watches that it starts end with the context.
@@ -35,7 +42,7 @@ func (m *Mirror) State(ctx context.Context) (*State, error) {
 	if changes := m.reader.changes.Load(); m.state == nil || changes != m.current {
 		var err error
 		m.current = changes
-		if m.state, err = Load(ctx, m.reader); err != nil {
+		if m.state, err = m.read(ctx, Source{Reader: m.reader, Namespace: m.namespace}); err != nil {
 			return nil, err
 		}
 	}
@@ -48,7 +55,13 @@ type watchingReader struct {
 	changes atomic.Int64
 
 	mu    sync.Mutex
-	kinds map[reflect.Type]watchedKind
+	kinds map[query]watchedKind
+}
+
+// query identifies a list.
+type query struct {
+	kind              reflect.Type
+	namespace, labels string
 }
 
 type watchedKind map[client.ObjectKey]runtime.Object
@@ -59,20 +72,23 @@ func (k watchedKind) put(item runtime.Object) error {
 	return nil
 }
 
-// List ignores options: Load gives none.
-func (r *watchingReader) List(ctx context.Context, list client.ObjectList, _ ...client.ListOption) error {
-	kind := reflect.TypeOf(list)
+// List takes a namespace and labels as its options.
+func (r *watchingReader) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	scope := (&client.ListOptions{}).ApplyOptions(options)
+	kind := query{reflect.TypeOf(list), scope.Namespace, fmt.Sprint(scope.LabelSelector)}
 	if items, watched := r.items(kind); watched {
 		return meta.SetList(list, items)
 	}
-	if err := r.WithWatch.List(ctx, list); err != nil {
+	if err := r.WithWatch.List(ctx, list, options...); err != nil {
 		return err
 	}
 	objects := watchedKind{}
-	if err := meta.EachListItem(list, objects.put); err != nil {
+	// The items are copied, since the caller may sort its list.
+	if err := meta.EachListItemWithAlloc(list, objects.put); err != nil {
 		return err
 	}
-	events, err := r.Watch(ctx, list, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}})
+	scope.Raw = &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}
+	events, err := r.Watch(ctx, list, scope)
 	if err != nil {
 		r.changes.Add(1) // without a watch, every State is listed anew
 		return nil       //nolint:nilerr // the list itself succeeded
@@ -84,7 +100,7 @@ func (r *watchingReader) List(ctx context.Context, list client.ObjectList, _ ...
 	return nil
 }
 
-func (r *watchingReader) items(kind reflect.Type) (items []runtime.Object, watched bool) {
+func (r *watchingReader) items(kind query) (items []runtime.Object, watched bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	objects := r.kinds[kind]
@@ -97,7 +113,7 @@ func (r *watchingReader) items(kind reflect.Type) (items []runtime.Object, watch
 	return items, true
 }
 
-func (r *watchingReader) follow(ctx context.Context, kind reflect.Type, objects watchedKind, events watch.Interface) {
+func (r *watchingReader) follow(ctx context.Context, kind query, objects watchedKind, events watch.Interface) {
 	defer events.Stop()
 	defer context.AfterFunc(ctx, events.Stop)()
 	for event := range events.ResultChan() {

@@ -31,6 +31,9 @@ func (p Progress) Urgency() int {
 	return slices.Index([]Progress{Failed, Updating, Waiting, Pending, Done, Excused, Idle}, p)
 }
 
+// IsActive reports whether something has been reached and is not over: it waits, is updating or has failed.
+func (p Progress) IsActive() bool { return p == Waiting || p == Updating || p == Failed }
+
 // Span is when something began and ended. Either is zero until it has.
 type Span struct {
 	StartTime      time.Time `json:"startTime,omitzero"`
@@ -58,7 +61,8 @@ func (s Span) Elapsed(now time.Time) (time.Duration, bool) {
 
 // cover widens the span to include another.
 func (s *Span) cover(other Span) {
-	if s.StartTime.IsZero() || !other.StartTime.IsZero() && other.StartTime.Before(s.StartTime) {
+	beganEarlier := !other.StartTime.IsZero() && other.StartTime.Before(s.StartTime)
+	if s.StartTime.IsZero() || beganEarlier {
 		s.StartTime = other.StartTime
 	}
 	if other.CompletionTime.After(s.CompletionTime) {
@@ -66,7 +70,17 @@ func (s *Span) cover(other Span) {
 	}
 }
 
-// Summary is a run at a glance.
+// endOnlyIf keeps the span open unless all of its parts have finished.
+func (s *Span) endOnlyIf(finished bool) {
+	if !finished {
+		s.CompletionTime = time.Time{}
+	}
+}
+
+// NoStage stands for the stage of clusters that are in none.
+const NoStage api.Name = "no stage"
+
+// Summary is a run at a glance. Type and Phase are empty for a person who may not read the run.
 type Summary struct {
 	Name     string          `json:"name"`
 	Strategy string          `json:"strategy"`
@@ -93,6 +107,17 @@ type Run struct {
 	Unread      []string              `json:"unread,omitempty"`
 }
 
+// IsPartial reports whether the tree was built without the run itself. Only its clusters can then say what they wait for.
+func (r *Run) IsPartial() bool { return r.Phase == "" }
+
+// Progress is that of the Summary or, where the run's phase is not known, that of its current wave.
+func (r *Run) Progress() Progress {
+	if wave := r.Current(); r.IsPartial() && wave != nil {
+		return wave.Progress
+	}
+	return r.Summary.Progress()
+}
+
 // Current returns the wave that the run is in, or nil before it is planned.
 func (r *Run) Current() *Wave {
 	if i := slices.IndexFunc(r.Waves, func(wave Wave) bool { return wave.Version == r.CurrentWave }); i >= 0 {
@@ -104,9 +129,17 @@ func (r *Run) Current() *Wave {
 // Clusters visits the clusters of the current wave.
 func (r *Run) Clusters() iter.Seq[*Cluster] {
 	return func(yield func(*Cluster) bool) {
-		for at := range r.locations() {
-			if !yield(at.cluster) {
-				return
+		wave := r.Current()
+		if wave == nil {
+			return
+		}
+		for _, stage := range wave.Stages {
+			for _, group := range stage.Groups {
+				for i := range group.Clusters {
+					if !yield(&group.Clusters[i]) {
+						return
+					}
+				}
 			}
 		}
 	}
@@ -114,7 +147,7 @@ func (r *Run) Clusters() iter.Seq[*Cluster] {
 
 // Wave is the fleet's way to one version. A past wave has only the clusters that took a step in it, and a future one no stages.
 type Wave struct {
-	// Version is empty in a NodeImageOnly run.
+	// Version is empty in a run that changes no version.
 	Version  api.Version `json:"version,omitempty"`
 	Progress Progress    `json:"progress"`
 	Counts   api.Counts  `json:"counts"`
@@ -178,6 +211,10 @@ type Cluster struct {
 	To   api.Version `json:"to,omitempty"`
 	api.Cause
 	Span
+	// TakenBy names the break-glass or the other run that took the step, if this run did not.
+	TakenBy string `json:"takenBy,omitempty"`
+	// WaitsWithRun is true if its cause is only that of the run.
+	WaitsWithRun bool `json:"-"`
 }
 
 func count(counts *api.Counts, progress Progress) {

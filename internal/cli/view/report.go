@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 )
@@ -19,7 +17,7 @@ type Report struct {
 	Waves []api.Version `json:"waves,omitempty"`
 	// Actions are what people did, oldest first.
 	Actions []Action `json:"actions"`
-	// Steps are the run's permits, and the break-glass ones among its strategy's clusters while it ran.
+	// Steps are the run's permits, the break-glass ones among its strategy's clusters while it ran, and those of other runs that did a part of its work.
 	Steps   []Step             `json:"steps"`
 	History []api.HistoryEntry `json:"history"`
 }
@@ -44,10 +42,12 @@ type Step struct {
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
 	// Attempt is zero for a break-glass.
-	Attempt    int32           `json:"attempt,omitempty"`
-	BreakGlass bool            `json:"breakGlass,omitempty"`
-	Phase      api.PermitPhase `json:"phase"`
-	IssueTime  time.Time       `json:"issueTime"`
+	Attempt    int32 `json:"attempt,omitempty"`
+	BreakGlass bool  `json:"breakGlass,omitempty"`
+	// Run is set if the permit is another run's.
+	Run       string          `json:"run,omitempty"`
+	Phase     api.PermitPhase `json:"phase"`
+	IssueTime time.Time       `json:"issueTime"`
 	Span
 	// Code is Azure's own error code.
 	Code    string      `json:"code,omitempty"`
@@ -61,21 +61,22 @@ func (s *State) Report(run *api.UpdateRun) (*Report, error) {
 		return nil, err
 	}
 	r := &Report{Summary: Summarize(run), Waves: run.Status.Waves, Actions: auditActions(run, records), Steps: []Step{}, History: append([]api.HistoryEntry{}, run.Status.History...)}
-	for i := range s.Approvals.Items {
-		if decision := &s.Approvals.Items[i]; decision.Spec.RunRef.UID == run.UID {
+	for i := range s.approvals.Items {
+		if decision := &s.approvals.Items[i]; decision.Spec.RunRef.UID == run.UID {
 			r.Actions = append(r.Actions, decisionAction(decision))
 		}
 	}
-	permits := s.permitsOf(run)
-	for _, permit := range s.breakGlassDuring(run) {
-		permits = append(permits, permit)
-		r.Actions = append(r.Actions, Action{
-			Time: timeOf(&permit.CreationTimestamp), User: permit.Spec.RequestedBy, Action: "BreakGlass", Comment: permit.Spec.Reason,
-			Subject: fmt.Sprintf("cluster %s to %s", clusterOf(permit), cmp.Or(permit.Spec.Upgrade.KubernetesVersion, "new node images")),
-		})
-	}
-	for _, permit := range permits {
-		r.Steps = append(r.Steps, reportStep(permit))
+	for i := range s.permits.Items {
+		switch permit := &s.permits.Items[i]; {
+		case isOwn(permit, run):
+			r.Steps = append(r.Steps, reportStep(permit))
+		case brokeGlassDuring(permit, run):
+			r.Steps, r.Actions = append(r.Steps, reportStep(permit)), append(r.Actions, breakGlassAction(permit))
+		case helps(permit, run):
+			other := reportStep(permit)
+			other.Run = permit.Spec.RunRef.Name
+			r.Steps = append(r.Steps, other)
+		}
 	}
 	slices.SortStableFunc(r.Actions, func(a, b Action) int { return a.Time.Compare(b.Time) })
 	slices.SortStableFunc(r.Steps, func(a, b Step) int { return a.IssueTime.Compare(b.IssueTime) })
@@ -108,21 +109,16 @@ func decisionAction(decision *api.UpdateApproval) Action {
 	return Action{Time: timeOf(&decision.CreationTimestamp), User: spec.Approver.Username, Action: string(spec.Decision), Subject: subject, Comment: spec.Comment}
 }
 
-func (s *State) breakGlassDuring(run *api.UpdateRun) []*api.ClusterUpdate {
-	during := func(t *metav1.Time) bool {
-		return !t.Before(&run.CreationTimestamp) && !run.Status.CompletionTime.Before(t)
+func breakGlassAction(permit *api.ClusterUpdate) Action {
+	return Action{
+		Time: timeOf(&permit.CreationTimestamp), User: permit.Spec.RequestedBy, Action: "BreakGlass", Comment: permit.Spec.Reason,
+		Subject: fmt.Sprintf("cluster %s to %s", clusterOf(permit), cmp.Or(permit.Spec.Upgrade.KubernetesVersion, "new node images")),
 	}
-	var permits []*api.ClusterUpdate
-	for i := range s.Permits.Items {
-		permit := &s.Permits.Items[i]
-		if !permit.IsBreakGlass() || !during(&permit.CreationTimestamp) {
-			continue
-		}
-		if member := s.Member(clusterOf(permit)); permit.Labels[api.StrategyLabel] == run.Spec.StrategyName || member != nil && member.Placement.In(run.Spec.StrategyName) {
-			permits = append(permits, permit)
-		}
-	}
-	return permits
+}
+
+// brokeGlassDuring reports whether the permit is a break-glass for a cluster of the run's strategy, while the run was unfinished.
+func brokeGlassDuring(permit *api.ClusterUpdate, run *api.UpdateRun) bool {
+	return permit.IsBreakGlass() && permit.Labels[api.StrategyLabel] == run.Spec.StrategyName && overlaps(permit, run)
 }
 
 func reportStep(permit *api.ClusterUpdate) Step {
@@ -136,7 +132,7 @@ func reportStep(permit *api.ClusterUpdate) Step {
 	if status.Failure != nil {
 		step.Code, step.Message = status.Failure.Code, status.Failure.Message
 	}
-	if permit.IsNodeImageOnly() {
+	if !permit.ChangesVersion() {
 		var from, to []string
 		for _, pool := range status.Pools {
 			from, to = append(from, pool.Name+"="+string(pool.From)), append(to, pool.Name+"="+string(pool.To))

@@ -1,41 +1,158 @@
-// Package view is the one model behind the tree, why, the report and the dashboard.
+// Package view is the one model behind get, why, versions, the report and the dashboard.
+// It arranges what the manager has published, and decides nothing. A Source reads a State; the rest are pure functions of that.
 package view
 
 import (
-	"context"
-	"time"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
-	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-// State is read once. Everything else is a pure function of it and a time.
-type State struct{ *fleetstate.State }
+// State is as much of what the manager has published as one view needs, and one person may read.
+type State struct {
+	strategies api.UpdateStrategyList
+	runs       api.UpdateRunList
+	approvals  api.UpdateApprovalList
+	migrations api.NodePoolMigrationList
+	// members are sorted by key.
+	members api.UpdateMemberList
+	// permits are sorted by cluster, and then oldest first.
+	permits api.ClusterUpdateList
 
-// Load reads everything.
-func Load(ctx context.Context, reader client.Reader) (*State, error) {
-	state, err := fleetstate.Load(ctx, reader)
-	return &State{state}, err
+	// hidden is what the person may not read.
+	hidden map[part]bool
+	// namespace is the one that was read if otherNamespaces are hidden.
+	namespace string
+	// membersNotServed is true for a manager from before UpdateMember.
+	membersNotServed bool
+}
+
+// part is something that a person may lack the right to read.
+type part string
+
+const (
+	runs            part = "runs"
+	strategies      part = "strategies"
+	approvals       part = "approvals"
+	catalogs        part = "VersionCatalogs"
+	members         part = "UpdateMembers"
+	permits         part = "ClusterUpdates"
+	migrations      part = "NodePoolMigrations"
+	clusters        part = "the clusters' objects in CAPI and ASO"
+	otherNamespaces part = "clusters outside namespace"
+)
+
+// Unread says, in one line, what the views leave out for lack of rights. It is empty if they leave out nothing.
+func (s *State) Unread() []string {
+	var names, lines []string
+	for _, p := range []part{runs, strategies, approvals, catalogs, members, permits, migrations, clusters} {
+		if s.hidden[p] {
+			names = append(names, string(p))
+		}
+	}
+	if s.hidden[otherNamespaces] {
+		names = append(names, fmt.Sprintf("%s %q", otherNamespaces, s.namespace))
+	}
+	if last := len(names) - 1; last > 0 {
+		names = []string{strings.Join(names[:last], ", ") + " or " + names[last]}
+	}
+	if len(names) > 0 {
+		lines = append(lines, "You may not read "+names[0])
+	}
+	if s.membersNotServed {
+		lines = append(lines, "This Sluice is older than the plugin, and does not say where each cluster stands. Upgrade it")
+	}
+	return lines
+}
+
+// SeesRuns reports whether the person may read runs. If not, the members still say where they stand in each.
+func (s *State) SeesRuns() bool { return !s.hidden[runs] }
+
+// SeesStrategies reports whether the person may read strategies.
+func (s *State) SeesStrategies() bool { return !s.hidden[strategies] }
+
+func (s *State) seesEveryMember() bool {
+	return !s.hidden[members] && !s.hidden[otherNamespaces] && !s.membersNotServed
+}
+
+func (s *State) sort() {
+	slices.SortFunc(s.members.Items, func(a, b api.UpdateMember) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	slices.SortFunc(s.permits.Items, func(a, b api.ClusterUpdate) int {
+		return cmp.Or(
+			fleet.CompareKeys(clusterOf(&a), clusterOf(&b)), cmp.Compare(a.Spec.Sequence, b.Spec.Sequence),
+			a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name),
+		)
+	})
+}
+
+// Member returns the UpdateMember of that key, or nil.
+func (s *State) Member(key fleet.Key) *api.UpdateMember {
+	i, found := slices.BinarySearchFunc(s.members.Items, key, func(m api.UpdateMember, key fleet.Key) int {
+		return fleet.CompareKeys(client.ObjectKey{Namespace: m.Namespace, Name: m.Name}, key)
+	})
+	if !found {
+		return nil
+	}
+	return &s.members.Items[i]
+}
+
+// MembersOf returns the members that a strategy selects.
+func (s *State) MembersOf(strategy string) []*api.UpdateMember {
+	var selected []*api.UpdateMember
+	for i := range s.members.Items {
+		if member := &s.members.Items[i]; slices.Contains(member.Status.Strategies, strategy) {
+			selected = append(selected, member)
+		}
+	}
+	return selected
+}
+
+// FindRun returns the run of that name, or nil.
+func (s *State) FindRun(name string) *api.UpdateRun {
+	if i := slices.IndexFunc(s.runs.Items, func(run api.UpdateRun) bool { return run.Name == name }); i >= 0 {
+		return &s.runs.Items[i]
+	}
+	return nil
+}
+
+func (s *State) findStrategy(name string) *api.UpdateStrategy {
+	if i := slices.IndexFunc(s.strategies.Items, func(strategy api.UpdateStrategy) bool { return strategy.Name == name }); i >= 0 {
+		return &s.strategies.Items[i]
+	}
+	return nil
+}
+
+// openPermit returns the permit that a member names, or nil.
+func (s *State) openPermit(member *api.UpdateMember) *api.ClusterUpdate {
+	if member.Status.PermitName == "" {
+		return nil
+	}
+	key, all := client.ObjectKeyFromObject(member), s.permits.Items
+	first, _ := slices.BinarySearchFunc(all, key, func(permit api.ClusterUpdate, key fleet.Key) int { return fleet.CompareKeys(clusterOf(&permit), key) })
+	for i := first; i < len(all) && clusterOf(&all[i]) == key; i++ {
+		if all[i].Name == member.Status.PermitName {
+			return &all[i]
+		}
+	}
+	return nil
 }
 
 func clusterOf(permit *api.ClusterUpdate) fleet.Key {
 	return fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}
 }
 
-// standings asks the planner where the members stand in the wave that the run's status is about.
-// There are none for a run that has completed, or where the planner cannot see all that the manager does.
-func (s *State) standings(run *api.UpdateRun, now time.Time) []plan.Position {
-	if run.Status.Phase == api.RunCompleted || len(run.Status.Plan) == 0 || len(s.Unread) > 0 {
-		return nil
-	}
-	for _, result := range plan.Plan(s.Snapshot(run.Spec.StrategyName), now).Runs {
-		if result.Run.UID == run.UID && result.Status.CurrentWave == run.Status.CurrentWave {
-			return result.Members
-		}
-	}
-	return nil
+func referenceTo(key fleet.Key) api.ClusterReference {
+	return api.ClusterReference{Namespace: key.Namespace, Name: key.Name}
+}
+
+func keyOf(cluster api.ClusterReference) fleet.Key {
+	return fleet.Key{Namespace: cluster.Namespace, Name: cluster.Name}
 }

@@ -13,10 +13,12 @@ import (
 // ClusterVersion is where one cluster stands, and how AKS supports that.
 type ClusterVersion struct {
 	api.ClusterReference
-	Strategy string   `json:"strategy,omitempty"`
-	Stage    api.Name `json:"stage,omitempty"`
-	Group    api.Name `json:"group,omitempty"`
-	Region   string   `json:"region,omitempty"`
+	Strategy string `json:"strategy,omitempty"`
+	// Strategies are those that Strategy lists.
+	Strategies []string `json:"-"`
+	Stage      api.Name `json:"stage,omitempty"`
+	Group      api.Name `json:"group,omitempty"`
+	Region     string   `json:"region,omitempty"`
 	// Version is the oldest among the control plane and the pools. A step counts once Azure confirms it.
 	Version api.Version `json:"version,omitempty"`
 	// Desired is spec.topology.version, where that is another.
@@ -41,42 +43,36 @@ type PoolVersion struct {
 	Image   version.Image `json:"image,omitempty"`
 }
 
-// Versions returns every cluster, oldest first.
-func (s *State) Versions() []ClusterVersion {
-	all := make([]ClusterVersion, len(s.Members))
-	for i, member := range s.Members {
-		all[i] = s.versionOf(member)
-	}
-	slices.SortStableFunc(all, func(a, b ClusterVersion) int { return version.Compare(version.Of(a.Version), version.Of(b.Version)) })
-	return all
-}
-
-func (s *State) versionOf(member *fleet.Member) ClusterVersion {
-	running := cmp.Or(member.Version(), member.Desired)
-	if permit := cmp.Or(member.Permits.Unfinished(), member.Permits.Failure()); permit != nil && !member.Confirms(running) {
-		running = cmp.Or(version.Of(permit.Spec.FromVersion), running)
-	}
-	catalog := s.Offers[member.Azure.Region]
-	support := fleet.SupportOf(running, member.Settings.LongTermSupport, catalog)
+// VersionOf returns what a member says of its versions.
+func VersionOf(member *api.UpdateMember) ClusterVersion {
+	status := &member.Status
+	versions, support := &status.Versions, &status.Support
 	v := ClusterVersion{
-		ClusterReference: member.Reference(), Strategy: strings.Join(member.Placement.Strategies, ", "),
-		Stage: member.Placement.Stage, Group: member.Placement.Group, Region: member.Azure.Region, Version: running.API(),
-		Support: support.Status, PatchSupported: support.PatchSupported, Newest: support.Newest.API(),
-		MinorsBehind: support.MinorsBehind, PatchesBehind: support.PatchesBehind, ControlPlane: member.ControlPlane.Reported.API(),
+		ClusterReference: api.ClusterReference{Namespace: member.Namespace, Name: member.Name},
+		Strategy:         strings.Join(status.Strategies, ", "), Strategies: status.Strategies, Stage: status.StageName, Group: status.GroupName, Region: status.Region,
+		Version: versions.Current, Desired: desiredVersion(status), ControlPlane: versions.ControlPlane,
+		Support: cmp.Or(fleet.SupportStatus(support.Status), fleet.SupportUnknown), PatchSupported: support.PatchSupported, Newest: support.Newest,
+		MinorsBehind: int(support.MinorsBehind), PatchesBehind: int(support.PatchesBehind), Path: support.Path, NoPath: string(support.NoPath),
 	}
-	for i := range member.Pools {
-		pool := &member.Pools[i]
-		v.Pools = append(v.Pools, PoolVersion{Name: pool.Name, Version: pool.Reported.API(), Image: pool.Image})
-	}
-	path, err := support.PathFrom(running, &member.Class, catalog)
-	if err != nil {
-		v.NoPath = err.Error()
-	}
-	for _, step := range path {
-		v.Path = append(v.Path, step.API())
-	}
-	if member.Desired != running {
-		v.Desired = member.Desired.API()
+	for _, pool := range versions.Pools {
+		v.Pools = append(v.Pools, PoolVersion{Name: pool.Name, Version: pool.Version, Image: version.Image(pool.Image)})
 	}
 	return v
+}
+
+// desiredVersion also covers a step that is under way. A member's versions stay as they were until that ends.
+func desiredVersion(status *api.UpdateMemberStatus) api.Version {
+	for _, entry := range status.Runs {
+		if entry.State == api.MemberUpdating && status.Versions.Desired == "" {
+			return entry.NextVersion
+		}
+	}
+	return status.Versions.Desired
+}
+
+// sortVersions puts the oldest first.
+func sortVersions(all []ClusterVersion) {
+	slices.SortFunc(all, func(a, b ClusterVersion) int {
+		return cmp.Or(version.Compare(version.Of(a.Version), version.Of(b.Version)), fleet.CompareKeys(keyOf(a.ClusterReference), keyOf(b.ClusterReference)))
+	})
 }

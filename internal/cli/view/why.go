@@ -1,20 +1,18 @@
 package view
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// Why is the chain of causes from one cluster down to what holds it.
+// Why is the chain of causes from one cluster down to all that holds it.
 type Why struct {
 	api.ClusterReference
 	Version api.Version `json:"version,omitempty"`
@@ -30,11 +28,8 @@ type Why struct {
 	// Override would set its wait aside: a skip, or a break-glass.
 	Override string   `json:"override,omitempty"`
 	Unread   []string `json:"unread,omitempty"`
-
-	// NeedsLook is true where only a look at the cluster itself can say more.
-	NeedsLook bool `json:"-"`
-	// next is the version of its next step, if it has one.
-	next version.Version
+	// NextVersion is where its next step goes, if it has one.
+	NextVersion api.Version `json:"-"`
 }
 
 // Link is one cause, with the causes behind it.
@@ -45,108 +40,113 @@ type Link struct {
 	Causes []Link `json:"causes,omitempty"`
 }
 
-// Why explains a cluster by what the management cluster holds, and by the member's observations if it has any.
-func (s *State) Why(member *fleet.Member, now time.Time) *Why {
-	placement, at := &member.Placement, s.versionOf(member)
-	w := &Why{
-		ClusterReference: member.Reference(), Version: at.Version, Desired: at.Desired, Region: member.Azure.Region,
-		Strategy: strings.Join(placement.Strategies, ", "), Stage: placement.Stage, Group: placement.Group, Unread: s.Unread,
+// Add appends links to the chain, and their remedies to the commands.
+func (w *Why) Add(links ...Link) {
+	w.Causes = append(w.Causes, links...)
+	w.addCommands(links)
+}
+
+func (w *Why) addCommands(links []Link) {
+	for i := range links {
+		for _, cure := range links[i].Remedies() {
+			if cure.Action != api.RemedyShow && !slices.Contains(w.Commands, cure.Command) {
+				w.Commands = append(w.Commands, cure.Command)
+			}
+		}
+		w.addCommands(links[i].Causes)
 	}
-	permit := cmp.Or(member.Permits.Unfinished(), member.Permits.Failure())
-	strategy := s.Placer.Governor(*placement)
-	switch {
-	case !placement.Problem.IsZero():
-		w.Causes = []Link{{Subject: "placement", Progress: Excused, Cause: placement.Problem}}
-	case strategy == nil && len(s.Unread) == 0:
-		w.Causes = []Link{{Subject: "placement", Progress: Excused, Cause: api.Cause{Message: "No strategy selects the cluster, so Sluice neither holds nor upgrades it"}}}
-	case strategy != nil:
-		w.Causes = s.runLinks(w, member, now)
+}
+
+// anyLink reports whether a link of the chain, at any depth, matches.
+func anyLink(links []Link, matches func(*Link) bool) bool {
+	return slices.ContainsFunc(links, func(link Link) bool { return matches(&link) || anyLink(link.Causes, matches) })
+}
+
+func (s *State) newWhy(member *api.UpdateMember) *Why {
+	status := &member.Status
+	return &Why{
+		ClusterReference: referenceTo(client.ObjectKeyFromObject(member)), Version: status.Versions.Current, Desired: desiredVersion(status),
+		Region: status.Region, Strategy: strings.Join(status.Strategies, ", "), Stage: status.StageName, Group: status.GroupName,
+		Causes: []Link{}, Unread: s.Unread(),
 	}
-	if permit != nil && !slices.ContainsFunc(w.Causes, func(l Link) bool { return l.has(permitSubject(permit)) }) {
-		w.Causes = append(w.Causes, permitLink(member, permit))
+}
+
+// whyUnpublished explains a cluster that has no UpdateMember, from the plugin's own description of it.
+func (s *State) whyUnpublished(described *api.UpdateMember) *Why {
+	w := s.newWhy(described)
+	link := Link{Subject: "placement", Progress: Excused}
+	switch selected := len(described.Status.Strategies) > 0; {
+	case s.SeesStrategies() && !selected:
+		link.Message = "No strategy selects the cluster, so Sluice neither holds nor upgrades it"
+	case described.Status.State == api.MemberExcused:
+		link.Cause = described.Status.Cause.Cause()
+	case !s.couldReadMembers():
+		link.Progress, link.Message = Pending, "Where the cluster stands is in its UpdateMember, which could not be read"
+	case selected:
+		link.Progress, link.Cause = Waiting, notPublished("the cluster")
+	default:
+		link.Message = "The cluster has no UpdateMember. Either no strategy selects it, or Sluice is not running"
 	}
-	if migration := s.migrationLink(member); migration != nil {
-		w.Causes = append(w.Causes, *migration)
+	w.Add(link)
+	return w
+}
+
+// Why explains a member. The cluster has its objects in CAPI and ASO, and is nil if those could not be read.
+func (s *State) Why(member *api.UpdateMember, cluster *fleet.Cluster) *Why {
+	w, status := s.newWhy(member), &member.Status
+	if status.StageName != "" {
+		s.explainRuns(w, member, cluster)
+	} else if status.State == api.MemberExcused {
+		w.Add(Link{Subject: "placement", Progress: Excused, Cause: status.Cause.Cause()})
 	}
-	if strategy != nil {
-		w.Causes = append(w.Causes, s.strategyLinks(member, strategy, len(w.Causes) == 0)...)
+	if permit := s.openPermit(member); permit != nil && !anyLink(w.Causes, func(l *Link) bool { return l.Subject == permitSubject(permit) }) {
+		w.Add(permitLink(permit, cluster))
 	}
-	if member.Health != nil {
-		w.Causes = append(w.Causes, s.lookLink(member, strategy, w.next))
+	w.Add(s.migrationLinks(member)...)
+	idle := len(w.Causes) == 0
+	if len(status.Strategies) == 1 {
+		w.Add(s.strategyLinks(member, idle)...)
 	}
-	for i := range w.Causes {
-		w.Commands = w.Causes[i].commands(w.Commands)
+	if !idle && cluster != nil && cluster.Paused && !anyLink(w.Causes, func(l *Link) bool { return l.isOwn(api.ReasonPaused) }) {
+		w.Add(Link{Subject: "cluster", Progress: Waiting, Cause: api.Causef(api.ReasonPaused, "The Cluster is paused. Unset its spec.paused to have it upgraded")})
 	}
 	return w
 }
 
-func (l *Link) has(subject string) bool {
-	return l.Subject == subject || slices.ContainsFunc(l.Causes, func(cause Link) bool { return cause.has(subject) })
-}
-
-// wayOut finds the command that ends a message. Those that only show something move nothing on.
-var wayOut = regexp.MustCompile(`kubectl sluice (?:approve|break-glass|migrate-pool|plan|resume|retry|skip|unbump) [-\w./ ]+$`)
-
-func (l *Link) commands(found []string) []string {
-	if command := wayOut.FindString(string(l.Message)); command != "" && !slices.Contains(found, command) {
-		found = append(found, command)
-	}
-	for i := range l.Causes {
-		found = l.Causes[i].commands(found)
-	}
-	return found
-}
-
-// runLinks says where the member stands in each unfinished run of its strategy.
-func (s *State) runLinks(w *Why, member *fleet.Member, now time.Time) []Link {
-	var links []Link
-	for _, summary := range s.Summaries() {
-		if !member.Placement.In(summary.Strategy) || summary.Phase == api.RunCompleted {
-			continue
-		}
-		run := s.Run(s.FindRun(summary.Name), now)
-		link := Link{Subject: "run " + run.Name, Progress: run.Progress(), Cause: run.Cause}
-		if at := run.locate(member.Reference()); at != nil {
-			link = standingLink(run, at, member)
-			w.Override = cmp.Or(w.Override, override(run, at.cluster))
-			w.next = cmp.Or(w.next, version.Of(at.cluster.To))
-			w.NeedsLook = w.NeedsLook || at.cluster.isUnnamed()
-		}
-		links = append(links, link)
-	}
-	return links
+// isOwn reports whether the link gives the reason for the cluster itself, and not for another.
+func (l *Link) isOwn(reason api.Reason) bool {
+	return l.Reason == reason && l.Facts().ClusterRef == api.ClusterReference{}
 }
 
 func permitSubject(permit *api.ClusterUpdate) string { return "permit " + permit.Name }
 
-func permitLink(member *fleet.Member, permit *api.ClusterUpdate) Link {
+func permitLink(permit *api.ClusterUpdate, cluster *fleet.Cluster) Link {
 	step := stepOf(permit)
 	link := Link{Subject: permitSubject(permit), Progress: step.Progress, Cause: step.Cause}
 	if permit.IsBreakGlass() {
-		link.Causes = append(link.Causes, Link{Subject: "break-glass", Progress: Done, Cause: api.Cause{Message: api.Messagef("By %s: %q", permit.Spec.RequestedBy, permit.Spec.Reason)}})
+		link.Causes = append(link.Causes, Link{Subject: "break-glass", Progress: Done, Cause: api.Causef("", "By %s: %q", permit.Spec.RequestedBy, permit.Spec.Reason)})
 	}
-	if permit.IsNodeImageOnly() {
-		for _, pool := range permit.Status.Pools {
-			progress := Pending
-			if pool.CompletionTime != nil {
-				progress = Done
-			} else if pool.RequestTime != nil {
-				progress = step.Progress
-			}
-			link.Causes = append(link.Causes, Link{Subject: "pool " + pool.Name, Progress: progress, Cause: api.Cause{Message: api.Messagef("From %s to %s", pool.From, pool.To)}})
+	for _, pool := range permit.Status.Pools {
+		progress := Pending
+		if pool.CompletionTime != nil {
+			progress = Done
+		} else if pool.RequestTime != nil {
+			progress = step.Progress
 		}
-		return link
+		link.Causes = append(link.Causes, Link{Subject: "pool " + pool.Name, Progress: progress, Cause: api.Causef("", "From %s to %s", pool.From, pool.To)})
 	}
-	to := version.Of(step.To)
-	link.Causes = append(link.Causes, partLink("control plane", &member.ControlPlane, to))
-	for i := range member.Pools {
-		link.Causes = append(link.Causes, partLink("pool "+member.Pools[i].Name, &member.Pools[i].Part, to))
+	if permit.ChangesVersion() && cluster != nil {
+		to := version.Of(step.To)
+		link.Causes = append(link.Causes, partLink("control plane", &cluster.ControlPlane, to))
+		for i := range cluster.Pools {
+			link.Causes = append(link.Causes, partLink("pool "+cluster.Pools[i].Name, &cluster.Pools[i].Part, to))
+		}
 	}
 	return link
 }
 
 func partLink(subject string, part *fleet.Part, to version.Version) Link {
-	link := Link{Subject: subject, Progress: Updating, Cause: api.Cause{Message: api.Messagef("%s", part.Describe())}}
+	link := Link{Subject: subject, Progress: Updating, Cause: api.Causef("", "%s", part.Describe())}
 	switch {
 	case part.Failing():
 		link.Progress, link.Reason = Failed, api.ReasonAzureError
@@ -158,69 +158,71 @@ func partLink(subject string, part *fleet.Part, to version.Version) Link {
 	return link
 }
 
-func (s *State) migrationLink(member *fleet.Member) *Link {
-	for i := range s.Migrations.Items {
-		if m := &s.Migrations.Items[i]; m.Namespace == member.Key.Namespace && m.Name == member.Migration {
-			link := &Link{Subject: "migration " + m.Name, Progress: Updating, Cause: api.Summary(m.Status.Conditions)}
-			if m.Status.Phase == api.MigrationFailed {
-				link.Progress = Failed
+func (s *State) migrationLinks(member *api.UpdateMember) []Link {
+	var links []Link
+	for i := range s.migrations.Items {
+		m := &s.migrations.Items[i]
+		if m.Namespace != member.Namespace || m.Spec.ClusterName != member.Name || !m.Unfinished() {
+			continue
+		}
+		link := Link{Subject: "migration " + m.Name, Progress: Updating, Cause: api.Summary(m.Status.Conditions)}
+		if m.Status.Phase == api.MigrationFailed {
+			link.Progress, link.Cause = Failed, link.WithRemedies(remedy.RetryMigration(client.ObjectKeyFromObject(member), m.Spec.PoolName))
+		}
+		links = append(links, link)
+	}
+	return links
+}
+
+// strategyLinks says what is wrong with the member's strategy and, if the cluster is idle, what would move it.
+func (s *State) strategyLinks(member *api.UpdateMember, idle bool) []Link {
+	name := member.Status.Strategies[0]
+	link := Link{Subject: "strategy " + name, Progress: Waiting}
+	own := s.Describe(member)
+	strategy := s.findStrategy(name)
+	var links []Link
+	if strategy != nil {
+		if link.Cause = summarizeStrategy(strategy).Cause; link.Reason != api.ReasonGoverning {
+			links = append(links, link)
+		}
+	}
+	switch {
+	case !idle:
+		return links
+	case own.Progress != Idle && own.Reason != link.Reason:
+		link.Progress, link.Cause = own.Progress, own.Cause
+	case len(links) > 0:
+		return links
+	default:
+		link.Progress, link.Cause = Done, idleCause(member, strategy)
+	}
+	return slices.Concat(s.lastException(member), links, []Link{link})
+}
+
+// idleCause explains a member that waits for nothing. The strategy is nil for a person who may not read it, and so cannot forecast it.
+func idleCause(member *api.UpdateMember, strategy *api.UpdateStrategy) api.Cause {
+	cause := api.Cause{Message: "No run is under way, so the cluster waits for nothing"}
+	current, newest := version.Of(member.Status.Versions.Current), version.Of(member.Status.Support.Newest)
+	if strategy == nil || !current.Less(newest) {
+		return cause
+	}
+	return cause.Advise("To see what an upgrade would do", remedy.Plan(strategy.Name, min(current.Minor+1, newest.Minor)))
+}
+
+// lastException says why the strategy's latest run went on without the member, if it did.
+func (s *State) lastException(member *api.UpdateMember) []Link {
+	summaries := s.Summaries()
+	latest := slices.IndexFunc(summaries, func(run Summary) bool { return run.Strategy == member.Status.Strategies[0] })
+	if latest < 0 {
+		return nil
+	}
+	run := &summaries[latest]
+	for _, summary := range run.Exceptions {
+		for _, note := range summary.Clusters {
+			if keyOf(note.ClusterReference) == client.ObjectKeyFromObject(member) {
+				return []Link{{Subject: "run " + run.Name, Progress: Excused, Cause: api.Cause{Reason: summary.Reason, Message: note.Message}}}
 			}
-			return link
 		}
 	}
 	return nil
-}
-
-// strategyLinks says what is wrong with the strategy and, if the cluster is idle, what would move it.
-func (s *State) strategyLinks(member *fleet.Member, strategy *api.UpdateStrategy, idle bool) []Link {
-	summary := summarizeStrategy(strategy)
-	link := Link{Subject: "strategy " + strategy.Name, Progress: Waiting, Cause: summary.Cause}
-	if summary.Reason != api.ReasonGoverning {
-		return []Link{link}
-	}
-	if !idle {
-		return nil
-	}
-	var links []Link
-	for _, run := range s.Summaries() {
-		if run.Strategy == strategy.Name {
-			if cause := causesOf(run.Exceptions)[member.Reference()]; !cause.IsZero() {
-				links = append(links, Link{Subject: "run " + run.Name, Progress: Excused, Cause: cause})
-			}
-			break
-		}
-	}
-	support := fleet.SupportOf(member.Version(), member.Settings.LongTermSupport, s.Offers[member.Azure.Region])
-	link.Progress, link.Cause = Done, api.Cause{Message: "No run is under way, so the cluster waits for nothing"}
-	switch {
-	case member.Bumped() && strategy.Spec.VersionSource == api.VersionSourceCluster:
-		link.Progress = Waiting
-		link.Cause = api.Causef(api.ReasonBumpPending, "The bump to %s is held, and no run is taking it. To take it back: kubectl sluice unbump %s", member.Desired, member.Key)
-	case member.Version().Less(support.Newest):
-		next := min(member.Version().Minor+1, support.Newest.Minor)
-		link.Message += api.Message(fmt.Sprintf(". To see what an upgrade would do: kubectl sluice plan %s --to %s", strategy.Name, next))
-	}
-	return append(links, link)
-}
-
-// lookLink reports the plugin's own look. What it could not read says nothing about what the manager can.
-func (s *State) lookLink(member *fleet.Member, strategy *api.UpdateStrategy, next version.Version) Link {
-	link := Link{Subject: "seen from here", Progress: Done, Cause: api.Cause{Message: "The cluster is healthy, and no preflight finding blocks it"}}
-	for _, finding := range fleetstate.FoldUnchecked(s.Findings(member, strategy, next)) {
-		if finding.Ignored && finding.Verdict == fleet.Refused {
-			link.Message = api.Messagef("%s. Accepted: %s", link.Message, finding.Message)
-		}
-		if !finding.Blocks() {
-			continue
-		}
-		cause := Link{Subject: string(finding.Name), Progress: Waiting, Cause: api.Causef(finding.Cause().Reason, "%s", fleetstate.Advice(finding))}
-		if finding.Verdict == fleet.CouldNotCheck {
-			cause.Subject, cause.Progress, cause.Message = "not checked", Pending, api.Messagef("%s. %s", finding.Name, finding.Message)
-		}
-		link.Causes = append(link.Causes, cause)
-	}
-	if len(link.Causes) > 0 {
-		link.Progress, link.Message = link.Causes[0].Progress, ""
-	}
-	return link
 }

@@ -54,8 +54,6 @@ type Class string
 const (
 	// HoldsRun reasons stop a whole run. A cluster that gives one has no trouble of its own.
 	HoldsRun Class = "HoldsRun"
-	// AtGate reasons are those of a gate that has not opened yet.
-	AtGate Class = "AtGate"
 	// Queued reasons are those of a cluster that is fit to go, and waits for a slot or for its hours.
 	Queued Class = "Queued"
 	// OwnTrouble reasons hold one cluster until a person cures the cause or skips the cluster.

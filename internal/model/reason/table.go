@@ -131,13 +131,13 @@ var table = []Row{
 		{Place: MemberExcused, Meaning: "Its `spec.topology.version` is not this run's target, so it is not this run's work."},
 		{Place: Permit, Meaning: "The Cluster has not been bumped to the step's version.", Advice: "Bump it."},
 	}},
-	{Reason: api.ReasonWaitingForApproval, Classes: classes{AtGate}, Uses: uses{
+	{Reason: api.ReasonWaitingForApproval, Uses: uses{
 		{Place: RunWaits, Meaning: "An approval gate needs more approvals.", Remedies: actions{api.RemedyApprove}},
 	}},
-	{Reason: api.ReasonWaitingForSchedule, Classes: classes{AtGate}, Uses: uses{
+	{Reason: api.ReasonWaitingForSchedule, Uses: uses{
 		{Place: RunWaits, Meaning: "A schedule gate opens later.", Advice: "To go now, skip the gate.", Remedies: actions{api.RemedySkip}},
 	}},
-	{Reason: api.ReasonWaitingForCheck, Classes: classes{AtGate}, Uses: uses{
+	{Reason: api.ReasonWaitingForCheck, Uses: uses{
 		{Place: RunWaits, Meaning: "A check gate has not passed yet."},
 		{
 			Place: MemberWaits, Meaning: "A `BeforeCluster` [check](checks.md) does not pass.",
@@ -145,11 +145,11 @@ var table = []Row{
 		},
 		{Place: Permit, Meaning: "The step is on its way, and a check has not passed yet."},
 	}},
-	{Reason: api.ReasonSoaking, Classes: classes{AtGate}, Uses: uses{
+	{Reason: api.ReasonSoaking, Uses: uses{
 		{Place: RunWaits, Meaning: "A soak gate counts healthy time."},
 		{Place: Migration, Meaning: "The old pool is empty, and is kept for a while.", Advice: "To go back to it, delete the migration."},
 	}},
-	{Reason: api.ReasonSoakPaused, Classes: classes{AtGate}, Uses: uses{
+	{Reason: api.ReasonSoakPaused, Uses: uses{
 		{Place: RunWaits, Meaning: "A soak waits for a cluster or a check to be well again. This time does not count for that cluster."},
 	}},
 	{Reason: api.ReasonUpdating, Uses: uses{
@@ -240,7 +240,7 @@ var table = []Row{
 			Advice: "The message has the refusal.",
 		},
 	}},
-	{Reason: api.ReasonPaused, Classes: classes{OwnTrouble, Curable}, Uses: uses{
+	{Reason: api.ReasonPaused, Classes: classes{OwnTrouble, Curable, Stuck}, Uses: uses{
 		{Place: MemberWaits, Meaning: "The Cluster is paused.", Advice: "Unpause it."},
 		{
 			Place: Permit, Meaning: "The Cluster was paused after the permit was given. Paused time does not count towards the step's timeout.",
@@ -433,6 +433,7 @@ var table = []Row{
 		},
 	}},
 	{Reason: api.ReasonRunRefused, Uses: uses{
+		{Place: Stalled, Meaning: "The API server refused the run for a bump. The bump is held, and Sluice keeps trying.", Advice: "The message has the refusal."},
 		{Place: Profile, Meaning: "The API server refused its next run. Sluice keeps trying.", Advice: "The message has the refusal."},
 	}},
 	{Reason: api.ReasonNoRelease, Uses: uses{

@@ -1,5 +1,5 @@
-// Package look takes the manager's looks at clusters from the person's own machine, with the person's own permissions.
-package look
+// Package inspection observes clusters as the manager does, but from the person's own machine and with their permissions.
+package inspection
 
 import (
 	"context"
@@ -30,7 +30,7 @@ const (
 	asoSettings    = "aso-controller-settings"
 )
 
-// Flags say how clusters are looked at.
+// Flags say how clusters are observed.
 type Flags struct {
 	azureAccess bool
 }
@@ -54,18 +54,18 @@ func (f *Flags) Inspector(ctx context.Context, env *command.Env, live client.Rea
 	return inspect.New(live, options)
 }
 
-// At returns copies of the members with fresh observations. What could not be read is said in them.
-func (f *Flags) At(ctx context.Context, env *command.Env, members ...*fleet.Member) ([]*fleet.Member, error) {
+// Observe returns copies of the members with fresh observations. What could not be read is said in them.
+func (f *Flags) Observe(ctx context.Context, env *command.Env, members ...*fleet.Member) ([]*fleet.Member, error) {
 	live, err := env.Client()
 	if err != nil {
 		return nil, err
 	}
 	inspector := f.Inspector(ctx, env, live)
 	seen := make([]*fleet.Member, len(members))
-	var looks errgroup.Group
-	looks.SetLimit(atOnce)
+	var reads errgroup.Group
+	reads.SetLimit(atOnce)
 	for i, member := range members {
-		looks.Go(func() error {
+		reads.Go(func() error {
 			m := *member
 			var both sync.WaitGroup
 			both.Go(func() { m.Health = inspector.Health(ctx, m.Cluster) })
@@ -75,11 +75,12 @@ func (f *Flags) At(ctx context.Context, env *command.Env, members ...*fleet.Memb
 			return nil
 		})
 	}
-	return seen, looks.Wait()
+	return seen, reads.Wait()
 }
 
-// azureOptions follows ASO to its cloud, unless the person has Azure settings of their own.
-// So only credentials that the management cluster holds go to addresses that it names, and its CA may vouch for those.
+// azureOptions uses the person's own Azure settings if they have any, and otherwise the addresses that ASO uses.
+// The two are never mixed, so a person's credentials never go to an address that the management cluster names.
+// That is also why it is safe to trust the management cluster's CA for those addresses.
 func azureOptions(ctx context.Context, env *command.Env, live client.Reader) azure.Options {
 	settings, secret := azure.Environment(), &corev1.Secret{}
 	own := slices.ContainsFunc(slices.Collect(maps.Values(settings)), func(value string) bool { return value != "" })
