@@ -58,7 +58,18 @@ var _ = Describe("Bumped clusters", Label("core"), func() {
 		reselected := f.Strategy()
 		reselected.Spec.ClusterSelector.MatchLabels["other"] = "label"
 		Expect(framework.Client.Update(ctx, reselected)).To(MatchError(ContainSubstring("would release clusters")))
-		Consistently(f.Upgrades, quiet).Should(BeEmpty())
+		Expect(f.TryEdit("prod", func(c *clusterv1.Cluster) { c.Labels[api.GroupLabel] = "dev" })).To(MatchError(ContainSubstring("earlier stage")))
+		Expect(f.TryEdit("prod", func(c *clusterv1.Cluster) { topologyPool(c, "user").Name = "bigger" })).To(MatchError(ContainSubstring("make bigger only later")))
+
+		By("scaling a pool as the warnings advise")
+		nodes := func() int { return len(f.InAzure("prod").Pools["user"].Nodes) }
+		wanted := nodes() + 1
+		scale := fmt.Sprintf(`[{"op": "add", "path": "/spec/topology/workers/machinePools/1/replicas", "value": %d}]`, wanted)
+		Expect(framework.Admin.TryKubectl("", "patch", "cluster", f.Named("prod"), "--type=json", "--patch", scale).Stderr).To(ContainSubstring("This edit waits"))
+		Consistently(func() []int { return []int{len(f.Upgrades()), nodes()} }, quiet).Should(Equal([]int{0, wanted - 1}))
+		userPool := clusterv1.ClusterNameLabel + "=" + f.Named("prod") + "," + clusterv1.ClusterTopologyMachinePoolNameLabel + "=user"
+		framework.Admin.Kubectl("scale", "machinepools", "--selector", userPool, fmt.Sprint("--replicas=", wanted))
+		Eventually(nodes).Should(Equal(wanted))
 
 		By("rolling out in stage order once one apply has bumped all")
 		bumps := ""
@@ -66,10 +77,11 @@ var _ = Describe("Bumped clusters", Label("core"), func() {
 			bumps += fmt.Sprintf("---\n{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: %s, namespace: default}, spec: {topology: {version: v1.35.2}}}\n", f.Named(name))
 		}
 		applied := framework.Admin.TryKubectl(bumps, "apply", "--server-side", "--force-conflicts", "--field-manager=git", "-f", "-")
-		Expect(applied.Stderr).To(ContainSubstring("kubectl scale machinepool still works"))
+		Expect(applied.Stderr).To(ContainSubstring("kubectl scale machinepool and set the same replicas in the topology"))
 		Eventually(f.Runs).Should(ConsistOf(framework.HaveReason(api.ReasonCompleted)))
 		f.AwaitRest("dev", "prod")
 		f.ExpectPromises(promises.Order([]string{"dev"}, []string{"prod"}), promises.Reached("v1.35.2", "dev", "prod"))
+		Expect(nodes()).To(Equal(wanted))
 
 		By("pruning the run with its permits")
 		Expect(f.Permits("prod")).To(HaveLen(2))

@@ -88,10 +88,16 @@ var _ = Describe("A step that goes wrong", func() {
 		f.ExpectPromises(promises.Reached("v1.35.2", "dev"))
 	})
 
-	It("says that a policy refuses its permit, and goes on once it does not", Label("core"), func() {
+	It("says that a policy refuses its permit or its version, does not start once it is skipped, and goes on when all that is undone", Label("core"), func() {
 		f := framework.NewFleet()
-		f.Create(framework.Member("dev", "v1.34.5"))
-		f.Govern(byRun("dev"))
+		f.Create(framework.Member("dev", "v1.34.5"), framework.Member("dev-2", "v1.34.5"))
+		spec := byRun("dev")
+		spec.Stages[0].MaxConcurrency = new(intstr.FromInt32(2))
+		f.Govern(spec)
+		f.Apply(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: $FLEET-version}, spec: {
+			matchConstraints: {resourceRules: [{apiGroups: [cluster.x-k8s.io], apiVersions: [v1beta2], operations: [UPDATE], resources: [clusters]}]},
+			validations: [{expression: "object.metadata.name != '$FLEET-dev-2' || object.spec.topology.version == 'v1.34.5'", message: not this version}]}}`)
+		f.Apply(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: $FLEET-version}, spec: {policyName: $FLEET-version, validationActions: [Deny]}}`)
 		f.Apply(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: $FLEET}, spec: {
 			matchConstraints: {resourceRules: [{apiGroups: [sluice.dev], apiVersions: ["*"], operations: [CREATE], resources: [clusterupdates]}]},
 			validations: [{expression: "object.spec.clusterName != '$FLEET-dev'", message: not this team}]}}`)
@@ -100,27 +106,50 @@ var _ = Describe("A step that goes wrong", func() {
 			probe := "apiVersion: sluice.dev/v1alpha1\nkind: ClusterUpdate\nmetadata: {name: probe}\nspec: {clusterName: " + f.Named("dev") + ", reason: probe, upgrade: {kubernetesVersion: v1.34.6}}"
 			return framework.Admin.TryKubectl(probe, "create", "--dry-run=server", "-f", "-").Stderr
 		}).Should(ContainSubstring("not this team"), "the API server loads a policy in the background")
+		Eventually(f.TryBump).WithArguments("dev-2", "v1.34.6").Should(MatchError(ContainSubstring("not this version")))
 
 		run := f.StartRun("up", framework.To("1.34"))
+		Eventually(permitsOf(f, "dev-2")).Should(ConsistOf(framework.HaveReason(api.ReasonVersionWriteRefused, "not this version")))
+
+		By("holding a cluster that is skipped while its permit is pending, even once it has the version")
+		framework.Admin.Sluice("skip", run().Name, "--cluster", f.Named("dev-2"), "--reason", "not today")
+		Eventually(permitsOf(f, "dev-2")).Should(ConsistOf(framework.HaveReason(api.ReasonSkipped)))
 		Eventually(run).Should(framework.HaveReason(api.ReasonPermitRefused, "not this team"))
+		framework.Admin.Kubectl("delete", "validatingadmissionpolicybinding,validatingadmissionpolicy", f.Named("version"))
+		Eventually(f.TryBump).WithArguments("dev-2", "v1.34.6").Should(Succeed())
+		Eventually(func() *clusterv1.Cluster { return f.Cluster("dev-2") }).Should(heldBy("skips cluster"))
+		Expect(f.Upgrades()).To(BeEmpty())
+
+		framework.Edit(run(), func(r *api.UpdateRun) { r.Spec.Skip = nil })
 		framework.Admin.Kubectl("delete", "validatingadmissionpolicybinding,validatingadmissionpolicy", f.Name)
 		Eventually(run).Should(framework.HaveReason(api.ReasonCompleted))
-		f.ExpectPromises(promises.Reached("v1.34.6", "dev"))
+		f.ExpectPromises(promises.Reached("v1.34.6", "dev", "dev-2"))
 	})
 
-	It("times out quoting ASO, and keeps its spread slot while the budget lets the run go on", func() {
+	It("times out quoting ASO but not while it is paused, and keeps its spread slot while the budget lets the run go on", func() {
 		f := framework.NewFleet()
 		first, second := framework.Member("prod-1", "v1.34.5"), framework.Member("prod-2", "v1.34.5")
 		first.Labels["pair"], second.Labels["pair"] = "a", "a"
 		f.Create(first, second)
 		spec := byRun("prod")
-		spec.ClusterTimeout, spec.MaxAllowedFailures = "8s", new(intstr.FromInt32(1))
+		spec.ClusterTimeout, spec.MaxAllowedFailures = "1h", new(intstr.FromInt32(1))
 		spec.Spread = []api.Spread{{Label: "pair", MaxConcurrency: 1}}
 		f.Govern(spec)
 		f.Inject("prod-1", aks.Stall)
 
 		run := f.StartRun("up", framework.To("1.34"))
-		Eventually(permitsOf(f, "prod-1")).Should(ConsistOf(framework.HaveReason(api.ReasonTimedOut, "within 8s", "The control plane is not at v1.34.6 yet", "ASO")))
+		Eventually(f.Upgrades).ShouldNot(BeEmpty())
+		Expect(f.TryEdit("prod-1", func(c *clusterv1.Cluster) { c.Spec.Paused = new(true) })).To(Succeed())
+		paused := ConsistOf(And(framework.HavePhase(api.PermitUpdating), framework.HaveReason(api.ReasonPaused)))
+		Eventually(permitsOf(f, "prod-1")).Should(paused)
+		framework.Edit(f.Strategy(), func(s *api.UpdateStrategy) { s.Spec.ClusterTimeout = "1s" })
+		Consistently(permitsOf(f, "prod-1"), quiet).Should(paused)
+		framework.Edit(f.Strategy(), func(s *api.UpdateStrategy) { s.Spec.ClusterTimeout = "8s" })
+		Expect(f.TryEdit("prod-1", func(c *clusterv1.Cluster) { c.Spec.Paused = nil })).To(Succeed())
+		Eventually(permitsOf(f, "prod-1")).Should(ConsistOf(And(
+			framework.HaveReason(api.ReasonTimedOut, "within 8s", "The control plane is not at v1.34.6 yet", "ASO"), HaveField("Annotations", HaveKey(api.FailureAnnotation)))))
+		status := f.Permits("prod-1")[0].Status
+		Expect(status.CompletionTime.Sub(status.StartTime.Time)).To(BeNumerically(">=", 8*time.Second+quiet-time.Second))
 		Eventually(run).Should(And(framework.HavePhase(api.RunRunning), framework.HaveReason(api.ReasonWaitingForSpread, "pair=a")))
 		framework.Edit(f.Strategy(), func(s *api.UpdateStrategy) { s.Spec.ClusterTimeout = "1h" })
 

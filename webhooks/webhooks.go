@@ -136,4 +136,5 @@ func (a *Admission) observeHealth(ctx context.Context, cluster *fleet.Cluster) *
 	return a.Inspector.Health(ctx, cluster)
 }
 
+// howToRelease names no cluster, since one edit may concern many.
 const howToRelease = "Let the upgrade finish, take the bump back with kubectl sluice unbump, or release on purpose with the strategy's enforcement: Observe"

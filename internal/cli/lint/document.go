@@ -34,7 +34,8 @@ var separator = regexp.MustCompile(`^---\s*(#.*)?\n?$`)
 func split(data []byte) ([]document, *syntaxError) {
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) || json.Valid(data) {
 		documents, problem := splitJSON(data)
-		if problem == nil || bytes.HasPrefix(bytes.TrimLeft(data, "{ \t\n"), []byte(`"`)) && !yamlStream(data) {
+		isMeantAsJSON := problem != nil && bytes.HasPrefix(bytes.TrimLeft(data, "{ \t\n"), []byte(`"`)) && !yamlStream(data)
+		if problem == nil || isMeantAsJSON {
 			return documents, problem
 		}
 	}
@@ -96,7 +97,7 @@ func (d document) parse() (value any, at position, problem *syntaxError) {
 		return nil, position{}, d.explain(err)
 	}
 	at = position{offset: d.offset, line: d.offset + 1}
-	// Lines are a help, not a need: JSON has escapes that this parser refuses.
+	// This parser refuses some of JSON's escapes. Then problems are reported without exact lines.
 	var root yamlnode.Node
 	if yamlnode.Unmarshal(bytes.ReplaceAll(d.text, []byte(`\/`), []byte("/")), &root) == nil && len(root.Content) > 0 {
 		at = at.move(root.Content[0], root.Content[0])
@@ -120,11 +121,12 @@ var slips = []struct {
 
 func (d document) explain(err error) *syntaxError {
 	match := yamlError.FindStringSubmatch(err.Error())
-	failed, _ := strconv.Atoi(match[1]) // no line is the document's first
+	failed, _ := strconv.Atoi(match[1]) // the parser names no line for an error in the first
 	line := 0
 	for text := range bytes.Lines(d.text) {
 		// The parser gives up at a slip or just after it.
-		if line++; failed > 0 && (line < failed-2 || line > failed+1) {
+		line++
+		if isNearError := line >= failed-2 && line <= failed+1; failed > 0 && !isNearError {
 			continue
 		}
 		for _, slip := range slips {

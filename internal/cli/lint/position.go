@@ -46,7 +46,8 @@ func (p position) step(path string) (next position, rest string, ok bool) {
 		// Keys may hold dots, so the longest one that fits wins.
 		for i := 0; i+1 < len(p.node.Content); i += 2 {
 			key := p.node.Content[i]
-			if after, fits := cutKey(path, key.Value); fits && (!ok || len(after) < len(rest)) {
+			after, fits := cutKey(path, key.Value)
+			if isLongest := !ok || len(after) < len(rest); fits && isLongest {
 				next, rest, ok = p.move(key, p.node.Content[i+1]), after, true
 			}
 		}
@@ -59,7 +60,8 @@ func cutKey(path, key string) (rest string, ok bool) {
 		return rest, true
 	}
 	rest, ok = strings.CutPrefix(path, key)
-	return rest, ok && key != "" && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	isWholeKey := rest == "" || rest[0] == '.' || rest[0] == '['
+	return rest, ok && key != "" && isWholeKey
 }
 
 // literal returns a scalar as it was typed, such as 1.30 for the number 1.3.

@@ -48,6 +48,8 @@ func (p *Progress) IsOver() bool {
 	superseded := p.isSuperseded(p.Permit)
 	gone := p.Member.Cluster == nil || p.Member.Deleting
 	switch {
+	case superseded && !gone && p.hadCuredFailure():
+		p.End(api.PermitSucceeded, api.Causef(api.ReasonSucceeded, "The step had succeeded before its record was lost in a move or a restore"))
 	case p.Status.Phase.Finished():
 		return gone || superseded || p.Status.Phase == api.PermitSucceeded
 	case gone:
@@ -58,6 +60,20 @@ func (p *Progress) IsOver() bool {
 		return false
 	}
 	return true
+}
+
+// hadCuredFailure reports whether a superseded permit that has lost its outcome must have succeeded.
+// It took up a failed step, and no permit for anything else is given until that step is done. If it expired, the old failure would count again.
+func (p *Progress) hadCuredFailure() bool {
+	permit, to := p.Permit, VersionOf(p.Permit)
+	hasOutcome := p.Status.Phase == api.PermitSucceeded || p.Status.Phase == api.PermitFailed
+	if hasOutcome || !permit.Spec.Resumes || !permit.ChangesVersion() || p.Member.ControlPlane.Requested.Less(to) {
+		return false
+	}
+	hasLostStatus := permit.IsCopy() || p.Status.Phase == ""
+	return hasLostStatus && !slices.ContainsFunc(p.Member.Permits, func(other *api.ClusterUpdate) bool {
+		return other.Spec.Sequence > permit.Spec.Sequence && VersionOf(other) == to
+	})
 }
 
 // StartBefore is when the permit expires unless it has started.

@@ -227,3 +227,16 @@ func TestWhichPermitsMayBeDeleted(t *testing.T) {
 		})
 	}
 }
+
+func TestARestoreDoesNotBringBackAFailureThatWasCured(t *testing.T) {
+	for laterStep, cured := range map[api.Version]bool{v35.API(): true, "": true, v34.API(): false} {
+		p := atItsLastCheck(t)
+		p.Permit.Spec.Sequence, p.Permit.Spec.Resumes = 2, true
+		p.restorePermit()
+		failed := &api.ClusterUpdate{Spec: api.ClusterUpdateSpec{Sequence: 1}, Status: api.ClusterUpdateStatus{Phase: api.PermitFailed}}
+		expired := &api.ClusterUpdate{Spec: api.ClusterUpdateSpec{Sequence: 3, Upgrade: api.Step{KubernetesVersion: laterStep}}, Status: api.ClusterUpdateStatus{Phase: api.PermitExpired}}
+		p.Member.Permits = fleet.Permits{failed, p.Permit, expired}
+		p.follow()
+		p.Expect(p.Member.Permits.Failure() == nil).To(Equal(cured), "with a later permit for %q", laterStep)
+	}
+}
