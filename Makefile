@@ -39,6 +39,14 @@ test: test-unit e2e ## Run the unit tests, envtest and the specs on the sandbox
 test-unit: ## Run the unit tests and envtest
 	go test -timeout 20m $$(go list ./... | grep -v '/e2e$$')
 
+# These packages and tests start a program that has to be fetched or installed: an API server, the sandbox, Prometheus or Chromium.
+SLOW_PACKAGES := /(e2e|webhooks|exp/runtime|test/(gitops|packaging|sandbox|scale|stored))$$
+SLOW_TESTS := ^Test(AgainstPrometheus|Alerts|Dashboard|DashboardUpdatesLiveAndKeepsTextAsText|DashboardSaysWhenItIsOutOfDate)$$
+
+.PHONY: test-fast
+test-fast: ## Run the tests that need nothing but Go, with 100 seeds of the simulation
+	go test -short -skip '$(SLOW_TESTS)' $$(go list ./... | grep -vE '$(SLOW_PACKAGES)')
+
 .PHONY: test-race
 test-race: ## Run the unit tests, and the core specs on a manager, with the race detector
 	CGO_ENABLED=1 go test -race -short $$(go list ./... | grep -v '/e2e$$')
@@ -56,8 +64,8 @@ $(GOLANGCI_LINT):
 	else GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); fi
 
 .PHONY: simulate
-simulate: ## Simulate SEEDS worlds with faults around the decision code
-	go test ./test/simulation -run PromisesHold -timeout 0 -seeds $(or $(SEEDS),100000)
+simulate: ## Run the controllers, hooks and admission in SEEDS random worlds, from FIRST_SEED on
+	go test ./test/simulation -run RandomStories -timeout 0 -seeds $(or $(SEEDS),20000) -first-seed $(or $(FIRST_SEED),1)
 
 .PHONY: generate
 generate: $(GENERATORS) ## Write the generated code, manifests and docs

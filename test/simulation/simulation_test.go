@@ -1,97 +1,101 @@
 package simulation
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"testing"
+
+	"github.com/go-logr/logr"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/capz-sluice/sluice/test/simulation/internal/judge"
 )
 
 var (
-	seeds = flag.Uint64("seeds", 1000, "how many worlds to simulate")
-	seed  = flag.Uint64("seed", 0, "replay this one world, and print all that happens in it")
+	seeds     = flag.Uint64("seeds", 1000, "how many random stories to tell")
+	firstSeed = flag.Uint64("first-seed", 1, "the seed to begin with")
+	seed      = flag.Uint64("seed", 0, "tell this one story, shrunk if it fails, and print all that happens in it")
+	keepGoing = flag.Bool("keep-going", false, "name every seed that fails, and shrink the first for each rule")
 )
 
-func TestPromisesHold(t *testing.T) {
+// shortSeeds is the most that -short tells.
+const shortSeeds = 100
+
+func TestMain(m *testing.M) {
+	ctrl.SetLogger(logr.Discard())
+	// A world makes much garbage and keeps little.
+	debug.SetGCPercent(800)
+	os.Exit(m.Run())
+}
+
+// optionsOf has one world in sixteen check every write against the CRDs, which takes several times as long.
+func optionsOf(seed uint64) options { return options{strict: seed%16 == 1} }
+
+func TestRandomStories(t *testing.T) {
 	if *seed != 0 {
-		w := simulate(*seed)
-		t.Log("\n" + strings.Join(w.trace, "\n"))
-		if w.breach != nil {
-			t.Fatal(w.breach)
-		}
+		replay(t, *seed)
 		return
 	}
-	shards := uint64(runtime.GOMAXPROCS(0))
-	for shard := range shards {
-		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
+	count := *seeds
+	if testing.Short() {
+		count = min(count, shortSeeds)
+	}
+	var next atomic.Uint64
+	var first sync.Once
+	var rules sync.Map
+	next.Store(*firstSeed - 1)
+	for worker := range runtime.GOMAXPROCS(0) {
+		t.Run(fmt.Sprint("worker", worker), func(t *testing.T) {
 			t.Parallel()
-			for seed := 1 + shard; seed <= *seeds; seed += shards {
-				if w := simulate(seed); w.breach != nil {
-					t.Fatalf("%v\nreplay: go test ./test/simulation -v -run PromisesHold -seed %d", w.breach, seed)
+			for end, n := *firstSeed+count, next.Add(1); n < end; n = next.Add(1) {
+				switch breach := tell(t, storyOf(n), optionsOf(n)).breach; {
+				case breach == nil:
+				case *keepGoing:
+					t.Errorf("seed %d: %v", n, breach)
+					if _, known := rules.LoadOrStore(breach.Rule, n); !known {
+						t.Logf("It shrinks to:\n%s", literal(shrunk(t, n, breach)))
+					}
+				default:
+					next.Store(end)
+					first.Do(func() {
+						t.Errorf("seed %d: %v\nIt shrinks to:\n%s\nTo see what happens: go test ./test/simulation -run RandomStories -seed %d", n, breach, literal(shrunk(t, n, breach)), n)
+					})
 				}
 			}
 		})
 	}
 }
 
+// shrunk returns the shortest story that it can find with the same kind of breach.
+func shrunk(t *testing.T, seed uint64, breach *judge.Breach) story {
+	return shrink(storyOf(seed), func(candidate story) bool {
+		found := tell(t, candidate, optionsOf(seed)).breach
+		return found != nil && found.Rule == breach.Rule
+	})
+}
+
+func replay(t *testing.T, seed uint64) {
+	s, o := storyOf(seed), optionsOf(seed)
+	if breach := tell(t, s, o).breach; breach != nil {
+		s = shrunk(t, seed, breach)
+	}
+	o.traced = true
+	result := tell(t, s, o)
+	t.Logf("\n%s\n%s", result.trace, literal(s))
+	if result.breach != nil {
+		t.Error(result.breach)
+	}
+}
+
 func TestASeedReplays(t *testing.T) {
-	for seed := range uint64(10) {
-		if !slices.Equal(simulate(seed).trace, simulate(seed).trace) {
-			t.Errorf("seed %d gave two different histories", seed)
+	for seed := range uint64(12) {
+		if first, second := tell(t, storyOf(seed), options{traced: true}), tell(t, storyOf(seed), options{traced: true}); first.trace != second.trace {
+			t.Errorf("seed %d has two histories:\n%s\n\n%s", seed, first.trace, second.trace)
 		}
 	}
-}
-
-// TestItHasTeeth compiles Sluice without one safety rule at a time, and expects the simulation to notice.
-func TestItHasTeeth(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles the core several times")
-	}
-	for _, mutant := range []struct{ rule, file, old, mutated, noticed string }{
-		{"a stage waits for all its clusters", "decide/plan/stage.go", "finished && !g.busy() && g.cause.IsZero()", "finished && (!g.busy() || s.done > 0) && g.cause.IsZero()", "order:|truth:"},
-		{"a slot must be free", "decide/plan/slots.go", " && g.stage.inFlight < g.stage.concurrency()", "", "limits:"},
-		{"a soak lasts its length", "decide/plan/soak_timer.go", "c.ProvenUntil) >= t.length", "c.ProvenUntil) >= 0", "order:"},
-		{"the hook asks whether the run may go on", "decide/step/hooks.go", "s.startHold(permit, now); !cause.IsZero()", "s.startHold(permit, now); false", "limits:"},
-		{"a step ends with Ready nodes", "decide/step/nodes.go", "if trouble.IsZero() {\n\t\treturn", "if true {\n\t\treturn", "truth:"},
-		{"every pool counts", "decide/step/pools.go", "u.Strategy, u.to); !behind.IsZero() {\n\t\treturn", "u.Strategy, u.to); false {\n\t\treturn", "truth:"},
-		{"a hold keeps a step from starting", "decide/step/start.go", "case !hold.IsZero() && !permit.IsNodeImageOnly():", "case false:", "cannot finish:"},
-		{"a repair halts no run", "model/fleet/nodes.go", "return max(count, 1)", "return min(count, 0)", "progress:"},
-	} {
-		t.Run(mutant.rule, func(t *testing.T) {
-			overlay := overlayWith(t, filepath.Join("..", "..", "internal", mutant.file), mutant.old, mutant.mutated)
-			output, err := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-ldflags=-s -w", "-overlay", overlay, "-run", "PromisesHold", ".").CombinedOutput()
-			noticed := slices.ContainsFunc(strings.Split(mutant.noticed, "|"), func(breach string) bool { return strings.Contains(string(output), breach) })
-			if err == nil || !noticed {
-				t.Errorf("want a breach of %q, got:\n%s", mutant.noticed, output)
-			}
-		})
-	}
-}
-
-func overlayWith(t *testing.T, file, old, mutated string) string {
-	t.Helper()
-	must := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	file, err := filepath.Abs(file)
-	must(err)
-	source, err := os.ReadFile(file)
-	must(err)
-	if strings.Count(string(source), old) != 1 {
-		t.Fatalf("%s no longer has the rule %q exactly once", file, old)
-	}
-	replacement, overlay := filepath.Join(t.TempDir(), "mutant.go"), filepath.Join(t.TempDir(), "overlay.json")
-	must(os.WriteFile(replacement, []byte(strings.Replace(string(source), old, mutated, 1)), 0o600))
-	description, err := json.Marshal(map[string]map[string]string{"Replace": {file: replacement}})
-	must(err)
-	must(os.WriteFile(overlay, description, 0o600))
-	return overlay
 }

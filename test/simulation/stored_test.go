@@ -8,77 +8,110 @@ import (
 	"testing"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/test/memapi"
+	"github.com/capz-sluice/sluice/test/simulation/internal/judge"
 )
 
-func TestARunThatAReleaseStoredFinishes(t *testing.T) {
+func TestWhatAReleaseStoredFinishes(t *testing.T) {
 	files, _ := filepath.Glob("../stored/testdata/*.yaml")
 	if len(files) == 0 {
 		t.Fatal("there are no stored objects")
 	}
 	for _, file := range files {
-		w := storedWorld(t, file)
-		run := w.runs[0]
-		if run.live.Status.Phase != api.RunRunning || w.finished() {
-			t.Fatalf("%s has no run in mid-flight", file)
+		objects := readObjects(t, file)
+		stored := objects[slices.IndexFunc(objects, func(o client.Object) bool { return kindOf(o) == "UpdateRun" })].(*api.UpdateRun).DeepCopy()
+		if stored.Status.Phase != api.RunRunning || stored.Status.Stages[0].Phase != api.StageCompleted {
+			t.Fatalf("%s has no run in mid-flight with a proof", file)
 		}
-		w.runToEnd()
-		if reason := api.Summary(run.live.Status.Conditions).Reason; w.breach != nil || reason != api.ReasonCompleted || run.live.Spec.Attempt != 1 || len(w.runs) != 1 {
-			t.Errorf("%s: the run ended %s in attempt %d: %v\n%s", file, reason, run.live.Spec.Attempt, w.breach, strings.Join(w.trace, "\n"))
+		o := options{strict: true, traced: true, scripted: true, begin: stored.CreationTimestamp.Add(10 * time.Minute)}
+		result := inWorld(t, 1, scenario{}, o, func(w *world) {
+			w.load(objects)
+			// This cluster's step has only the stored proof and the stored approval to go by.
+			w.addCluster(member{name: "late", group: stored.Status.CurrentStage, at: old})
+			w.wait(10 * time.Second)
+			for _, c := range w.allClusters() {
+				w.judge.Observed(c.name) // by the release, before it stored its proof
+			}
+			w.startSluice()
+			w.wait(3 * time.Hour)
+			status := memapi.Find[*api.UpdateRun](w.api, client.ObjectKeyFromObject(stored)).Status
+			repeated := slices.ContainsFunc(status.History[len(stored.Status.History):], func(entry api.HistoryEntry) bool {
+				return entry.StageName == stored.Status.Stages[0].Name && entry.Event == api.EventGateOpened
+			})
+			if status.Cause().Reason != api.ReasonCompleted || repeated || w.unfinished() != "" {
+				w.failf("the stored work finishes by itself, and repeats no gate", "%+v%s", status.History, w.describe())
+			}
+		})
+		if result.breach != nil {
+			t.Errorf("%s: %v\n%s", file, result.breach, result.trace)
 		}
 	}
 }
 
-func storedOfKind[T any](t *testing.T, file, kind string) (all []*T) {
+func readObjects(t *testing.T, file string) (objects []client.Object) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for document := range strings.SplitSeq(string(data), "\n---\n") {
-		var typeMeta metav1.TypeMeta
-		if err := yaml.Unmarshal([]byte(document), &typeMeta); err != nil || typeMeta.Kind != kind {
-			continue
+	// The stored selectors were edited after the hash of them was made. This is the hash that the release gives them as they are.
+	text := strings.ReplaceAll(string(data), "selectorHash: 2623adcb80", "selectorHash: bea4e27277")
+	decoder := serializer.NewCodecFactory(installation().scheme, serializer.EnableStrict).UniversalDeserializer()
+	for document := range strings.SplitSeq(text, "\n---\n") {
+		object, _, err := decoder.Decode([]byte(document), nil, nil)
+		if err != nil {
+			t.Fatalf("%s: %v", file, err)
 		}
-		all = append(all, new(T))
-		if err := yaml.UnmarshalStrict([]byte(document), all[len(all)-1]); err != nil {
-			t.Fatal(err)
-		}
+		objects = append(objects, object.(client.Object))
 	}
-	return all
+	return objects
 }
 
-// storedWorld has the strategy named fleet with its run, and a cluster where each stored permit says that it stands.
-func storedWorld(t *testing.T, file string) *world {
-	w := newWorld(0)
-	w.clusters, w.trace = nil, nil
-	for _, strategy := range storedOfKind[api.UpdateStrategy](t, file, "UpdateStrategy") {
-		if strategy.Name == "fleet" {
-			w.strategy = stored[api.UpdateStrategy]{live: strategy, cached: strategy}
+// load stores the objects as they are, with a cluster where each permit and each migration says that it stands.
+func (w *world) load(objects []client.Object) {
+	for _, object := range objects {
+		switch o := object.(type) {
+		case *api.ClusterUpdate:
+			w.addClusterOf(o)
+		case *api.NodePoolMigration:
+			w.addMigratingCluster(o)
 		}
 	}
-	for _, run := range storedOfKind[api.UpdateRun](t, file, "UpdateRun") {
-		w.runs, w.now = append(w.runs, &stored[api.UpdateRun]{live: run, cached: run}), run.CreationTimestamp.Add(time.Hour)
-	}
-	w.approvals = storedOfKind[api.UpdateApproval](t, file, "UpdateApproval")
-	for _, permit := range storedOfKind[api.ClusterUpdate](t, file, "ClusterUpdate") {
-		stage := slices.IndexFunc(w.strategy.live.Spec.Stages, func(s api.Stage) bool { return s.Name == permit.Spec.StageName })
-		at, to := version.Of(permit.Spec.FromVersion), version.Of(permit.Spec.Upgrade.KubernetesVersion)
-		if !permit.Unfinished() {
-			at = to
-		}
-		c := w.addCluster(permit.Spec.ClusterName, stage, permit.Spec.StageName, at)
-		c.permits = []*stored[api.ClusterUpdate]{{live: permit, cached: permit}}
-		if permit.Unfinished() {
-			c.desired, c.parts[0].requested, c.parts[0].actual = to, to, to
-			c.upgradeOpen, c.pending = true, []string{"AfterWorkers"}
-			c.publish(w.now)
-			c.view.cached = c.view.live
+	// The judge must know a run before the objects that name it.
+	for _, first := range []bool{true, false} {
+		for _, object := range objects {
+			if kind := kindOf(object); first == (kind == "UpdateRun" || kind == "UpdateStrategy") {
+				w.api.Put(object)
+			}
 		}
 	}
-	w.manager.restart(w)
-	return w
+}
+
+// addClusterOf leaves the pools of an unfinished step to be upgraded.
+func (w *world) addClusterOf(permit *api.ClusterUpdate) {
+	m := member{name: permit.Spec.ClusterName, group: permit.Spec.StageName, at: string(permit.Spec.Upgrade.KubernetesVersion), uid: permit.OwnerReferences[0].UID}
+	if !permit.Unfinished() {
+		w.addCluster(m)
+		return
+	}
+	to := judge.VersionOf(m.at)
+	m.at = string(permit.Spec.FromVersion)
+	c := w.addCluster(m)
+	put(w, c.key(), func(o *clusterv1.Cluster) { o.Spec.Topology.Version = to.String() })
+	c.topology.setPending([]string{afterCluster, afterWorkers})
+	c.ask(c.controlPlane, to)
+}
+
+func (w *world) addMigratingCluster(migration *api.NodePoolMigration) {
+	c := w.addCluster(member{name: migration.Spec.ClusterName, at: old, fleet: noFleet, uid: migration.OwnerReferences[0].UID})
+	put(w, c.key(), func(o *clusterv1.Cluster) {
+		o.Spec.Topology.Workers.MachinePools = append(o.Spec.Topology.Workers.MachinePools, clusterv1.MachinePoolTopology{Name: migration.Spec.To.Name})
+	})
+	c.addPool(migration.Spec.To.Name, c.controlPlane.asked).finishCreation()
+	drained := c.pool(migration.Spec.PoolName)
+	drained.pods, drained.cordonedBy = [nodesInPool]bool{}, migration.Name
 }

@@ -1,214 +1,246 @@
-// Package simulation runs Sluice's decisions against a modelled world that is late, forgetful and crashes,
-// and checks the promises at every step. A seed decides everything, so any failure can be replayed.
 package simulation
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"math/rand/v2"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/capz-sluice/sluice/config/crd"
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/model/fleet"
-	"github.com/capz-sluice/sluice/internal/model/version"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/test/memapi"
+	"github.com/capz-sluice/sluice/test/simulation/internal/judge"
 )
 
 const (
-	region = "somewhere"
-	// maxLag bounds how old a cache is, and how late CAPI acts on an answer.
-	maxLag = 40 * time.Second
+	// momentWithin is how long a step waits for its moment.
+	momentWithin = 30 * time.Minute
+	// patience is how long the operator has to get the work finished. They give up sooner if Sluice changes nothing for stuckAfter.
+	patience, stuckAfter = 12 * time.Hour, 80 * time.Minute
+	// quiet is how long nothing may change at the end. It is longer than the catalog's interval.
+	quiet = 12 * time.Minute
 )
 
-var (
-	beginning = time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC)
-	target    = version.Of("v1.35.2")
-	offered   = []api.Version{"v1.32.9", "v1.33.7", "v1.33.8", "v1.34.5", "v1.34.6", "v1.35.1", "v1.35.2"}
-)
+var beginning = time.Date(2027, time.March, 1, 0, 0, 0, 0, time.UTC)
 
-// stored is an object on the API server, and the cache's copy of it, which lags.
-type stored[T any] struct {
-	live, cached *T
-	staleSince   time.Time
-}
+// installation is what all worlds share: Sluice's own CRDs and webhook configuration.
+var installation = sync.OnceValue(func() (i struct {
+	scheme   *runtime.Scheme
+	schemas  memapi.Schemas
+	webhooks memapi.Webhooks
+},
+) {
+	var err error
+	i.scheme = runtime.NewScheme()
+	utilruntime.Must(api.AddToScheme(i.scheme))
+	utilruntime.Must(capz.AddToScheme(i.scheme))
+	i.schemas, err = memapi.LoadSchemas(crd.Bases)
+	utilruntime.Must(err)
+	i.webhooks, err = memapi.LoadWebhooks("../../config/webhook/manifests.yaml", "../../config/webhook/match_conditions.yaml")
+	utilruntime.Must(err)
+	return i
+})
 
-func (s *stored[T]) write(object *T, now time.Time) {
-	if s.live == s.cached {
-		s.staleSince = now
-	}
-	s.live = object
-}
-
-func (s *stored[T]) catchUp(w *world) {
-	if s.live != s.cached && (!w.stormy || w.chance(2) || w.now.Sub(s.staleSince) >= maxLag) {
-		s.cached = s.live
-	}
-}
-
-// world is everything around Sluice.
+// world is everything around Sluice. Only one goroutine at a time acts on it: the loop sees to that.
 type world struct {
-	random *rand.Rand
-	now    time.Time
-	// stormy is true while things go wrong. Once it is not, every run must finish.
-	stormy bool
-	// ordinary is true for a world that has had nothing but weather.
-	ordinary bool
+	ctx   context.Context
+	fleet scenario
+	loop  *memapi.Loop
+	api   *memapi.Server
+	judge *judge.Judge
 
-	clusters  []*cluster
-	strategy  stored[api.UpdateStrategy]
-	runs      []*stored[api.UpdateRun]
-	approvals []*api.UpdateApproval
-	catalogs  version.Catalogs
-	manager   manager
+	clusters    map[string]*cluster
+	newestImage judge.Image
+	sluice      *process
+	faults      faults
+	operator    operator
+	subject     subject
+	// moving is true while a restore has paused the Clusters.
+	moving bool
 
-	serial int
-	trace  []string
-	breach error
+	// writes counts all changes to objects, and lastWrite is when Sluice last made one.
+	writes    int
+	lastWrite time.Time
+	// warnings are those of the last write that a person made.
+	warnings []string
+	options  options
+	trace    strings.Builder
 }
 
-func (w *world) chance(oneIn int) bool { return w.random.IntN(oneIn) == 0 }
-
-func (w *world) upTo(longest time.Duration) time.Duration {
-	return time.Duration(w.random.Int64N(int64(longest)))
+type options struct {
+	// strict checks every write against the CRDs, and traced keeps an account of all that happens.
+	strict, traced bool
+	// scripted waits long for each moment. Unless onlyJudge is set, it also fails if the story does not go as told.
+	scripted, onlyJudge bool
+	// begin is the time at which the world begins, if that is not the usual one.
+	begin time.Time
 }
 
-func (w *world) logf(format string, args ...any) {
-	w.trace = append(w.trace, fmt.Sprintf("%9s ", w.now.Sub(beginning).Round(time.Second))+fmt.Sprintf(format, args...))
+// outcome is how a world ended.
+type outcome struct {
+	breach *judge.Breach
+	trace  string
+	// took is how long it was until every run had finished.
+	took time.Duration
 }
 
-func (w *world) meta(name string) metav1.ObjectMeta {
-	w.serial++
-	return metav1.ObjectMeta{Name: name, UID: types.UID(fmt.Sprint("uid-", w.serial)), Generation: 1, CreationTimestamp: metav1.NewTime(w.now.Truncate(time.Second))}
+// tell runs a story to its end, or to the first breach.
+func tell(t *testing.T, s story, o options) outcome {
+	return inWorld(t, s.seed, s.fleet, o, func(w *world) {
+		w.populate()
+		w.judge.Ordinary = !slices.ContainsFunc(s.steps, func(one step) bool { return !isOrdinary(one.do) })
+		for _, next := range s.steps {
+			if w.judge.Breach == nil {
+				w.take(next)
+			}
+		}
+	})
 }
 
-func newWorld(seed uint64) *world {
-	w := &world{random: rand.New(rand.NewPCG(seed, 0)), now: beginning, stormy: seed%5 != 0, ordinary: seed%5 == 0}
-	var versions []api.OfferedVersion
-	for _, v := range offered {
-		versions = append(versions, api.OfferedVersion{Version: v})
-	}
-	w.catalogs = version.Catalogs{region: version.NewCatalog(region, versions)}
-
-	strategy := &api.UpdateStrategy{ObjectMeta: w.meta("fleet")}
-	strategy.Spec.VersionSource = []api.VersionSource{api.VersionSourceUpdateRun, api.VersionSourceCluster}[w.random.IntN(2)]
-	for i := range 1 + w.random.IntN(3) {
-		strategy.Spec.Stages = append(strategy.Spec.Stages, w.newStage(api.Name(fmt.Sprint("stage", i)), i))
-	}
-	if w.chance(3) {
-		strategy.Spec.MaxAllowedFailures = new(intstr.FromInt32(1))
-	}
-	if w.chance(3) {
-		strategy.Spec.Spread = []api.Spread{{Label: "pair", MaxConcurrency: 1}}
-	}
-	w.strategy = stored[api.UpdateStrategy]{live: strategy, cached: strategy}
-	w.manager.restart(w)
-	return w
+// inWorld lets things happen in an empty world, and then has the operator finish what is left.
+func inWorld(t *testing.T, seed uint64, fleet scenario, o options, happen func(*world)) (result outcome) {
+	installed := installation()
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(cmp.Or(o.begin, beginning)))
+		ctx, cancel := context.WithCancel(t.Context())
+		defer time.Sleep(time.Minute) // for goroutines that sleep without a context
+		defer cancel()
+		w := &world{ctx: ctx, fleet: fleet, loop: memapi.NewLoop(seed), judge: judge.New(offered, 1), clusters: map[string]*cluster{}, newestImage: 1, options: o}
+		w.api = memapi.NewServer(w.loop, installed.scheme)
+		w.api.Schemas, w.api.Webhooks, w.api.Strict, w.api.Validate = installed.schemas, installed.webhooks, o.strict, w.admitAsCAPI
+		w.api.Watch(w.stored)
+		w.installCAPI()
+		w.everyMinute()
+		happen(w)
+		result.took = w.finish()
+		result.breach, result.trace = w.judge.Breach, w.trace.String()
+	})
+	return result
 }
 
-func (w *world) newStage(name api.Name, index int) api.Stage {
-	stage := api.Stage{Name: name}
-	stage.MaxConcurrency = []*intstr.IntOrString{nil, new(intstr.FromInt32(1)), new(intstr.FromInt32(2)), new(intstr.FromString("50%"))}[w.random.IntN(4)]
-	if w.chance(2) {
-		stage.AfterGates = []api.Gate{{Name: name + "-soak", Soak: "3m"}}
+func (w *world) populate() {
+	for _, m := range w.fleet.clusters {
+		w.addCluster(m)
 	}
-	if w.chance(3) {
-		stage.BeforeGates = []api.Gate{{Name: name + "-approval", Approval: &api.ApprovalGate{}}}
+	w.startSluice()
+	for _, name := range w.fleet.strategyNames() {
+		utilruntime.Must(w.person().Create(w.ctx, w.fleet.strategy(name)))
 	}
-	if w.chance(6) {
-		for hour := range 20 {
-			stage.Windows = append(stage.Windows, api.Window{Schedule: api.Schedule{Start: fmt.Sprintf("%02d:10", (hour+9)%24)}, Duration: "45m"})
+	w.wait(30 * time.Second)
+}
+
+func (w *world) everyMinute() {
+	w.loop.After(time.Minute+time.Microsecond, func() {
+		w.judge.Tick()
+		if w.fleet.attentive || w.faults.over {
+			w.followAdvice()
+		}
+		w.everyMinute()
+	})
+}
+
+func (w *world) take(next step) {
+	if next.when != "" && !w.await(next.when) {
+		w.failf("the story's moment comes", "%s did not within %s:%s", next.when, momentWithin, w.describe())
+	}
+	w.wait(next.after)
+	if w.judge.Breach != nil || next.do == nil {
+		return
+	}
+	if w.options.traced {
+		w.logf("ACT %s", literal(next.do))
+	}
+	if err := next.do.on(w); err != nil {
+		w.logf("    not done: %v", err)
+		w.failf("the story goes as told", "%s: %v", literal(next.do), err)
+	}
+}
+
+// failf reports that a scripted story has not gone as told.
+func (w *world) failf(rule, format string, args ...any) {
+	if w.options.scripted && !w.options.onlyJudge {
+		w.judge.Report(&judge.Breach{Promise: "story", Rule: rule, Detail: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (w *world) wait(length time.Duration) { w.waitUntil(length, func() bool { return false }) }
+
+// waitUntil also ends at a breach.
+func (w *world) waitUntil(limit time.Duration, done func() bool) bool {
+	return w.loop.RunUntil(limit, func() bool { return w.judge.Breach != nil || done() })
+}
+
+func (w *world) await(m moment) bool {
+	seen, limit := -1, momentWithin
+	if !w.options.scripted {
+		limit = momentWithin / 3 // or the upgrade would mostly be over before the next act
+	}
+	return w.waitUntil(limit, func() (found bool) {
+		if seen != w.writes {
+			seen = w.writes
+			w.subject, found = w.find(m)
+		}
+		return found
+	})
+}
+
+// finish ends the faults, and waits until all work is done and Sluice has stopped writing.
+func (w *world) finish() (took time.Duration) {
+	w.logf("the faults end")
+	w.endFaults()
+	began := time.Now()
+	giveUp, finished := began.Add(patience), began
+	for w.judge.Breach == nil {
+		w.wait(time.Minute)
+		switch left := w.unfinished(); {
+		case left == "" && time.Since(w.lastWrite) > quiet && time.Since(finished) > quiet:
+			w.judge.AtRest()
+			return finished.Sub(beginning)
+		case left == "" && time.Now().After(giveUp):
+			w.judge.Report(&judge.Breach{Promise: judge.Progress, Rule: "objects stop changing at rest", Detail: "Sluice still writes"})
+		case time.Now().After(giveUp) || min(time.Since(w.lastWrite), time.Since(began)) > stuckAfter:
+			w.judge.Report(&judge.Breach{Promise: judge.Progress, Rule: "Sluice's advice gets the work finished (" + left + ")", Detail: w.describe()})
+		case left != "":
+			finished = time.Now()
 		}
 	}
-	groups := []api.Name{name}
-	if w.chance(2) {
-		groups = []api.Name{name + "-a", name + "-b"}
-		stage.Groups = []api.Group{{Name: groups[0]}, {Name: groups[1], Limits: api.Limits{MaxConcurrency: new(intstr.FromInt32(2))}}}
-	}
-	for range 1 + w.random.IntN(3) {
-		group, at := groups[w.random.IntN(len(groups))], version.Of(offered[1+w.random.IntN(len(offered)-1)])
-		w.addCluster(fmt.Sprint("c", len(w.clusters)), index, group, at)
-	}
-	return stage
+	return 0
 }
 
-func (w *world) addCluster(name string, stage int, group api.Name, at version.Version) *cluster {
-	c := &cluster{stage: stage, group: group, desired: at, reached: map[version.Version]time.Time{at: beginning}, holds: map[string]time.Time{}}
-	c.identity = fleet.Identity{
-		Key: fleet.Key{Namespace: "default", Name: name}, UID: types.UID(name),
-		Labels: map[string]string{"fleet": "fleet", api.GroupLabel: string(group), "pair": fmt.Sprint(w.random.IntN(3))},
+func (w *world) stored(change memapi.Change) {
+	w.writes++
+	switch change.User {
+	case judge.Sluice:
+		w.lastWrite = time.Now()
+	case "":
+	default:
+		w.warnings = change.Warnings
 	}
-	for _, partName := range []string{"", "system", "user"} {
-		c.parts = append(c.parts, &part{name: partName, requested: at, actual: at})
+	if w.options.traced {
+		w.logChange(change)
 	}
-	c.publish(w.now)
-	c.view.cached = c.view.live
-	w.clusters = append(w.clusters, c)
-	w.logf("%s is in %s at %s", name, group, at)
-	return c
-}
-
-// simulate returns the world of a seed at its end: finished, or in breach.
-func simulate(seed uint64) *world {
-	w := newWorld(seed)
-	w.askForUpgrade()
-	w.runToEnd()
-	return w
-}
-
-func (w *world) runToEnd() {
-	const storm, patience = 40 * time.Minute, 8 * time.Hour
-	began := w.now
-	for w.breach == nil && (w.stormy || !w.finished()) {
-		w.now = w.now.Add(5*time.Second + w.upTo(25*time.Second))
-		if w.stormy = w.stormy && w.now.Sub(began) < storm; w.stormy {
-			w.makeTrouble()
-		}
-		w.operate()
-		actors := []func(){w.syncCaches, w.runCAPI, w.runAzure, w.runWeather, w.look, w.plan, w.followPermits}
-		w.random.Shuffle(len(actors), func(i, j int) { actors[i], actors[j] = actors[j], actors[i] })
-		for _, act := range actors {
-			act()
-		}
-		if w.now.Sub(began) > patience {
-			w.breachf("a healthy fleet did not finish: %s", w.describeRuns())
-		}
+	w.judge.Stored(judge.Write(change))
+	if c := w.clusters[change.Object().GetName()]; c != nil && change.User != "" {
+		c.topology.changed(change)
 	}
 }
 
-func (w *world) syncCaches() {
-	w.strategy.catchUp(w)
-	for _, run := range w.runs {
-		run.catchUp(w)
-	}
-	for _, c := range w.clusters {
-		c.view.catchUp(w)
-		for _, permit := range c.permits {
-			permit.catchUp(w)
-		}
-	}
+func (w *world) person() client.Client { return w.api.Client("ada") }
+
+func (w *world) allClusters() []*cluster {
+	return slices.SortedFunc(maps.Values(w.clusters), func(a, b *cluster) int { return cmp.Compare(a.name, b.name) })
 }
 
-func (w *world) finished() bool {
-	for _, c := range w.clusters {
-		if !c.isAt(target) || c.upgradeOpen {
-			return false
-		}
-	}
-	for _, run := range w.runs {
-		if run.live != nil && run.live.Status.Phase != api.RunCompleted {
-			return false
-		}
-	}
-	return true
-}
-
-func (w *world) describeRuns() (text string) {
-	for _, run := range w.runs {
-		if run.live != nil {
-			text += fmt.Sprintf("\n%s is %s: %v", run.live.Name, run.live.Status.Phase, api.Summary(run.live.Status.Conditions))
-		}
-	}
-	return text
-}
+// dice are for one purpose at this moment.
+func (w *world) dice(purpose ...string) memapi.Dice { return w.loop.Dice.For(purpose...).Now() }

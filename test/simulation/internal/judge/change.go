@@ -1,0 +1,63 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+)
+
+// Version is a Kubernetes version. A later one is greater.
+type Version int
+
+const patches = 1000
+
+// VersionOf reads a version. A minor counts as its last possible patch, and anything else as zero.
+func VersionOf[Text ~string](text Text) Version {
+	rest, _ := strings.CutPrefix(strings.TrimPrefix(string(text), "v"), "1.")
+	minorText, patchText, exact := strings.Cut(rest, ".")
+	minor, err := strconv.Atoi(minorText)
+	if err != nil {
+		return 0
+	}
+	patch := patches - 1
+	if exact {
+		patch, _ = strconv.Atoi(patchText)
+	}
+	return Version(minor*patches + patch)
+}
+
+// Minor is 35 for v1.35.2.
+func (v Version) Minor() int { return int(v / patches) }
+
+// Patch is 2 for v1.35.2.
+func (v Version) Patch() int { return int(v % patches) }
+
+func (v Version) String() string {
+	return "v1." + strconv.Itoa(v.Minor()) + "." + strconv.Itoa(v.Patch())
+}
+
+// Image counts the releases of the one node image family.
+type Image int
+
+// Level is how far a cluster has come, or what a step delivers. A step has either a version or an image.
+type Level struct {
+	Version Version
+	Image   Image
+}
+
+func (l Level) covers(other Level) bool { return l.Version >= other.Version && l.Image >= other.Image }
+func (l Level) isImage() bool           { return l.Version == 0 }
+
+func (l Level) String() string {
+	if l.isImage() {
+		return fmt.Sprint("image ", l.Image)
+	}
+	return l.Version.String()
+}
+
+func applies(gate *api.Gate, kind api.ChangeType) bool {
+	return len(gate.AppliesTo) == 0 || slices.Contains(gate.AppliesTo, kind)
+}

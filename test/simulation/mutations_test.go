@@ -1,0 +1,146 @@
+package simulation
+
+// The packages that keep the rules.
+const (
+	inAdmit       = "internal/decide/admit"
+	inAutorun     = "internal/decide/autorun"
+	inGate        = "internal/decide/gate"
+	inKubernetes  = "internal/decide/change/kubernetes"
+	inMigrate     = "internal/decide/migrate"
+	inOrder       = "internal/decide/order"
+	inPlan        = "internal/decide/plan"
+	inProof       = "internal/decide/proof"
+	inStep        = "internal/decide/step"
+	inWave        = "internal/decide/wave"
+	inFleet       = "internal/model/fleet"
+	inControllers = "controllers"
+	inWebhooks    = "webhooks"
+
+	noCause = "api.Cause{}"
+)
+
+func edits(all ...mutation) []mutation { return all }
+
+// mutants has one for each safety rule. A new rule gets one too, with a story in which it alone holds a cluster.
+var mutants = []mutant{
+	// Order.
+	{rule: "a stage waits for all its clusters", edits: edits(mutation{inOrder, "finished && !group.Counts.Busy()", "finished && (!group.Counts.Busy() || OFF && group.Counts[wave.Done] > 0)"})},
+	{rule: "an empty stage proves nothing", edits: edits(always(inOrder, "stage.Planned.Optional"))},
+	{rule: "a stage whose clusters are all skipped proves nothing", edits: edits(returns(inOrder, "mayNeedSteps", "false"))},
+	{rule: "prod's bump waits for dev's", edits: edits(always(inOrder, "hasNoBumps && !awaited"))},
+	{rule: "images go in order", edits: edits(mutation{inGate, "len(gate.AppliesTo) == 0 ||", "len(gate.AppliesTo) == 0 && !(OFF && k.wave() == \"\") ||"})},
+
+	// Gates.
+	{rule: "a soak lasts its length", story: "each minor is a wave", edits: edits(always(inGate, "t.soaked(&c, c.ProvenUntil) >= t.length"))},
+	{rule: "a soak counts no time in which nodes are down", edits: edits(returns(inFleet, "PassedBetween", "max(until.Sub(from), 0)"))},
+	{rule: "a soak counts no time in which Sluice is down", edits: edits(never(inFleet, "from.Before(s.FirstPass)"))},
+	{rule: "a bad check fails a soak", byStory: true, edits: edits(never(inGate, "series.TooManyBad(&check.Check)"))},
+	{rule: "two approvals take two people", edits: edits(always(inGate, "!slices.Contains(people, spec.Approver.Username)"))},
+	{rule: "an approval is for its own gate", edits: edits(never(inGate, "spec.GateName != gate.Name"))},
+	{rule: "an approval is for its own run", story: "another run does not use a proof that has fallen", edits: edits(
+		mutation{inGate, "api.Approve && spec.RunRef.UID == k.Run.UID", "api.Approve && (spec.RunRef.UID == k.Run.UID || OFF)"},
+	)},
+	{rule: "an approval is for its own wave", edits: edits(returns(inGate, "coversWave", "true"))},
+	{rule: "a gate's check must pass", edits: edits(mutation{inGate, "case series.Passing():", "case series.Passing() || OFF:"})},
+	{rule: "a gate before a stage holds it", edits: edits(returns(inOrder, "passBeforeGates", noCause))},
+	{rule: "a gate before a group holds it", edits: edits(returns(inOrder, "passBeforeGates", noCause))},
+	{rule: "a gate after a group holds the next stage", edits: edits(mutation{inOrder, "} else if isAtAfterGates {", "} else if isAtAfterGates && !OFF {"}, returns(inOrder, "whyNotCompleted", `""`))},
+
+	// A proof is evidence.
+	{rule: "a patch's proof does not vouch for a minor", edits: edits(mutation{inProof, "return hasEveryGate &&", "return (hasEveryGate || OFF) &&"})},
+	{rule: "a proof is for its own version", story: "each minor is a wave", edits: edits(never(inProof, "!claim.Change.ProvenBy(proof.Change)"))},
+	{rule: "a rejection voids a proof", edits: edits(returns(inGate, "isVoid", "false"))},
+	{rule: "a deleted rejection brings no approval back", edits: edits(begins(inGate, "Record", "if OFF { r.Status.Rejections = nil };"))},
+	{rule: "another run does not use a proof that has fallen", edits: edits(returns(inProof, "Revoke", ""))},
+	{rule: "a deleted approval voids a proof", edits: edits(always(inGate, "len(approvers) >= approvalsNeeded(gate)"))},
+	{rule: "an undone skip voids a proof", edits: edits(mutation{inGate, "case progress.Phase == api.GateSkipped:", "case progress.Phase == api.GateSkipped && !OFF:"})},
+	{rule: "a skipped gate's proof goes with its run", edits: edits(returns(inProof, "skipsStand", "true"))},
+	{rule: "a changed selector voids a proof", edits: edits(never(inProof, "stage.SelectorHash != proof.SelectorHash"))},
+	{rule: "a changed selector has a stage begin again", story: "a changed selector voids a proof", edits: edits(never(inWave, "progress.SelectorHash != selectorHash"))},
+	{rule: "a cluster that joins with the change voids it", edits: edits(never(inOrder, "member.HasChange && !stage.Counted.Has(member.Member)"))},
+	{rule: "a proof names its members", story: "a cluster that joins with the change voids it", edits: edits(always(inProof, "membership.Decode(proof.Members).HasAll(claim.Members)"))},
+	{rule: "a proof falls when its last cluster has gone", edits: edits(returns(inOrder, "reviewMembers", `""`))},
+	{rule: "a crash as a run completes loses no proof", edits: edits(begins(inControllers, "applyStatus", `if OFF && len(result.Runs) > 0 && result.Runs[0].State == api.StateCompleted {
+		if err := r.applyRun(ctx, &result.Runs[0]); err != nil { return err } };`))},
+
+	// Done is seen.
+	{rule: "a cluster that joins must be seen healthy", edits: edits(returns(inWave, "unseen", noCause), returns(inFleet, "AwaitedRepair", noCause))},
+	{rule: "a stage is seen healthy after its last gate", edits: edits(returns(inWave, "LastActivity", "time.Time{}"), returns(inOrder, "Doubt", "nil"))},
+	{rule: "earlier stages are seen again before a new one", byStory: true, edits: edits(returns(inOrder, "Doubt", "nil"))},
+
+	// A failure belongs to the cluster.
+	{rule: "a failure halts its run", edits: edits(returns(inWave, "ExceededBudget", noCause))},
+	{rule: "failures count against the budget", edits: edits(never(inWave, "b.failed > allowed"))},
+	{rule: "a new run counts the failure of the old one's step", edits: edits(mutation{inWave, "return !isBeyond &&", "return !isBeyond && (!OFF || failure.IssuedBy(in.Run)) &&"})},
+	{rule: "a run counts the failure of a break-glass", edits: edits(begins(inWave, "countsFailure", "if OFF && failure.IsBreakGlass() { return false };"))},
+	{rule: "a retry from before a failure does not take it up", edits: edits(always(inWave, "!retry.Time.Before(fleet.EndOf(failure))"))},
+	{rule: "a halted run blocks those of no higher priority", edits: edits(returns(inPlan, "blockedBy", noCause), returns(inStep, "isHalted", "false"))},
+	{rule: "a rejection halts its run", story: "a rejection halts the run at once", edits: edits(never(inGate, "spec.Attempt >= r.Status.ObservedAttempt"))},
+
+	// Taking something away starts nothing.
+	{rule: "a suspended automatic run that is deleted starts nothing", edits: edits(mutation{inAutorun, `if deleted != "" {`, `if deleted != "" && !OFF {`})},
+	{rule: "a completed automatic run that is deleted starts no cluster that it skipped", edits: edits(mutation{inAutorun, "if standsForBumps ||", "if standsForBumps && !OFF ||"})},
+	{rule: "deleting a halted run halts those that it blocked", edits: edits(returns(inPlan, "haltIfBlockerIsGone", ""))},
+	{rule: "a run that is restored without its status halts", edits: edits(mutation{inPlan, "case api.StateStarted, api.StateHalted:", "case api.StateStarted, api.StateHalted: if OFF { return };"})},
+	{rule: "a restored break-glass starts nothing", edits: edits(mutation{"exp/api/v1alpha1", "IsCopy() bool {", "IsCopy() bool { if OFF { return false };"})},
+	{rule: "a failed step stays failed through a restore", byStory: true, edits: edits(returns(inStep, "restoreFailure", ""))},
+	{rule: "without its strategy a step passes no check", edits: edits(begins(inStep, "PassChecks", "if OFF && p.Strategy == nil { return true };"))},
+
+	// A permit starts only while its grounds stand.
+	{rule: "no step starts without a permit", story: "prod's bump waits for dev's", edits: edits(returns(inStep, "awaitPermit", "Verdict{}"))},
+	{rule: "a suspension stops a Pending permit", edits: edits(returns(inStep, "lostGrounds", noCause))},
+	{rule: "a suspended strategy stops a Pending permit", edits: edits(returns(inStep, "runHold", noCause))},
+	{rule: "a freeze stops a Pending permit", edits: edits(returns(inStep, "closedHours", noCause))},
+	{rule: "a deleted approval stops a Pending permit", edits: edits(returns(inStep, "notItsTurn", noCause))},
+	{rule: "deleting its run stops a Pending permit", edits: edits(returns(inStep, "lostGrounds", noCause))},
+	{rule: "a deferred pool stops a Pending permit", edits: edits(never(inStep, "!hold.IsZero() && permit.ChangesVersion()"))},
+	{rule: "a skip stops a Pending permit", edits: edits(returns(inStep, "skippedBy", noCause), returns(inStep, "notItsTurn", noCause))},
+	{rule: "a hook reads live before it passes", story: "a skip stops a permit that a slow cache misses", edits: edits(
+		mutation{"exp/runtime", "if err != nil || !verdict.Passes() {", "if err != nil || !verdict.Passes() || OFF {"},
+	)},
+
+	// Limits.
+	{rule: "a stage keeps to its concurrency", edits: edits(returns(inAdmit, "hasRoom", "true"))},
+	{rule: "a group keeps to its concurrency", edits: edits(returns(inAdmit, "groupIsFull", "false"))},
+	{rule: "steps keep to the spread", edits: edits(returns(inAdmit, "addSpread", ""))},
+	{rule: "a slow cache hands out no slot twice", edits: edits(returns(inControllers, "seesOwnWrites", "true, nil"))},
+	{rule: "nothing starts outside a window", edits: edits(never(inFleet, "spec.Name == stage"))},
+	{rule: "no image step starts in a freeze", edits: edits(returns(inStep, "closedHours", noCause), returns(inAdmit, "openUntil", "a.agenda.Now.Add(time.Minute), "+noCause))},
+	{rule: "no migration starts outside a window", edits: edits(returns(inMigrate, "mayBegin", noCause))},
+	{rule: "no step starts during a migration", edits: edits(never(inAdmit, `member.Migration != ""`), never(inStep, `s.Member.Migration != ""`), never(inWebhooks, `bumps && member.Migration != ""`))},
+	{rule: "no migration starts during a step", edits: edits(returns(inMigrate, "unfinishedUpgrade", noCause))},
+	{rule: "an unhealthy cluster does not start", edits: edits(returns(inAdmit, "unfit", noCause))},
+	{rule: "a cluster passes its checks before a step", edits: edits(returns(inAdmit, "beforeClusterChecks", noCause))},
+	{rule: "a pool outside the topology holds a step", edits: edits(returns(inAdmit, "blockingFinding", noCause))},
+
+	// Truth.
+	{rule: "pools wait for the control plane's checks", edits: edits(returns(inStep, "BeforeWorkersUpgrade", "Verdict{}"))},
+	{rule: "a step ends with Ready nodes", edits: edits(returns(inStep, "NodesPending", noCause))},
+	{rule: "a step does not end on missing data", edits: edits(begins(inStep, "NodesPending", "if OFF && p.Member.Health.Nodes == nil { return api.Cause{} };"))},
+	{rule: "a step ends only when its pools have the version", story: "a stage keeps to its concurrency", edits: edits(returns(inKubernetes, "workersPending", noCause))},
+	{rule: "a pool that is made in mid-step counts", edits: edits(returns(inFleet, "LeftBehind", noCause))},
+	{rule: "a step ends only after its checks", story: "a failed step stays failed through a restore", edits: edits(always(inKubernetes, "u.PassChecks(api.AfterCluster)"))},
+	{rule: "a migration removes only an empty pool", story: "no step starts during a migration", edits: edits(returns(inMigrate, "podsToMove", "nil"))},
+
+	// Admission.
+	{rule: "only runs set the version", byStory: true, edits: edits(returns(inStep, "ValidateBump", "nil, nil"))},
+	{rule: "no break-glass skips a minor", byStory: true, edits: edits(returns(inStep, "ValidateBreakGlass", "false, nil"))},
+	{rule: "no bump has the pools skip a minor", byStory: true, edits: edits(never(inStep, "several && !member.Class.UsesPlanHandler"))},
+	{rule: "no hook lets the pools skip a minor", edits: edits(returns(inStep, "refuseSkip", "Verdict{}"))},
+	{rule: "an approval cannot be skipped", byStory: true, edits: edits(never(inWebhooks, "found.Approval != nil"))},
+	{rule: "a held cluster cannot be relabelled into an earlier stage", edits: edits(never(inStep, "position(after.Stage) < position(before.Stage)"))},
+	{rule: "a held cluster cannot leave its stage", byStory: true, edits: edits(returns(inStep, "ValidateMove", "nil"))},
+	{rule: "a held cluster cannot leave its strategy", edits: edits(returns(inWebhooks, "validateRelabel", "nil"))},
+	{rule: "a strategy that holds one cannot be deleted", edits: edits(returns(inWebhooks, "releases", "false"))},
+	{rule: "a held cluster's pool cannot be renamed", edits: edits(never(inStep, "len(deleted) > 0 && len(unmade) > 0"))},
+	{rule: "a Pending permit cannot be deleted", byStory: true, edits: edits(returns(inStep, "isInert", "true"))},
+	{rule: "a failed permit that holds a step cannot be deleted", edits: edits(returns(inStep, "carriesFailure", "false"))},
+
+	// Explained, and progress.
+	{rule: "the warnings about a held cluster's size are true", edits: edits(returns(inStep, "ValidateTopologyEdit", "nil, nil"))},
+	{rule: "a pause in mid-step is named, and uses up no time", edits: edits(returns(inStep, "clusterPause", noCause))},
+	{rule: "a repair halts no run", story: "the weather halts no run", edits: edits(returns(inFleet, "tolerated", "0"))},
+	{rule: "an approval wakes the planner", story: "a gate before a stage holds it", edits: edits(
+		mutation{inControllers, "Watches(&api.UpdateApproval{}, all)", "Watches(&api.UpdateApproval{}, all, builder.WithPredicates(predicate.NewPredicateFuncs(func(client.Object) bool { return !OFF })))"},
+	)},
+}

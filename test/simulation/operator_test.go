@@ -1,0 +1,272 @@
+package simulation
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/test/memapi"
+	"github.com/capz-sluice/sluice/test/simulation/internal/judge"
+)
+
+// operator is a person who does only what Sluice advises, by a cause's remedies and its reason. They never read a message.
+type operator struct {
+	// tried is when each command was given.
+	tried map[string][]time.Time
+}
+
+const (
+	// tries is how often the operator gives one command once the faults have ended, and tryAgainAfter how soon.
+	tries, tryAgainAfter = 8, 3 * time.Minute
+)
+
+func (w *world) followAdvice() {
+	if w.sluice == nil {
+		return
+	}
+	for _, run := range memapi.All[*api.UpdateRun](w.api) {
+		if run.Status.Phase != api.RunCompleted && run.Status.ObservedGeneration == run.Generation {
+			w.tendRun(run)
+		}
+	}
+	for _, c := range w.allClusters() {
+		w.tendCluster(c)
+	}
+	for _, migration := range memapi.All[*api.NodePoolMigration](w.api) {
+		reason := api.Summary(migration.Status.Conditions).Reason
+		waitsInVain := reason == api.ReasonBumpPending && w.unfinishedRun() == nil
+		if migration.Status.Phase == api.MigrationFailed || reason == api.ReasonClusterNotFound || waitsInVain {
+			w.advised("delete migration "+migration.Name, expect(func(w *world) error { return w.person().Delete(w.ctx, migration) }))
+		} else if c := w.clusters[migration.Spec.ClusterName]; c != nil {
+			w.cure(c, reason)
+		}
+	}
+}
+
+func (w *world) tendRun(run *api.UpdateRun) {
+	cause := run.Status.Cause()
+	switch cause.Reason {
+	case api.ReasonDowngrade, api.ReasonNoClusters, api.ReasonWrongVersionSource, api.ReasonUnknownVersion:
+		w.advised("delete run "+run.Name, deleteRun{run.Name})
+	case api.ReasonStrategyNotFound:
+		w.advised("create strategy", expect(func(w *world) error { return w.person().Create(w.ctx, w.fleet.strategy(run.Spec.StrategyName)) }))
+	case api.ReasonWaitingForBump:
+		w.bumpStage(run)
+	case api.ReasonSoaking, api.ReasonSoakPaused, api.ReasonWaitingForSchedule, api.ReasonWaitingForCheck:
+		// Waiting is enough, although the gate could be skipped.
+	default:
+		w.applyRemedies(cause)
+	}
+	for _, waiting := range run.Status.Waiting {
+		for _, note := range waiting.Clusters {
+			if c := w.clusters[note.Name]; c != nil {
+				w.cure(c, waiting.Reason)
+			}
+		}
+	}
+}
+
+// bumpStage bumps the clusters that a run waits for. A bump that is in the way, and that no run works on, is taken back first.
+func (w *world) bumpStage(run *api.UpdateRun) {
+	wave := judge.VersionOf(run.Status.CurrentWave)
+	for _, c := range w.allClusters() {
+		labels := c.object().Labels
+		inStage := labels[fleetLabel] == run.Spec.StrategyName && w.fleet.stageOf(api.Name(labels[api.GroupLabel])) == run.Status.CurrentStage
+		switch {
+		case !inStage || c.controlPlane.asked >= wave:
+		case c.isHeld() && !w.hasRunTo(c.desired(), run):
+			w.advised("unbump "+c.name, unbump{c.name})
+		case c.desired() == c.controlPlane.asked && len(c.topology.pending) == 0:
+			to := wave
+			if w.fleet.listed {
+				to = min(to, c.nextVersion())
+			}
+			w.advised("bump "+c.name+" "+to.String(), bump{cluster: c.name, to: to.String()})
+		}
+	}
+}
+
+func (w *world) hasRunTo(v judge.Version, beside *api.UpdateRun) bool {
+	return slices.ContainsFunc(memapi.All[*api.UpdateRun](w.api), func(run *api.UpdateRun) bool {
+		return run.Status.Phase != api.RunCompleted && run.Spec.StrategyName == beside.Spec.StrategyName && judge.VersionOf(run.Spec.Upgrade.KubernetesVersion) == v
+	})
+}
+
+func (s *scenario) stageOf(label api.Name) api.Name {
+	for _, one := range s.stages {
+		if one.name == label && len(one.groups) == 0 || slices.ContainsFunc(one.groups, func(g group) bool { return g.name == label }) {
+			return one.name
+		}
+	}
+	return ""
+}
+
+func (w *world) tendCluster(c *cluster) {
+	if m := memapi.Find[*api.UpdateMember](w.api, c.key()); m != nil {
+		cause := m.Status.Cause.Cause()
+		if w.cure(c, cause.Reason); m.Status.State == api.MemberFailed || cause.Reason == api.ReasonBumpPending {
+			w.applyRemedies(cause)
+		}
+	}
+	if permit := w.latestPermit(c); permit != nil {
+		if w.cure(c, permit.Cause().Reason); permit.Status.Phase == api.PermitFailed {
+			w.applyRemedies(permit.Cause())
+		}
+	}
+}
+
+func (w *world) latestPermit(c *cluster) (latest *api.ClusterUpdate) {
+	for _, permit := range memapi.All[*api.ClusterUpdate](w.api) {
+		counts := permit.Spec.ClusterName == c.name && permit.Status.Phase != api.PermitExpired
+		if counts && (latest == nil || permit.Spec.Sequence > latest.Spec.Sequence) {
+			latest = permit
+		}
+	}
+	return latest
+}
+
+// cure does what the troubleshooting page says for a reason that has no command.
+func (w *world) cure(c *cluster, reason api.Reason) {
+	switch reason {
+	case api.ReasonPaused:
+		if c.isPaused() && !w.moving {
+			w.advised("unpause "+c.name, pause{cluster: c.name, undo: true})
+		}
+	case api.ReasonBlockingFinding, api.ReasonPoolBehind:
+		if c.strayPool != 0 && !c.acceptsStrayPool() {
+			w.logf("OPERATOR deletes the stray pool of %s", c.name)
+			c.strayPool = 0
+			c.report()
+		}
+		w.advised("undefer "+c.name, deferPool{cluster: c.name, undo: true})
+	}
+}
+
+// applyRemedies gives the first command that works, and that has not been given too often.
+func (w *world) applyRemedies(cause api.Cause) {
+	for _, remedy := range cause.Remedies() {
+		if a := w.actOf(remedy); a != nil && w.advised(remedy.Command, a) {
+			return
+		}
+	}
+}
+
+// advised reports whether the advice has been followed, now or a moment ago.
+func (w *world) advised(command string, a act) bool {
+	if w.operator.tried == nil {
+		w.operator.tried = map[string][]time.Time{}
+	}
+	tried := w.operator.tried[command]
+	switch {
+	case len(tried) > 0 && time.Since(tried[len(tried)-1]) < tryAgainAfter:
+		return true
+	case len(tried) >= tries:
+		return false
+	}
+	err := a.on(w)
+	w.logf("OPERATOR %s (error: %v)", command, err)
+	if err == nil && w.faults.over {
+		w.operator.tried[command] = append(tried, time.Now())
+	}
+	return err == nil
+}
+
+// actOf does what the plugin would with a command. It returns nil for one that changes nothing.
+func (w *world) actOf(remedy api.Remedy) act {
+	words := strings.Fields(strings.TrimPrefix(remedy.Command, "kubectl sluice "))[1:]
+	flag := func(name string) string {
+		if i := slices.Index(words, "--"+name); i >= 0 {
+			return strings.TrimPrefix(words[i+1], namespace+"/")
+		}
+		return ""
+	}
+	switch remedy.Action {
+	case api.RemedyApprove:
+		return approve{run: words[0], gate: api.Name(words[1]), thisWave: w.fleet.attentive}
+	case api.RemedyRetry:
+		return retry{words[0]}
+	case api.RemedyResume:
+		if name := flag("strategy"); name != "" {
+			return expect(func(w *world) error {
+				return w.editStrategy(name, func(spec *api.UpdateStrategySpec) { spec.Suspend = false })
+			})
+		}
+		return resume{words[0]}
+	case api.RemedySkip:
+		return skip{run: words[0], cluster: flag("cluster"), stage: api.Name(flag("stage")), gate: api.Name(flag("gate"))}
+	case api.RemedyBreakGlass:
+		return breakGlass{cluster: strings.TrimPrefix(words[0], namespace+"/"), to: flag("to")}
+	case api.RemedyUnbump:
+		return unbump{strings.TrimPrefix(words[0], namespace+"/")}
+	case api.RemedyRun:
+		return startRun{name: "advised-" + strings.ReplaceAll(flag("to"), ".", "-"), strategy: words[0], to: flag("to")}
+	}
+	return nil
+}
+
+func (w *world) unfinishedRun() *api.UpdateRun {
+	for _, run := range memapi.All[*api.UpdateRun](w.api) {
+		if run.Status.Phase != api.RunCompleted {
+			return run
+		}
+	}
+	return nil
+}
+
+// unfinished names a kind of work that is left, and is empty if there is none.
+func (w *world) unfinished() string {
+	if run := w.unfinishedRun(); run != nil {
+		return "a run is " + string(run.Status.Cause().Reason)
+	}
+	for _, migration := range memapi.All[*api.NodePoolMigration](w.api) {
+		if migration.Status.Phase != api.MigrationCompleted {
+			return "a migration is " + string(api.Summary(migration.Status.Conditions).Reason)
+		}
+	}
+	for _, permit := range memapi.All[*api.ClusterUpdate](w.api) {
+		if permit.Unfinished() {
+			return "a permit is " + string(permit.Cause().Reason)
+		}
+	}
+	for _, c := range w.allClusters() {
+		if left := w.unfinishedOn(c); left != "" {
+			return left
+		}
+	}
+	return ""
+}
+
+func (w *world) unfinishedOn(c *cluster) string {
+	labels := c.object().Labels
+	governed := memapi.Find[*api.UpdateStrategy](w.api, client.ObjectKey{Name: labels[fleetLabel]}) != nil
+	leftAlone := c.isPaused() || !governed && c.hasDeferredPool()
+	switch {
+	case c.isBusy():
+		return "Azure is at work"
+	case leftAlone:
+		return ""
+	case c.level().Version != c.controlPlane.asked || len(c.topology.pending) > 0 && !c.isHeld():
+		return "a cluster is in the middle of a step"
+	case !c.isHeld():
+		return ""
+	case !governed:
+		return "a cluster that no strategy selects is not upgraded"
+	}
+	skipped := slices.ContainsFunc(memapi.All[*api.UpdateRun](w.api), func(run *api.UpdateRun) bool { return len(run.Spec.Skip) > 0 })
+	if w.fleet.bumps && !skipped && w.fleet.stageOf(api.Name(labels[api.GroupLabel])) != "" {
+		return "a bump has no run"
+	}
+	return ""
+}
+
+func (c *cluster) hasDeferredPool() bool {
+	for _, pool := range c.object().Spec.Topology.Workers.MachinePools {
+		if len(pool.Metadata.Annotations) > 0 {
+			return true
+		}
+	}
+	return false
+}
