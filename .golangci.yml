@@ -56,7 +56,8 @@ linters:
           files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/decide/**", "!**/internal/validate/**", "!$test"]
           deny:
           - {pkg: github.com/capz-sluice/sluice/internal/decide, desc: adapters do not import decisions}
-          - {pkg: github.com/capz-sluice/sluice/internal/cli, desc: a package imports lower layers only}
+          - {pkg: github.com/capz-sluice/sluice/internal/cli$, desc: a package imports lower layers only}
+          - {pkg: github.com/capz-sluice/sluice/internal/cli/, desc: a package imports lower layers only}
         internal:
           files: ["**/internal/**", "!**/test/internal/**"]
           deny:

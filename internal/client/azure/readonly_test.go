@@ -31,7 +31,7 @@ func TestAClientSendsNothingButReads(t *testing.T) {
 	for _, method := range []string{http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete} {
 		request, err := runtime.NewRequest(t.Context(), method, "https://127.0.0.1/subscriptions/s")
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(s.arm.Pipeline().Do(request)).Error().To(refused)
+		g.Expect(s.arm.Pipeline().Do(request)).Error().To(refused) //nolint:bodyclose // a refusal has no response
 	}
 	g.Expect(*sent).To(BeEmpty())
 
