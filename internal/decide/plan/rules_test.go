@@ -196,3 +196,21 @@ func TestARefusedRunShowsOnTheStrategyAndTheMember(t *testing.T) {
 	s.Expect(api.Summary(result.StrategyStatus.Conditions).Message).To(ContainSubstring("denied by policy"))
 	s.Expect(DescribeMembers(&s.Snapshot, &result)[0].Cause.Reason).To(Equal(api.ReasonRunRefused))
 }
+
+func TestAHaltedRunWithoutItsStrategyAdvisesNoRetry(t *testing.T) {
+	s := newScene(t, devThenProd)
+	s.add("v1.34.6", "dev", "prod")
+	run := s.runTo("1.35")
+	s.plan()
+	s.end(api.PermitFailed, "dev")
+	s.plan()
+
+	orphaned := s.Snapshot
+	orphaned.Strategy = nil
+	run.Status = Plan(orphaned, s.now).Runs[0].Status
+	s.expectCause(run, api.ReasonStrategyNotFound)
+	s.Expect(run.Status).To(And(HaveField("Phase", api.RunHalted), HaveField("Remedies", BeEmpty())))
+
+	s.plan()
+	s.expectCause(run, api.ReasonClusterFailed, "kubectl sluice retry up")
+}

@@ -150,7 +150,9 @@ func (r *run) result() RunResult {
 		condition, state, r.stalled = api.ReadyCondition, api.StateCompleted, false
 	case r.halted():
 		status.Phase, state, r.stalled = api.RunHalted, api.StateHalted, true
-		r.cause = api.Cause{Reason: status.Halt.Reason, Message: status.Halt.Message}.About(status.Facts).WithRemedies(remedy.Retry(r.stored.Name))
+		if r.cause.Reason != api.ReasonStrategyNotFound { // without its strategy, a retry would do nothing
+			r.cause = api.Cause{Reason: status.Halt.Reason, Message: status.Halt.Message}.About(status.Facts).WithRemedies(remedy.Retry(r.stored.Name))
+		}
 	case !r.started():
 		status.Phase, state = api.RunPending, ""
 	case r.cause.Reason == api.ReasonSuspended || r.cause.Reason == api.ReasonObserving:
