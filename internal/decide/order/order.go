@@ -171,7 +171,11 @@ func (w *walk) cannotProve(stage *wave.Stage) api.Cause {
 	case len(stage.Select(wave.HasChange)) > 0:
 		return w.allStopped(stage)
 	}
-	return api.Causef(api.ReasonNothingProven, "No cluster of stage %q has %s, so the stage proves nothing", stage.Name(), w.Change).Advise("Bring one back and retry, or", skip)
+	cause := api.Causef(api.ReasonNothingProven, "No cluster of stage %q has %s, so the stage proves nothing", stage.Name(), w.Change)
+	if stage.Counts[wave.Failed] > 0 {
+		return cause.Advise("Fix the failed step, then", remedy.Retry(w.Run.Name)).Advise("To go on without the stage", skip)
+	}
+	return cause.Advise("Bring one back, or", skip)
 }
 
 func (w *walk) allStopped(stage *wave.Stage) api.Cause {
