@@ -47,8 +47,6 @@ type CatalogReconciler struct {
 	Interval time.Duration
 	// Readers.Azure takes the place of Azure, if it is set.
 	Readers Readers
-	// Queues may be nil.
-	Queues Queues
 
 	mu    sync.Mutex
 	reads map[string]catalogRead
@@ -79,7 +77,7 @@ func (r *CatalogReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		For(&api.VersionCatalog{}).
 		Watches(&api.UpdateStrategy{}, handler.EnqueueRequestsFromMapFunc(r.everyRegion), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WatchesRawSource(source.Func(r.watchClusters)).
-		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: catalogWorkers})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: catalogWorkers}).
 		Complete(r)
 }
 

@@ -43,8 +43,6 @@ type ClusterUpdateReconciler struct {
 	// Readers and Writers that are not set are made from Inspector.
 	Readers Readers
 	Writers Writers
-	// Queues may be nil.
-	Queues Queues
 
 	writes *writesInFlight
 }
@@ -100,7 +98,7 @@ func (r *ClusterUpdateReconciler) decide(ctx context.Context, permit *api.Cluste
 }
 
 func (r *ClusterUpdateReconciler) situation(ctx context.Context, from *records.Reader, permit *api.ClusterUpdate) (*step.Situation, error) {
-	situation := &step.Situation{Series: r.Observer.series, Outcomes: r.writes.outcomes(permit)}
+	situation := &step.Situation{Measurements: fleet.Measurements{}, Outcomes: r.writes.outcomes(permit)}
 	cluster := r.Inventory.Get(clusterOf(permit))
 	if cluster == nil || !fleet.BelongsTo(permit, &cluster.Identity) {
 		if time.Since(permit.CreationTimestamp.Time) < cachePatience*5 && permit.Unfinished() {
@@ -123,6 +121,9 @@ func (r *ClusterUpdateReconciler) situation(ctx context.Context, from *records.R
 		situation.Runs, err = from.Runs(ctx, situation.Strategy.Name)
 	}
 	situation.Member.Observations = r.Observer.observations(cluster.Key)
+	for _, id := range situation.CheckIDs(permit) {
+		situation.Measurements[id] = r.Observer.series(id)
+	}
 	return situation, err
 }
 
@@ -165,7 +166,7 @@ func (r *ClusterUpdateReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		return step.BearsOnStarts(e.ObjectOld.(*api.UpdateRun), e.ObjectNew.(*api.UpdateRun))
 	}}
 	return ctrl.NewControllerManagedBy(mgr).
-		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: 10, RateLimiter: backOffBriefly()})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 10, RateLimiter: backOffBriefly()}).
 		For(&api.ClusterUpdate{}, builder.WithPredicates(notPending)).
 		Watches(&api.UpdateRun{}, open, builder.WithPredicates(runChanged)).
 		Watches(&api.UpdateStrategy{}, open, builder.WithPredicates(predicate.GenerationChangedPredicate{})).

@@ -3,10 +3,6 @@ package controllers
 import (
 	"context"
 
-	"k8s.io/client-go/util/workqueue"
-	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
-
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/actuate"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -89,17 +85,4 @@ func (w Writers) withDefaults(inspector *inspect.Inspector) Writers {
 		w.Azure = actuate.NewAzure(inspector.Azure)
 	}
 	return w
-}
-
-// Queues makes the controllers' work queues. A simulation uses it to choose the order of reconciles.
-type Queues interface {
-	NewQueue(controller string, limiter workqueue.TypedRateLimiter[ctrl.Request]) workqueue.TypedRateLimitingInterface[ctrl.Request]
-}
-
-// withQueues leaves controller-runtime's own queue in place if queues is nil.
-func withQueues(queues Queues, options controller.Options) controller.Options {
-	if queues != nil {
-		options.NewQueue = queues.NewQueue
-	}
-	return options
 }

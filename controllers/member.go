@@ -47,10 +47,10 @@ type plannedMember struct {
 	status  api.UpdateMemberStatus
 }
 
-func (r *memberReconciler) setupWithManager(mgr ctrl.Manager, queues Queues) error {
+func (r *memberReconciler) setupWithManager(mgr ctrl.Manager) error {
 	r.planned = map[string]map[fleet.Key]*plannedMember{}
 	return ctrl.NewControllerManagedBy(mgr).
-		WithOptions(withQueues(queues, controller.Options{MaxConcurrentReconciles: memberWorkers, RateLimiter: backOffBriefly()})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: memberWorkers, RateLimiter: backOffBriefly()}).
 		For(&api.UpdateMember{}).
 		WatchesRawSource(source.Func(r.watchPlans)).
 		Complete(r)

@@ -44,8 +44,6 @@ type MigrationReconciler struct {
 	// Readers and Writers that are not set are made from Inspector.
 	Readers Readers
 	Writers Writers
-	// Queues may be nil.
-	Queues Queues
 
 	recorder events.EventRecorder
 	queue    requestQueue

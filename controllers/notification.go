@@ -31,8 +31,6 @@ type NotificationReconciler struct {
 	Live client.Reader
 	// Namespace is Sluice's own, where the notifications' Secrets are.
 	Namespace string
-	// Queues may be nil.
-	Queues Queues
 
 	dispatcher *notify.Dispatcher
 	recorder   events.EventRecorder
@@ -51,7 +49,7 @@ func (r *NotificationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		Named("notification").
 		For(&api.UpdateRun{}).
 		Watches(&api.UpdateStrategy{}, handler.EnqueueRequestsFromMapFunc(r.runsOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: notificationWorkers})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: notificationWorkers}).
 		Complete(r)
 }
 

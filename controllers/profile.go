@@ -37,8 +37,6 @@ type ProfileReconciler struct {
 	Interval time.Duration
 	// Readers that are not set are made from Inspector.
 	Readers Readers
-	// Queues may be nil.
-	Queues Queues
 
 	recorder events.EventRecorder
 	// wakeAll is set when the controller starts, before any image is read.

@@ -9,7 +9,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -46,7 +45,6 @@ func (r *ProfileReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	}
 	everyProfile := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.everyProfile(ctx) })
 	return ctrl.NewControllerManagedBy(mgr).
-		WithOptions(withQueues(r.Queues, controller.Options{})).
 		For(&api.AutoUpgradeProfile{}).
 		Watches(&api.VersionCatalog{}, everyProfile).
 		Watches(&api.UpdateStrategy{}, everyProfile, builder.WithPredicates(predicate.GenerationChangedPredicate{})).

@@ -51,13 +51,11 @@ type Dependencies struct {
 	// Readers and Writers that are not set are made from Inspector, which may be nil if none is needed.
 	Readers Readers
 	Writers Writers
-	// Queues may be nil.
-	Queues Queues
 }
 
 // Setup adds every controller to the manager.
 func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
-	readers, writers, queues := deps.Readers.withDefaults(deps.Inspector), deps.Writers.withDefaults(deps.Inspector), deps.Queues
+	readers, writers := deps.Readers.withDefaults(deps.Inspector), deps.Writers.withDefaults(deps.Inspector)
 	if readers.Checks == nil {
 		azureOptions := options.Inspection().Azure
 		readers.Checks = check.NewRunner(deps.Live, deps.OwnNamespace, func(keys map[string][]byte) (azcore.TokenCredential, error) {
@@ -71,15 +69,15 @@ func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
 		mgr.Add(&ExtensionRepairer{Live: deps.Live, Name: options.ExtensionConfig, Namespace: deps.OwnNamespace, Interval: options.ProbeInterval}),
 		(&StrategyReconciler{
 			Client: cached, Live: deps.Live, Records: deps.Records, Inventory: deps.Inventory,
-			Observer: observer, Recorder: recorder, ExtensionConfig: options.ExtensionConfig, Queues: queues,
+			Observer: observer, Recorder: recorder, ExtensionConfig: options.ExtensionConfig,
 		}).SetupWithManager(mgr),
 		(&ClusterUpdateReconciler{
 			Client: cached, Records: deps.Records, Live: records.NewReader(deps.Live), Inventory: deps.Inventory,
-			Observer: observer, Recorder: recorder, Readers: readers, Writers: writers, Queues: queues,
+			Observer: observer, Recorder: recorder, Readers: readers, Writers: writers,
 		}).SetupWithManager(mgr),
-		(&CatalogReconciler{Client: cached, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers, Queues: queues}).SetupWithManager(mgr),
-		(&ProfileReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers, Queues: queues}).SetupWithManager(mgr),
-		(&MigrationReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Readers: readers, Writers: writers, Queues: queues}).SetupWithManager(mgr),
-		(&NotificationReconciler{Client: cached, Live: deps.Live, Namespace: deps.OwnNamespace, Queues: queues}).SetupWithManager(mgr),
+		(&CatalogReconciler{Client: cached, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers}).SetupWithManager(mgr),
+		(&ProfileReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers}).SetupWithManager(mgr),
+		(&MigrationReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Readers: readers, Writers: writers}).SetupWithManager(mgr),
+		(&NotificationReconciler{Client: cached, Live: deps.Live, Namespace: deps.OwnNamespace}).SetupWithManager(mgr),
 	)
 }

@@ -50,8 +50,6 @@ type StrategyReconciler struct {
 	Recorder  events.EventRecorder
 	// ExtensionConfig is the name of the one that registers Sluice's hooks.
 	ExtensionConfig string
-	// Queues may be nil.
-	Queues Queues
 
 	index     memberIndex
 	extension atomic.Pointer[capz.Extension]

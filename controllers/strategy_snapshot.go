@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/channel"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
@@ -19,7 +20,7 @@ import (
 func (r *StrategyReconciler) snapshot(ctx context.Context, name string, state *strategyState) (plan.Snapshot, error) {
 	maps.DeleteFunc(r.refusals, func(_ fleet.Key, refusal plan.Refusal) bool { return time.Now().After(refusal.Until) })
 	snapshot := plan.Snapshot{
-		StrategyName: name, Refusals: r.refusals, RunRefusal: state.runRefusal, TakenNames: sets.New[string](),
+		StrategyName: name, Refusals: r.refusals, RunRefusal: state.runRefusal, TakenNames: sets.New[string](), AwaitedRuns: sets.New[string](),
 		Measurements: make(fleet.Measurements, len(state.checks)), MaxObservationAge: r.Observer.maxObservationAge(),
 	}
 	for _, request := range state.checks {
@@ -43,6 +44,9 @@ func (r *StrategyReconciler) snapshot(ctx context.Context, name string, state *s
 	}
 	for i := range approvals.Items {
 		snapshot.Approvals = append(snapshot.Approvals, &approvals.Items[i])
+	}
+	for i := range profiles.Items {
+		snapshot.AwaitedRuns.Insert(channel.AwaitedRun(&profiles.Items[i]))
 	}
 	slices.SortFunc(snapshot.Approvals, func(a, b *api.UpdateApproval) int { return cmp.Compare(a.Name, b.Name) })
 	snapshot.HasNodeImageProfile, snapshot.ExtensionProblem = profiles.HasNodeImageProfile(name), r.extensionProblem(snapshot.Members)

@@ -36,20 +36,20 @@ func (r *StrategyReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	r.index = memberIndex{inventory: r.Inventory, records: r.Records, observer: r.Observer}
 	r.unseen, r.refusals, r.states = map[string][]write{}, map[fleet.Key]plan.Refusal{}, map[string]*strategyState{}
 	r.members = &memberReconciler{client: r.Client, records: r.Records, inventory: r.Inventory}
-	if err := r.members.setupWithManager(mgr, r.Queues); err != nil {
+	if err := r.members.setupWithManager(mgr); err != nil {
 		return err
 	}
 	all := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.allStrategies(ctx) })
 	return ctrl.NewControllerManagedBy(mgr).
 		// One worker: strategies share the index of members, and the management cluster goes alone among all of them.
-		WithOptions(withQueues(r.Queues, controller.Options{MaxConcurrentReconciles: 1, RateLimiter: backOffBriefly()})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 1, RateLimiter: backOffBriefly()}).
 		For(&api.UpdateStrategy{}).
 		// One strategy's selector decides another's conflicts.
 		Watches(&api.UpdateStrategy{}, all, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&api.UpdateRun{}, handler.EnqueueRequestsFromMapFunc(strategyOfRun), builder.WithPredicates(runSteeredOrWiped)).
 		Watches(&api.UpdateApproval{}, all).
 		Watches(&api.VersionCatalog{}, all).
-		Watches(&api.AutoUpgradeProfile{}, all, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&api.AutoUpgradeProfile{}, all).
 		Watches(&api.ClusterUpdate{}, all, builder.WithPredicates(predicate.Funcs{
 			CreateFunc: func(e event.CreateEvent) bool { return r.permitChanged(nil, e.Object) },
 			UpdateFunc: func(e event.UpdateEvent) bool { return r.permitChanged(e.ObjectOld, e.ObjectNew) },

@@ -24,7 +24,9 @@ type Input struct {
 	Runs            []Run
 	// TakenNames are those of other strategies' runs.
 	TakenNames sets.Set[string]
-	Catalogs   version.Catalogs
+	// AwaitedRuns are those that a profile has yet to see complete.
+	AwaitedRuns sets.Set[string]
+	Catalogs    version.Catalogs
 }
 
 // Run is a stored run, and whether it has completed, perhaps only in this plan.

@@ -37,7 +37,7 @@ func Prunable(in *Input, now time.Time) []*api.UpdateRun {
 			}
 		}
 	}
-	return slices.DeleteFunc(history[:excess], func(run *api.UpdateRun) bool { return needed[run.UID] })
+	return slices.DeleteFunc(history[:excess], func(run *api.UpdateRun) bool { return needed[run.UID] || in.AwaitedRuns.Has(run.Name) })
 }
 
 // stillNeeded reports whether a hook or a plan would go wrong without a member's i-th permit.

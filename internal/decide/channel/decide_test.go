@@ -1,6 +1,7 @@
 package channel_test
 
 import (
+	"slices"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -124,7 +125,7 @@ func TestAMissedClusterIsCaughtUpOnce(t *testing.T) {
 			w.Strategy.Spec.HistoryLimit = &historyLimit
 			complete := func(upgraded ...*fleet.Member) {
 				if w.complete(upgraded...); historyLimit == 0 {
-					w.Runs = nil
+					w.Runs = slices.DeleteFunc(w.Runs, func(run api.UpdateRun) bool { return run.Name != channel.AwaitedRun(w.Profile) })
 				}
 			}
 			a := w.join("a", "east", "1.33.8")

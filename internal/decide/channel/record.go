@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 )
@@ -25,8 +24,6 @@ type awaitedRun struct {
 	Name string `json:"name"`
 	// Attempt is the run's AttemptAnnotation. It tells the run from another of that name, as a UID would not after a restore.
 	Attempt string `json:"attempt,omitempty"`
-	// Prunable is true for an automatic run that was neither suspended nor halted when it was last seen.
-	Prunable bool `json:"prunable,omitempty"`
 }
 
 // Mark brings the profile's annotation to the decision.
@@ -59,8 +56,7 @@ func (e *evaluation) loadRecord() {
 func awaitedInStatus(status *api.AutoUpgradeProfileStatus) *awaitedRun {
 	for _, entry := range status.Runs {
 		if entry.Name == status.ActiveRun && entry.CompletionTime == nil {
-			going := api.Summary(status.Conditions).Reason == api.ReasonUpdating
-			return &awaitedRun{Name: entry.Name, Attempt: entry.Release + "/" + entry.Work, Prunable: going}
+			return &awaitedRun{Name: entry.Name, Attempt: entry.Release + "/" + entry.Work}
 		}
 	}
 	return nil
@@ -102,7 +98,7 @@ func (e *evaluation) followAwaited() {
 	switch {
 	case i >= 0 && !completed(&e.Runs[i]):
 		e.await(&e.Runs[i])
-	case i >= 0, e.awaited.Prunable && e.prunesAtOnce():
+	case i >= 0:
 		e.awaited = nil
 	default:
 		e.deletedRun = e.awaited.Name
@@ -112,12 +108,15 @@ func (e *evaluation) followAwaited() {
 // await remembers a run, unless a deleted one has yet to be replaced.
 func (e *evaluation) await(run *api.UpdateRun) {
 	if e.deletedRun == "" {
-		prunable := run.Labels[api.AutomaticLabel] != "" && !run.Spec.Suspend && !halted(run)
-		e.awaited = &awaitedRun{Name: run.Name, Attempt: run.Annotations[api.AttemptAnnotation], Prunable: prunable}
+		e.awaited = &awaitedRun{Name: run.Name, Attempt: run.Annotations[api.AttemptAnnotation]}
 	}
 }
 
-// prunesAtOnce reports whether a run can be pruned before the profile has seen it complete.
-func (e *evaluation) prunesAtOnce() bool {
-	return e.Strategy != nil && ptr.Deref(e.Strategy.Spec.HistoryLimit, api.DefaultHistoryLimit) == 0
+// AwaitedRun names the run that a profile has yet to see complete, or returns "". Pruning spares it, or the profile would take it for deleted.
+func AwaitedRun(profile *api.AutoUpgradeProfile) string {
+	var stored record
+	if json.Unmarshal([]byte(profile.Annotations[api.ProfileRecordAnnotation]), &stored) != nil || stored.Awaited == nil {
+		return profile.Status.ActiveRun
+	}
+	return stored.Awaited.Name
 }

@@ -105,9 +105,7 @@ func TestAStoppedRunIsNotTakenForOneThatWasPruned(t *testing.T) {
 	w.Strategy.Spec.HistoryLimit = new(int32(0))
 	w.join("a", "east", "1.33.8")
 	w.expect(api.ReasonUpdating, "Full v1.34.6")
-	w.newestRun().Spec.Suspend = true
-	w.expect(api.ReasonSuspended, "")
-	w.Runs = nil
+	w.Runs = nil // suspended and deleted before the profile saw either
 	w.expectSuspendedRun("Full v1.34.6")
 }
 

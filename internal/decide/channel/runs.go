@@ -33,7 +33,7 @@ func (e *evaluation) followRuns() *api.UpdateRun {
 		entry.CompletionTime = e.stamp()
 		if run := e.ownRun(entry.Name); run != nil {
 			entry.Skip = run.Spec.Skip
-		} else if entry.Name == e.deletedRun || !e.prunesAtOnce() {
+		} else {
 			entry.Work = "" // the run was deleted, so its work has not been tried
 		}
 	}

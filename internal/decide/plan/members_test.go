@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -251,6 +252,11 @@ func TestHistoryIsPrunedExceptWhatIsStillNeeded(t *testing.T) {
 	}
 	s.Expect(s.result.Prune).To(HaveExactElements(HaveField("Name", "shop-v1-33-8"), HaveField("Name", "shop-v1-34-5")))
 
+	s.AwaitedRuns = sets.New("shop-v1-34-5")
+	s.plan()
+	s.Expect(s.result.Prune).To(HaveExactElements(HaveField("Name", "shop-v1-33-8")), "a profile has yet to see the other complete")
+	s.AwaitedRuns = nil
+	s.plan()
 	s.Runs = slices.DeleteFunc(s.Runs, func(run *api.UpdateRun) bool { return slices.Contains(s.result.Prune, run) })
 	s.Strategy.Spec.HistoryLimit, s.member("dev").UpgradeOpen = new(int32(0)), true
 	s.plan()

@@ -66,7 +66,10 @@ func Plan(snapshot Snapshot, now time.Time) (result Result) {
 	for _, r := range rollouts {
 		r.advance()
 	}
-	automatic := &autorun.Input{Strategy: snapshot.Strategy, Members: snapshot.Members, Placed: facts.membership.Placed, TakenNames: snapshot.TakenNames, Catalogs: snapshot.Catalogs}
+	automatic := &autorun.Input{
+		Strategy: snapshot.Strategy, Members: snapshot.Members, Placed: facts.membership.Placed,
+		TakenNames: snapshot.TakenNames, AwaitedRuns: snapshot.AwaitedRuns, Catalogs: snapshot.Catalogs,
+	}
 	for _, r := range rollouts {
 		result.Permits = append(result.Permits, r.admit(runs, slots)...)
 		result.Runs = append(result.Runs, r.report())

@@ -212,5 +212,6 @@ func TestAHaltedRunWithoutItsStrategyAdvisesNoRetry(t *testing.T) {
 	s.Expect(run.Status).To(And(HaveField("Phase", api.RunHalted), HaveField("Remedies", BeEmpty())))
 
 	s.plan()
-	s.expectCause(run, api.ReasonClusterFailed, "kubectl sluice retry up")
+	s.expectCause(run, api.ReasonClusterFailed, "ns/dev")
+	s.Expect(run.Status.Remedies).To(ConsistOf(HaveField("Action", api.RemedyRetry)))
 }

@@ -25,6 +25,8 @@ type Snapshot struct {
 	Elsewhere []*fleet.Member
 	// TakenNames are those of other strategies' runs, and of runs that are being deleted.
 	TakenNames sets.Set[string]
+	// AwaitedRuns are those that a profile has yet to see complete.
+	AwaitedRuns sets.Set[string]
 	// HasNodeImageProfile is true if an AutoUpgradeProfile follows node images for the strategy.
 	HasNodeImageProfile bool
 	// Measurements are those of the checks that the last plan asked for.

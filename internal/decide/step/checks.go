@@ -41,11 +41,28 @@ func (p *Progress) PassChecks(point api.CheckPoint) bool {
 	return waiting.IsZero()
 }
 
+// CheckIDs names every series that a permit's step may ask for.
+func (s *Situation) CheckIDs(permit *api.ClusterUpdate) (ids []fleet.CheckID) {
+	if s.Strategy == nil {
+		return nil
+	}
+	for i := range s.Strategy.Spec.Checks {
+		for _, point := range s.Strategy.Spec.Checks[i].At {
+			ids = append(ids, s.checkID(permit, &s.Strategy.Spec.Checks[i], point))
+		}
+	}
+	return ids
+}
+
+func (s *Situation) checkID(permit *api.ClusterUpdate, check *api.ClusterCheck, point api.CheckPoint) fleet.CheckID {
+	return fleet.CheckID{Occasion: string(permit.UID) + "/" + string(point), Name: check.Name, Cluster: s.Member.Key}
+}
+
 // measure asks for a check to be run, and returns its measurements so far.
 func (p *Progress) measure(clusterCheck *api.ClusterCheck, point api.CheckPoint) fleet.Series {
 	spec := &p.Permit.Spec
 	request := fleet.CheckRequest{
-		ID:    fleet.CheckID{Occasion: string(p.Permit.UID) + "/" + string(point), Name: clusterCheck.Name, Cluster: p.Member.Key},
+		ID:    p.checkID(p.Permit, clusterCheck, point),
 		Check: &clusterCheck.Check,
 		Subject: fleet.Subject{
 			Cluster: p.Member.Cluster, Version: cmp.Or(spec.Upgrade.KubernetesVersion, p.Member.Version().API()),
@@ -53,9 +70,9 @@ func (p *Progress) measure(clusterCheck *api.ClusterCheck, point api.CheckPoint)
 		},
 	}
 	p.Requests.Checks = append(p.Requests.Checks, request)
-	return p.Series(request.ID)
+	return p.Measurements[request.ID]
 }
 
 func (p *Progress) awaitsFirstMeasurement() bool {
-	return slices.ContainsFunc(p.Requests.Checks, func(request fleet.CheckRequest) bool { return p.Series(request.ID).Last.Outcome == "" })
+	return slices.ContainsFunc(p.Requests.Checks, func(request fleet.CheckRequest) bool { return p.Measurements[request.ID].Last.Outcome == "" })
 }

@@ -18,7 +18,7 @@ import (
 // follow decides the permit, and stores its status and the record of its failure, as the reconciler does.
 func (p *permitted) follow() api.Cause {
 	p.Member.Health = &fleet.Health{Time: p.Now, Nodes: &fleet.NodeState{Pools: map[string]fleet.PoolNodes{"user": {Ready: 1}}}}
-	p.Permit.Status = kubernetes.Kind{}.Follow(p.Permit, &p.Situation, p.Now).Status
+	p.Permit.Status = kubernetes.Kind{}.Follow(p.Permit, p.Observed(), p.Now).Status
 	if record, err := step.FailureRecord(&p.Permit.Status); p.Expect(err).NotTo(HaveOccurred()) && record != "" {
 		metav1.SetMetaDataAnnotation(&p.Permit.ObjectMeta, api.FailureAnnotation, record)
 	}

@@ -20,8 +20,8 @@ type Situation struct {
 	Runs     []api.UpdateRun
 	// FormerStrategy is the strategy that FormerStrategyName names, or nil if there is none of that name.
 	FormerStrategy *api.UpdateStrategy
-	// Series returns a check's measurements so far.
-	Series func(fleet.CheckID) fleet.Series
+	// Measurements are those of the checks that CheckIDs names.
+	Measurements fleet.Measurements
 	// Outcomes are those of the writes of the permit that is being decided. Where it is nil, kured is left alone.
 	Outcomes map[OutcomeKey]Outcome
 	// VersionWriteError is why the write that Decision.WriteVersion asked for has failed, if it has.

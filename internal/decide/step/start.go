@@ -78,6 +78,8 @@ func (s *Situation) runHold(run *api.UpdateRun) api.Cause {
 		return api.Causef(api.ReasonSuspended, "Strategy %q is suspended", s.Strategy.Name).Advise("To go on", remedy.ResumeStrategy(s.Strategy.Name))
 	case s.Strategy.Spec.Enforcement == api.Observe:
 		return api.Causef(api.ReasonObserving, "Strategy %q only observes", s.Strategy.Name)
+	case run.Status.BlockedBy != nil: // if that run has just been deleted, this one is about to halt
+		return api.Causef(api.ReasonBlockedByHaltedRun, "Run %q has halted", run.Status.BlockedBy.Name).Advise("See", remedy.ShowRun(run.Name))
 	case run.Status.Phase != api.RunRunning || !run.DeletionTimestamp.IsZero():
 		return api.Causef(api.ReasonPlanning, "Run %q is not running", run.Name).Advise("See", remedy.ShowRun(run.Name))
 	}
@@ -164,8 +166,20 @@ func (s *Situation) closedHours(now time.Time) api.Cause {
 
 // BearsOnStarts reports whether an update of a run may hold or release a pending permit.
 func BearsOnStarts(old, run *api.UpdateRun) bool {
-	before, after := &old.Status, &run.Status
-	return old.Generation != run.Generation || before.ObservedGeneration != after.ObservedGeneration || before.Phase != after.Phase ||
-		before.CurrentWave != after.CurrentWave || before.CurrentStage != after.CurrentStage ||
-		currentStage(old).Phase != currentStage(run).Phase || !slices.Equal(closedGates(old), closedGates(run))
+	return startFactsOf(old) != startFactsOf(run) || !slices.Equal(closedGates(old), closedGates(run))
+}
+
+// startFacts are what lostGrounds reads of a run, but for its gates.
+type startFacts struct {
+	generation, observedGeneration int64
+	phase                          api.RunPhase
+	blocked                        bool
+	wave                           api.Version
+	stage                          api.Name
+	stagePhase                     api.StagePhase
+}
+
+func startFactsOf(run *api.UpdateRun) startFacts {
+	status := &run.Status
+	return startFacts{run.Generation, status.ObservedGeneration, status.Phase, status.BlockedBy != nil, status.CurrentWave, status.CurrentStage, currentStage(run).Phase}
 }

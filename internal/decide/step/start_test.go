@@ -46,31 +46,32 @@ func TestAPendingPermitStartsOnlyWhileItsGroundsStand(t *testing.T) {
 		change change
 		reason api.Reason
 	}{
-		"the cluster is skipped":         {skip(api.Skip{ClusterRef: &api.ClusterReference{Namespace: "team", Name: "checkout"}}), api.ReasonSkipped},
-		"its group is skipped":           {skip(api.Skip{GroupName: "eu"}), api.ReasonSkipped},
-		"its stage is skipped":           {skip(api.Skip{StageName: "prod"}), api.ReasonSkipped},
-		"a namesake is skipped":          {skip(api.Skip{ClusterRef: &api.ClusterReference{Namespace: "other", Name: "checkout"}}), starts},
-		"another group is skipped":       {skip(api.Skip{GroupName: "us"}), starts},
-		"a gate is skipped":              {skip(api.Skip{GateName: "eu-board"}), starts},
-		"an edit is not planned yet":     {func(_ *permitted, run *api.UpdateRun) { run.Generation++ }, api.ReasonPlanning},
-		"the run is back at dev":         {func(_ *permitted, run *api.UpdateRun) { run.Status.CurrentStage = "dev" }, api.ReasonWaitingForStage},
-		"the stage is back at its gates": {func(_ *permitted, run *api.UpdateRun) { run.Status.Stages[0].Phase = api.StageBeforeGates }, api.ReasonWaitingForStage},
-		"the stage has no progress":      {func(_ *permitted, run *api.UpdateRun) { run.Status.Stages = nil }, api.ReasonWaitingForStage},
-		"the run is back a wave":         {func(_ *permitted, run *api.UpdateRun) { run.Status.CurrentWave = v33.API() }, api.ReasonWaitingForStage},
-		"the cluster catches up":         {func(_ *permitted, run *api.UpdateRun) { run.Status.CurrentWave = v35.API() }, starts},
-		"its group's gate waits":         {gate("eu-board", api.GateWaiting), api.ReasonWaitingForStage},
-		"its group's gate has failed":    {gate("eu-board", api.GateFailed), api.ReasonWaitingForStage},
-		"its group's gate is open":       {gate("eu-board", api.GateOpen), starts},
-		"its group's gate was skipped":   {gate("eu-board", api.GateSkipped), starts},
-		"another group's gate waits":     {gate("us-board", api.GateWaiting), starts},
-		"its window is closed":           {window(1, "22:00"), api.ReasonWindowClosed},
-		"its window is open":             {window(1, "08:30"), starts},
-		"another stage's window":         {window(0, "22:00"), starts},
+		"the cluster is skipped":                    {skip(api.Skip{ClusterRef: &api.ClusterReference{Namespace: "team", Name: "checkout"}}), api.ReasonSkipped},
+		"its group is skipped":                      {skip(api.Skip{GroupName: "eu"}), api.ReasonSkipped},
+		"its stage is skipped":                      {skip(api.Skip{StageName: "prod"}), api.ReasonSkipped},
+		"a namesake is skipped":                     {skip(api.Skip{ClusterRef: &api.ClusterReference{Namespace: "other", Name: "checkout"}}), starts},
+		"another group is skipped":                  {skip(api.Skip{GroupName: "us"}), starts},
+		"a gate is skipped":                         {skip(api.Skip{GateName: "eu-board"}), starts},
+		"an edit is not planned yet":                {func(_ *permitted, run *api.UpdateRun) { run.Generation++ }, api.ReasonPlanning},
+		"the run is back at dev":                    {func(_ *permitted, run *api.UpdateRun) { run.Status.CurrentStage = "dev" }, api.ReasonWaitingForStage},
+		"the halted run that blocked it is deleted": {func(_ *permitted, run *api.UpdateRun) { run.Status.BlockedBy = &api.RunReference{Name: "gone"} }, api.ReasonBlockedByHaltedRun},
+		"the stage is back at its gates":            {func(_ *permitted, run *api.UpdateRun) { run.Status.Stages[0].Phase = api.StageBeforeGates }, api.ReasonWaitingForStage},
+		"the stage has no progress":                 {func(_ *permitted, run *api.UpdateRun) { run.Status.Stages = nil }, api.ReasonWaitingForStage},
+		"the run is back a wave":                    {func(_ *permitted, run *api.UpdateRun) { run.Status.CurrentWave = v33.API() }, api.ReasonWaitingForStage},
+		"the cluster catches up":                    {func(_ *permitted, run *api.UpdateRun) { run.Status.CurrentWave = v35.API() }, starts},
+		"its group's gate waits":                    {gate("eu-board", api.GateWaiting), api.ReasonWaitingForStage},
+		"its group's gate has failed":               {gate("eu-board", api.GateFailed), api.ReasonWaitingForStage},
+		"its group's gate is open":                  {gate("eu-board", api.GateOpen), starts},
+		"its group's gate was skipped":              {gate("eu-board", api.GateSkipped), starts},
+		"another group's gate waits":                {gate("us-board", api.GateWaiting), starts},
+		"its window is closed":                      {window(1, "22:00"), api.ReasonWindowClosed},
+		"its window is open":                        {window(1, "08:30"), starts},
+		"another stage's window":                    {window(0, "22:00"), starts},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := inGatedGroup(t)
 			test.change(p, &p.Runs[0])
-			decision := kubernetes.Kind{}.Follow(p.Permit, &p.Situation, p.Now)
+			decision := kubernetes.Kind{}.Follow(p.Permit, p.Observed(), p.Now)
 			p.Expect(api.Summary(decision.Status.Conditions).Reason).To(Equal(test.reason))
 			p.Expect(decision.WriteVersion).To(Equal(test.reason == starts))
 
@@ -85,7 +86,7 @@ func TestAPendingPermitStartsOnlyWhileItsGroundsStand(t *testing.T) {
 func TestAPermitWakesWhenItsWindowOpens(t *testing.T) {
 	p := newPermitted(t)
 	p.Strategy.Spec.Stages[1].Windows = []api.Window{{Schedule: api.Schedule{Start: "09:02"}, Duration: "1h"}}
-	p.Expect(kubernetes.Kind{}.Follow(p.Permit, &p.Situation, p.Now).WakeAt).To(BeTemporally("==", p.Now.Add(2*time.Minute)))
+	p.Expect(kubernetes.Kind{}.Follow(p.Permit, p.Observed(), p.Now).WakeAt).To(BeTemporally("==", p.Now.Add(2*time.Minute)))
 }
 
 func TestAHookWaitsAMomentForAStatusThatLagsBehindThePermit(t *testing.T) {

@@ -130,7 +130,7 @@ func (p Permits) NextSequence() int32 {
 
 // IsStuck reports whether a permit's reason means that its step needs a person, although it has not failed.
 func IsStuck(reason api.Reason) bool {
-	return slices.Contains([]api.Reason{api.ReasonHookNotCalled, api.ReasonVersionWriteRefused, api.ReasonBlockingFinding, api.ReasonPaused}, reason)
+	return slices.Contains([]api.Reason{api.ReasonHookNotCalled, api.ReasonVersionWriteRefused, api.ReasonBlockingFinding, api.ReasonPaused, api.ReasonStrategyNotFound}, reason)
 }
 
 // VersionOf returns the version that a permit's step goes to. It is zero for a step that changes none.

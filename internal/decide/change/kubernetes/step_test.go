@@ -25,7 +25,7 @@ type permitted struct {
 func newPermitted(t *testing.T) *permitted { return &permitted{NewWithT(t), steptest.NewWorld()} }
 
 func (p *permitted) expect(phase api.PermitPhase, reason api.Reason) step.Decision {
-	decision := kubernetes.Kind{}.Follow(p.Permit, &p.Situation, p.Now)
+	decision := kubernetes.Kind{}.Follow(p.Permit, p.Observed(), p.Now)
 	p.Permit.Status = decision.Status
 	cause := api.Summary(decision.Status.Conditions)
 	p.ExpectWithOffset(1, string(decision.Status.Phase)+" "+string(cause.Reason)).To(Equal(string(phase)+" "+string(reason)), string(cause.Message))
@@ -157,7 +157,7 @@ func TestChecksHoldAndFailAStepButNotABreakGlass(t *testing.T) {
 func TestARefusedVersionIsReportedAndWrittenAgain(t *testing.T) {
 	p := newPermitted(t)
 	p.VersionWriteError = "the cluster is unreachable"
-	decision := kubernetes.Kind{}.Follow(p.Permit, &p.Situation, p.Now)
+	decision := kubernetes.Kind{}.Follow(p.Permit, p.Observed(), p.Now)
 	cause := api.Summary(decision.Status.Conditions)
 	p.Expect(cause.Reason).To(Equal(api.ReasonVersionWriteRefused))
 	p.Expect(cause.Message).To(ContainSubstring("the cluster is unreachable"))

@@ -10,10 +10,8 @@ import (
 
 // withCheck adds an AfterCluster check that has measured nothing yet, and returns its measurements.
 func (w *imageWorld) withCheck() *fleet.Series {
-	series := &fleet.Series{}
 	w.Strategy.Spec.Checks = []api.ClusterCheck{{Name: "errors", At: []api.CheckPoint{api.AfterCluster}}}
-	w.Series = func(fleet.CheckID) fleet.Series { return *series }
-	return series
+	return &w.measured
 }
 
 func TestAnImageStepThatIsPausedOrHeld(t *testing.T) {

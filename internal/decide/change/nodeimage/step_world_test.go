@@ -28,9 +28,10 @@ const (
 // imageWorld plays Azure, kured and the reconciler around one NodeImageOnly permit, second by second.
 type imageWorld struct {
 	step.Situation
-	t      *testing.T
-	permit *api.ClusterUpdate
-	now    time.Time
+	measured fleet.Series
+	t        *testing.T
+	permit   *api.ClusterUpdate
+	now      time.Time
 
 	latest version.Image
 	pools  []*imagePool
@@ -113,7 +114,7 @@ func (w *imageWorld) tick() {
 	for _, pool := range w.pools {
 		pool.advance(w.now)
 	}
-	decision := nodeimage.Kind{}.Follow(w.permit, &w.Situation, w.now)
+	decision := nodeimage.Kind{}.Follow(w.permit, steptest.WithMeasurements(&w.Situation, w.permit, w.measured), w.now)
 	w.permit.Status, w.writes = decision.Status, decision.Writes
 	for _, write := range w.writes {
 		outcome := w.Outcomes[write.Key()]

@@ -48,8 +48,21 @@ func NewWorld() *World {
 		Placement: fleet.Placement{Strategies: []string{"shop"}, Stage: "prod", Enforced: true},
 		Permits:   fleet.Permits{w.Permit},
 	}
-	w.Series = func(fleet.CheckID) fleet.Series { return w.Measured }
 	return w
+}
+
+// Observed returns the situation, with what has been measured.
+func (w *World) Observed() *step.Situation {
+	return WithMeasurements(&w.Situation, w.Permit, w.Measured)
+}
+
+// WithMeasurements gives every check of a permit the same series.
+func WithMeasurements(situation *step.Situation, permit *api.ClusterUpdate, series fleet.Series) *step.Situation {
+	situation.Measurements = fleet.Measurements{}
+	for _, id := range situation.CheckIDs(permit) {
+		situation.Measurements[id] = series
+	}
+	return situation
 }
 
 // RunningAt returns the status of a run whose wave is updating the stage.
