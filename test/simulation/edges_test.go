@@ -135,6 +135,9 @@ func (e edges) Measure(ctx context.Context, check *api.Check, subject fleet.Subj
 	if subject.Cluster != nil {
 		about = subject.Cluster.Key.Name
 	}
+	if subject.DryRun && e.w.loop.Pause(ctx, time.Millisecond) {
+		return fleet.Measurement{Time: measurement.Time, Outcome: fleet.Passed}
+	}
 	switch {
 	case !e.w.loop.Pause(ctx, e.w.dice("check", string(name), about, subject.Run).Between(time.Millisecond, time.Second)) || e.w.faults.noData > 0:
 	case e.w.faults.badChecks[name] > 0:

@@ -37,7 +37,9 @@ func TestStoredObjectsLoadWhole(t *testing.T) {
 	server, err := client.New(config, client.Options{Scheme: scheme})
 	g.Expect(err).NotTo(HaveOccurred())
 
+	// The kinds that no release has yet have objects of their own, beside the releases' sets.
 	files, _ := filepath.Glob("testdata/*.yaml")
+	files = append(files, "unreleased.yaml")
 	kinds := sets.New[string]()
 	for _, file := range files {
 		objects, err := manifest.Read(file)

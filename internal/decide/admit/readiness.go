@@ -46,7 +46,7 @@ func (a *admission) readiness(member *wave.Member) (startBefore time.Time, _ api
 		return time.Time{}, cause
 	}
 	if cause.IsZero() && !resumes {
-		cause = a.beforeClusterChecks(member)
+		cause = a.checks(member)
 	}
 	return startBefore, cause
 }
@@ -144,24 +144,29 @@ func (a *admission) blockingFinding(member *wave.Member) api.Cause {
 	return cause
 }
 
-// beforeClusterChecks never fail a step: a bad result only waits.
-func (a *admission) beforeClusterChecks(member *wave.Member) api.Cause {
+// checks holds a member until its BeforeCluster checks pass, and until a dry run shows that those which would end its step can be made.
+// A bad result here fails nothing: it only waits.
+func (a *admission) checks(member *wave.Member) api.Cause {
 	var bad, unmeasured api.Cause
 	for i := range a.Strategy.Spec.Checks {
 		check := &a.Strategy.Spec.Checks[i]
-		if !slices.Contains(check.At, api.BeforeCluster) {
+		isBefore := slices.Contains(check.At, api.BeforeCluster)
+		if isInStep := slices.Contains(check.At, api.AfterControlPlane) || slices.Contains(check.At, api.AfterCluster); !isBefore && !isInStep {
 			continue
 		}
-		id := fleet.CheckID{Occasion: fmt.Sprintf("%s/before/%d", a.Run.UID, member.Permits.NextSequence()), Name: check.Name, Cluster: member.Key}
+		id := fleet.CheckID{Occasion: fmt.Sprintf("%s/before/%d/%t", a.Run.UID, member.Permits.NextSequence(), isBefore), Name: check.Name, Cluster: member.Key}
 		a.agenda.Measure(fleet.CheckRequest{ID: id, Check: &check.Check, Subject: fleet.Subject{
 			Cluster: member.Cluster, Version: cmp.Or(member.Next, member.Version()).API(),
-			Run: a.Run.Name, Stage: member.Placement.Stage, Group: member.Placement.Group,
+			Run: a.Run.Name, Stage: member.Placement.Stage, Group: member.Placement.Group, DryRun: !isBefore,
 		}})
 		switch series := a.Measurements[id]; {
 		case series.Last.Outcome == "":
 			unmeasured = change.Observing
-		case !series.Passing():
+		case series.Passing():
+		case isBefore:
 			bad = cmp.Or(bad, api.Causef(api.ReasonWaitingForCheck, "Check %q does not pass: %s", check.Name, series.Problem))
+		default:
+			bad = cmp.Or(bad, api.Causef(api.ReasonWaitingForCheck, "Check %q could not be made, so the step could not finish: %s", check.Name, series.Problem))
 		}
 	}
 	return cmp.Or(bad, unmeasured)

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // These go through all of the planner's steps, and several runs.
@@ -214,4 +215,16 @@ func TestAHaltedRunWithoutItsStrategyAdvisesNoRetry(t *testing.T) {
 	s.plan()
 	s.expectCause(run, api.ReasonClusterFailed, "ns/dev")
 	s.Expect(run.Status.Remedies).To(ConsistOf(HaveField("Action", api.RemedyRetry)))
+}
+
+func TestAStepWhoseCheckCannotBeMadeDoesNotStart(t *testing.T) {
+	s := newScene(t, `{checks: [{name: smoke, at: [AfterCluster], http: {url: "http://x", pass: "true"}}], stages: [{name: dev}]}`)
+	s.add("v1.34.6", "dev")
+	run := s.runTo("1.35")
+	s.measure("smoke", fleet.Errored)
+	s.Expect(s.plan()).To(BeEmpty())
+	s.expectCause(run, api.ReasonWaitingForCheck, `"smoke" could not be made`)
+	s.Expect(s.result.Requests.Checks).To(ConsistOf(HaveField("Subject.DryRun", true)))
+	s.measure("smoke", fleet.Passed)
+	s.Expect(s.plan()).To(ConsistOf("dev"))
 }

@@ -14,6 +14,8 @@ type Subject struct {
 	Run     string
 	Stage   api.Name
 	Group   api.Name
+	// DryRun asks only whether the check could be made: its placeholders have values, and its Secret can be used. Nothing is sent.
+	DryRun bool
 }
 
 // CheckID identifies one series of measurements.

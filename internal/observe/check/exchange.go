@@ -21,7 +21,11 @@ const maxReplyBytes = 1 << 20
 type exchange struct {
 	logins       *logins
 	confidential []string
+	dryRun       bool
 }
+
+// errDryRun ends a dry run that has found nothing wrong.
+var errDryRun = errors.New("a dry run sends nothing")
 
 type reply struct {
 	status int
@@ -46,6 +50,9 @@ func (e *exchange) get(ctx context.Context, address *url.URL, secret *api.Secret
 	} else if credential != "" {
 		e.confidential = append(e.confidential, credential)
 		request.Header.Set("Authorization", scheme+" "+credential)
+	}
+	if e.dryRun {
+		return reply{}, errDryRun
 	}
 	response, err := login.transport.RoundTrip(request)
 	if err != nil {

@@ -41,7 +41,7 @@ func (r *Runner) Measure(ctx context.Context, check *api.Check, subject fleet.Su
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the check's timeout of %s ran out", api.DurationOf(timeout)))
 	defer cancel()
 
-	exchange := &exchange{logins: r.logins}
+	exchange := &exchange{logins: r.logins, dryRun: subject.DryRun}
 	err := errors.New("the check has neither prometheus nor http")
 	switch {
 	case check.Prometheus != nil:
@@ -49,7 +49,7 @@ func (r *Runner) Measure(ctx context.Context, check *api.Check, subject fleet.Su
 	case check.HTTP != nil:
 		err = measureHTTP(ctx, exchange, check.HTTP, subject)
 	}
-	if err == nil {
+	if err == nil || errors.Is(err, errDryRun) {
 		return measurement
 	}
 	measurement.Outcome, measurement.Message = fleet.Errored, oneLine(exchange.redact(err.Error()))

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
@@ -182,4 +184,17 @@ func TestAPlaceholderWithoutAValueIsAnError(t *testing.T) {
 		check := prometheusCheck(url, `up{team="$(cluster.labels.team)"}`, "true")
 		expect(t, measure(check, subjectWith(labels)), fleet.Errored, "Give Cluster team-a/shop.eu the label team")
 	}
+}
+
+func TestADryRunFindsWhatWouldStopACheckAndSendsNothing(t *testing.T) {
+	address := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a dry run reached the server") })
+	subject := subjectWith(map[string]string{"team": "a"})
+	subject.DryRun = true
+	expect(t, measure(httpCheck(address+"/$(cluster.labels.team)", "false"), subject), fleet.Passed, "")
+	expect(t, measure(prometheusCheck(address, "up", "false"), subject), fleet.Passed, "")
+	expect(t, measure(httpCheck(address+"/$(cluster.labels.tier)", "true"), subject), fleet.Errored, "tier")
+
+	withSecret := httpCheck(address, "true")
+	withSecret.HTTP.SecretRef = &api.SecretReference{Name: "missing"}
+	expect(t, NewRunner(fake.NewFakeClient(), "sluice", nil).Measure(t.Context(), withSecret, subject), fleet.Errored, "missing")
 }
