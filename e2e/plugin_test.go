@@ -164,8 +164,10 @@ var _ = Describe("The plugin", func() {
 		page := dashboardOf(ctx, tess)
 
 		By("naming the cluster that goes first, to somebody who may see it")
+		fleet.Inject("dev", aks.Stall)
 		framework.Admin.Sluice("run", fleet.Name, "--to", "1.35")
 		Eventually(framework.Admin.Sluice).WithArguments("why", prod).Should(ContainSubstring("● cluster " + fleet.Key("dev").String()))
+		fleet.Cure("dev", aks.Stall)
 
 		By("saying what the team's cluster waits for")
 		Eventually(tess.Sluice).WithArguments("why", fleet.Named("prod")).Should(ContainSubstring("Next:\n  kubectl sluice approve " + run + " go-ahead\n"))
@@ -181,7 +183,7 @@ var _ = Describe("The plugin", func() {
 
 		By("following its step")
 		framework.Admin.Sluice("approve", run, "go-ahead")
-		Expect(tess.Sluice("get", run, "--watch")).To(MatchRegexp(`(?s)● %s .*The run has ended.*✓ %s `, prod, prod))
+		Expect(tess.Sluice("get", run, "--watch", "--all")).To(MatchRegexp(`(?s)The run has ended.*✓ %s +v1.34.6 → v1.35.2`, prod))
 		Eventually(page).WithArguments("").Should(MatchRegexp(`<th scope="row">v1.35.2<`))
 		fleet.ExpectPromises()
 	})

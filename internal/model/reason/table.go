@@ -25,7 +25,7 @@ var table = []Row{
 	}},
 	{Reason: api.ReasonStrategyNotFound, Uses: uses{
 		{Place: Stalled, Meaning: "No strategy has that name.", Advice: "Create it, or delete the run."},
-		{Place: Permit, Meaning: "The step cannot start, because its run or strategy no longer has the cluster."},
+		{Place: Permit, Meaning: "The step cannot start, because its strategy does not exist, or its run or strategy no longer has the cluster."},
 		{Place: Profile, Meaning: "No strategy has that name.", Advice: "Create it."},
 	}},
 	{Reason: api.ReasonWrongVersionSource, Uses: uses{
@@ -79,7 +79,7 @@ var table = []Row{
 			Place: RunHalted, Meaning: "The run lost its status in a move or a restore. Its soaks and approvals are repeated.",
 			Advice: "Check the fleet.", Remedies: actions{api.RemedyRetry},
 		},
-		{Place: Permit, Meaning: "It is a moved or restored copy, which starts nothing."},
+		{Place: Permit, Meaning: "It is a moved or restored copy, or has lost its status, so it starts nothing."},
 	}},
 	{Reason: api.ReasonRunDeleted, Classes: classes{HoldsRun}, Uses: uses{
 		{
@@ -91,7 +91,7 @@ var table = []Row{
 	// Runs that wait.
 	{Reason: api.ReasonPlanning, Uses: uses{
 		{Place: RunWaits, Meaning: "It waits for more bumps, or for the node images to pin."},
-		{Place: Permit, Meaning: "The step cannot start, because its run is not running.", Remedies: actions{api.RemedyShow}},
+		{Place: Permit, Meaning: "The step cannot start, because its run is not running, or has been edited and is being planned again.", Remedies: actions{api.RemedyShow}},
 	}},
 	{Reason: api.ReasonWaitingForCatalog, Uses: uses{
 		{
@@ -173,7 +173,7 @@ var table = []Row{
 	// Members that wait.
 	{Reason: api.ReasonWaitingForStage, Uses: uses{
 		{Place: MemberWaits, Meaning: "An earlier stage has not proven the change yet.", Remedies: actions{api.RemedyShow}},
-		{Place: Permit, Meaning: "The step cannot start, because the cluster has left the stage or group that the permit is for."},
+		{Place: Permit, Meaning: "The step cannot start, because its run is not at that wave and stage, a gate is not open, or the cluster has left the stage or group that the permit is for."},
 	}},
 	{Reason: api.ReasonWaitingForSlot, Classes: classes{Queued}, Uses: uses{
 		{Place: MemberWaits, Meaning: "Its stage or group is at its concurrency limit."},
@@ -198,7 +198,7 @@ var table = []Row{
 		{Place: Migration, Meaning: "The cluster's maintenance window never opens outside a freeze.", Advice: "Change one."},
 	}},
 	{Reason: api.ReasonInspecting, Classes: classes{Transient}, Uses: uses{
-		{Place: MemberWaits, Meaning: "Sluice is reading the cluster afresh."},
+		{Place: MemberWaits, Meaning: "Sluice is reading the cluster afresh, or the clusters of an earlier stage before it relies on their proof."},
 		{Place: Permit, Meaning: "Sluice is reading the cluster and its node images."},
 		{Place: Profile, Meaning: "Sluice is reading the clusters' node images."},
 		{Place: Migration, Meaning: "Sluice is reading the cluster afresh."},
@@ -320,6 +320,7 @@ var table = []Row{
 		{Place: Migration, Meaning: "The cluster is stopped in Azure.", Advice: "Start it."},
 	}},
 	{Reason: api.ReasonSkipped, Uses: uses{
+		{Place: Permit, Meaning: "The step cannot start, because its run now skips the cluster, its group or its stage."},
 		{Place: MemberExcused, Meaning: "A person skipped it, or its group or stage.", Advice: "`kubectl sluice skip --undo` takes that back."},
 		{Place: LeftBehind, Meaning: "A person skipped it in a run for this release.", Advice: "The next release includes it again."},
 	}},
