@@ -78,7 +78,7 @@ func mayNeedSteps(stage *wave.Stage) bool {
 func (w *walk) pass(stage *wave.Stage, awaited bool) bool {
 	_, skipped := w.Skips.Stage(stage.Name())
 	emptyAndOptional := stage.IsEmpty() && stage.Planned.Optional
-	hasNoBumps := w.Change.FollowsBumps() && stage.Counts.Work() == 0 && stage.Progress.StartTime == nil
+	hasNoBumps := w.Change.FollowsBumps() && stage.Progress.StartTime == nil && !mayNeedSteps(stage)
 	switch {
 	case stage.IsCompleted():
 		return w.stayCompleted(stage)
@@ -121,15 +121,20 @@ func (w *walk) wait(stage *wave.Stage, cause api.Cause) bool {
 	return false
 }
 
-// stayCompleted holds the wave while it is not known whether a member of a completed stage has the change, or is well with it.
+// stayCompleted holds the wave while a member of a completed stage is in a step, or is not known to have the change and be well with it.
+// How that ends decides whether the proof stands.
 func (w *walk) stayCompleted(stage *wave.Stage) bool {
-	if stage.Counts[wave.Unconfirmed] == 0 {
+	if !stage.Counts.Busy() {
 		return true
 	}
 	w.ObserveUndecided(stage, w.Agenda)
 	for _, member := range stage.Members() {
-		if member.State == wave.Unconfirmed {
+		switch member.State {
+		case wave.Unconfirmed:
 			return w.wait(stage, member.Blame(member.Cause))
+		case wave.Updating:
+			cause := api.Causef(api.ReasonUpdating, "It has a permit, and stage %q had proven %s without it", stage.Name(), w.Change)
+			return w.wait(stage, member.Blame(cause.Advise("See", remedy.ShowCluster(member.Key))))
 		}
 	}
 	return false

@@ -65,6 +65,14 @@ func TestWalk(t *testing.T) {
 		{"dev is empty, and optional", "optional: true", func(s *scene) { s.Members = s.Members[1:] }, "prod", ""},
 		{"all of dev is skipped", "", func(s *scene) { s.Skip(s.dev) }, "dev", api.ReasonNothingProven},
 		{"all of dev is stopped", "", func(s *scene) { s.dev.Settings.Stopped = true }, "dev", api.ReasonNothingProven},
+		{"a cluster with a permit joins dev once that has completed", "", func(s *scene) {
+			s.walk()
+			plantest.Permit(s.Add("dev-2", plantest.Old), "up", plantest.New, api.PermitPending)
+		}, "dev", api.ReasonUpdating},
+		{"prod's one bump is of a cluster that was stopped when last seen", "", func(s *scene) {
+			prod := s.Members[1]
+			s.Strategy.Spec.VersionSource, prod.Desired, prod.Settings.Stopped, prod.Health = api.VersionSourceCluster, s.dev.Desired, true, nil
+		}, "prod", ""},
 		{"dev waits at its gate", board, func(*scene) {}, "dev", api.ReasonWaitingForApproval},
 		{"dev's gate opens", board, (*scene).approve, "prod", ""},
 		{"dev's gate opens, and dev was last seen before that", board, func(s *scene) { s.approve(); s.dev.Health.Time = plantest.Ago(time.Minute).Time }, "dev", ""},
