@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/client/records"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -141,8 +143,14 @@ func (v permitValidator) ValidateUpdate(ctx context.Context, old, permit *api.Cl
 
 // ValidateDelete keeps the permits that hold a slot or carry a cluster's failure.
 func (v permitValidator) ValidateDelete(ctx context.Context, permit *api.ClusterUpdate) (admission.Warnings, error) {
-	if permit.Status.Phase == api.PermitSucceeded || capz.DeletedForMove(permit) {
+	if capz.DeletedForMove(permit) {
 		return nil, nil
+	}
+	// Pruning deletes thousands that have succeeded, so those are spared the reads of the whole cluster where they can be.
+	if permit.Status.Phase == api.PermitSucceeded {
+		if failed, err := v.hasFailedPermit(ctx, permit); err != nil || !failed {
+			return nil, err
+		}
 	}
 	cluster, err := capz.Read(ctx, v.Live, fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName})
 	if err != nil || cluster == nil || cluster.Deleting || !fleet.BelongsTo(permit, &cluster.Identity) {
@@ -153,4 +161,11 @@ func (v permitValidator) ValidateDelete(ctx context.Context, permit *api.Cluster
 		return nil, err
 	}
 	return nil, situation.ValidateDeletion(permit, time.Now())
+}
+
+// hasFailedPermit reports whether any permit of the same cluster has failed.
+func (v permitValidator) hasFailedPermit(ctx context.Context, permit *api.ClusterUpdate) (bool, error) {
+	permits := &api.ClusterUpdateList{}
+	err := v.Live.List(ctx, permits, client.InNamespace(permit.Namespace), client.MatchingFields{records.ClusterNameField: permit.Spec.ClusterName})
+	return slices.ContainsFunc(permits.Items, func(other api.ClusterUpdate) bool { return other.Status.Phase == api.PermitFailed }), err
 }

@@ -221,6 +221,35 @@ var detours = map[string]story{
 			return nil
 		})},
 	}},
+	"a run whose strategy is missing says so, even if it has halted": {fleet: oneStage("a"), steps: []step{
+		{do: pause{cluster: "a"}},
+		upgrade,
+		{after: time.Minute, do: remove{kind: strategies}},
+		{do: restore{order: []objectKind{runs}}},
+		{after: time.Minute, do: runSays("up", api.ReasonStrategyNotFound)},
+	}},
+	"a failed cluster that its run skips can still finish its step": {fleet: twoStages().with(withCheck(api.AfterControlPlane)), steps: []step{
+		{do: failCheck{check: "after-control-plane"}},
+		upgrade,
+		{when: halted, do: skip{stage: "dev"}},
+	}},
+	"a run names a cluster that moved to a finished stage with its permit": {fleet: twoStages().with(withCluster(member{name: "prod2", group: "prod", at: target})), steps: []step{
+		upgrade,
+		{when: stageProven},
+		{when: permitPending, do: relabel{cluster: "prod1", group: "dev"}},
+		{when: completed, do: runSays("up", api.ReasonCompletedWithExceptions)},
+	}},
+	"a run for bumps names a cluster that was stopped before its turn": {fleet: twoStages(shortSoak).with(byBumps), steps: []step{
+		bumpAll,
+		{when: soaking, do: stopCluster{cluster: "prod1"}},
+		{when: completed, do: runSays("", api.ReasonCompletedWithExceptions)},
+	}},
+	"deleting permits brings no failure back": {fleet: oneStage("a"), steps: []step{
+		{do: failAzure{cluster: "a", lasting: 2 * time.Minute}},
+		upgrade,
+		{when: halted, do: retry{}},
+		{when: completed, after: time.Minute, do: refused{deleteLatestPermit{"a"}}},
+	}},
 	"a crash as a run completes loses no proof": {fleet: twoStages(), steps: []step{
 		{do: crashAfterWrite{completing: true, down: time.Minute}},
 		upgrade,

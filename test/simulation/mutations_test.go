@@ -66,7 +66,7 @@ var mutants = []mutant{
 	// Done is seen.
 	{rule: "a cluster that joins must be seen healthy", edits: edits(returns(inWave, "unseen", noCause), returns(inFleet, "AwaitedRepair", noCause))},
 	{rule: "a stage is seen healthy after its last gate", edits: edits(returns(inWave, "LastActivity", "time.Time{}"), returns(inOrder, "Doubt", "nil"))},
-	{rule: "earlier stages are seen again before a new one", byStory: true, edits: edits(returns(inOrder, "Doubt", "nil"))},
+	{rule: "earlier stages are seen again before a new one", edits: edits(returns(inOrder, "Doubt", "nil"))},
 
 	// A failure belongs to the cluster.
 	{rule: "a failure halts its run", edits: edits(returns(inWave, "ExceededBudget", noCause))},
@@ -137,6 +137,7 @@ var mutants = []mutant{
 	{rule: "a failed permit that holds a step cannot be deleted", edits: edits(returns(inStep, "carriesFailure", "false"))},
 
 	// Explained, and progress.
+	{rule: "deleting permits brings no failure back", edits: edits(returns(inStep, "failureCuredBy", "nil"))},
 	{rule: "the warnings about a held cluster's size are true", edits: edits(returns(inStep, "ValidateTopologyEdit", "nil, nil"))},
 	{rule: "a pause in mid-step is named, and uses up no time", edits: edits(returns(inStep, "clusterPause", noCause))},
 	{rule: "a repair halts no run", story: "the weather halts no run", edits: edits(returns(inFleet, "tolerated", "0"))},

@@ -95,6 +95,20 @@ func (a remove) on(w *world) error {
 	return errors.Join(errs...)
 }
 
+type deleteLatestPermit struct{ cluster string }
+
+func (a deleteLatestPermit) on(w *world) error {
+	c, err := w.cluster(a.cluster)
+	if err != nil {
+		return err
+	}
+	permit := w.latestPermit(c)
+	if permit == nil {
+		return errors.New("it has no permit")
+	}
+	return w.person().Delete(w.ctx, permit)
+}
+
 // removeRejections deletes every rejection, and keeps the approvals.
 type removeRejections struct{}
 

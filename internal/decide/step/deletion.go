@@ -16,12 +16,15 @@ import (
 func (s *Situation) ValidateDeletion(permit *api.ClusterUpdate, now time.Time) error {
 	slot := s.Member.Slot(now)
 	isAboutToRevive := slot != nil && slot.Name == permit.Name
-	switch {
+	switch cured := s.failureCuredBy(permit); {
 	case !s.Member.Placement.Enforced:
 		return nil
 	case s.carriesFailure(permit):
 		return refusal(api.Causef(api.ReasonClusterFailed, "the permit is the record of the cluster's failure, until a retry, a new run or a break-glass has taken the step up again").
 			Advise("See", remedy.ShowCluster(s.Member.Key)))
+	case cured != nil:
+		return refusal(api.Causef(api.ReasonClusterFailed, "without this permit, the failure of ClusterUpdate %q would stand again", cured.Name).
+			Advise("Delete that one first", remedy.DeletePermit(cured)))
 	case !permit.HoldsSlot(now) && !isAboutToRevive:
 		return nil
 	case s.strategyOf(permit) == nil:
@@ -51,6 +54,14 @@ func (s *Situation) carriesFailure(permit *api.ClusterUpdate) bool {
 		}
 	}
 	return false
+}
+
+// failureCuredBy returns the failed permit that would be the cluster's failure again without the given one, or nil.
+func (s *Situation) failureCuredBy(permit *api.ClusterUpdate) *api.ClusterUpdate {
+	if permit.Status.Phase != api.PermitSucceeded || s.Member.Permits.Failure() != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Member.Permits), func(other *api.ClusterUpdate) bool { return other.Name == permit.Name }).Failure()
 }
 
 // isInert reports whether CAPI cannot have been told to act on a permit whose step has not begun.

@@ -113,7 +113,7 @@ func (p proof) gatesFlaw(gates []api.Gate, members []*cluster, witnessed time.Ti
 	if p.level.isImage() {
 		ready, proves = latest(ready, r.origin().created), func(other *run) bool { return other == r || r.isCopyOf(other) }
 	}
-	opened := r.origin().created
+	opened := p.step.seenSince
 	for _, gate := range gates {
 		if !applies(&gate, p.step.kind) {
 			continue

@@ -24,6 +24,8 @@ type step struct {
 	failed              bool
 	// poolsBegan is when the first pool was asked, or zero.
 	poolsBegan time.Time
+	// seenSince is when the earlier stages must have been seen healthy again, at the earliest.
+	seenSince time.Time
 	// verdict is on the start of a node image step. It counts once a request reaches Azure.
 	verdict *Breach
 	// imageOperations counts those that Azure is working on.
@@ -139,7 +141,7 @@ func (j *Judge) judgeStart(s *step, p *permit) *Breach {
 		return breach(Order, "a permit is good only in its own stage and group", "%s starts %s in %s", c.name, s.to, s.place)
 	}
 	s.place = permitted
-	return cmp.Or(j.judgeRunMayGo(s), j.judgeFailures(s, p), j.judgeReadiness(s), j.judgeSlots(s), j.judgeBeforeGates(s), j.judgeOrder(s))
+	return cmp.Or(j.judgeRunMayGo(s), j.judgeFailures(s, p), j.judgeReadiness(s), j.judgeSlots(s), j.judgeBeforeGates(s, p), j.judgeOrder(s))
 }
 
 func (j *Judge) judgeRunMayGo(s *step) *Breach {
@@ -291,12 +293,27 @@ func limit(set *intstr.IntOrString, size, fallback int) int {
 	return max(scaled, 1)
 }
 
-func (j *Judge) judgeBeforeGates(s *step) *Breach {
+// judgeBeforeGates also notes when they opened: a run's first step in a stage must see the earlier stages again after that.
+func (j *Judge) judgeBeforeGates(s *step, p *permit) *Breach {
+	isFirst := true
+	for _, other := range j.permits {
+		if other != p && other.object.IssuedBy(s.run.object) && other.object.Spec.StageName == s.stage {
+			isFirst = false
+		}
+	}
+	s.seenSince = s.run.origin().created
 	strategy := j.strategies[s.strategy]
 	own := func(r *run) bool { return r == s.run || s.run.isCopyOf(r) }
 	for _, gate := range slices.Concat(strategy.stage(s.stage).BeforeGates, strategy.group(s.place).BeforeGates) {
-		if applies(&gate, s.kind) && j.opensAt(&gate, s.to, s.run.origin().created, nil, own).After(time.Now()) {
+		if !applies(&gate, s.kind) {
+			continue
+		}
+		opened := j.opensAt(&gate, s.to, s.run.origin().created, nil, own)
+		if opened.After(time.Now()) {
 			return breach(Limits, "nothing starts behind a closed gate", "%s starts %s behind %s", s.cluster.name, s.to, gate.Name)
+		}
+		if isFirst {
+			s.seenSince = latest(s.seenSince, opened)
 		}
 	}
 	return nil

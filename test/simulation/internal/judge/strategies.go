@@ -20,10 +20,10 @@ type strategy struct {
 
 func (j *Judge) strategyStored(w Write, old, object *api.UpdateStrategy) {
 	if object == nil {
-		j.strategies[old.Name].exists.set(false)
 		if !w.byPerson() {
 			return // lost with its management cluster, and about to be restored
 		}
+		j.strategies[old.Name].exists.set(false)
 	} else {
 		if j.strategies[object.Name] == nil {
 			j.strategies[object.Name] = &strategy{object: object, frozenSince: map[api.Name]time.Time{}, reselected: map[api.Name][]time.Time{}}
@@ -68,10 +68,6 @@ func (s *strategy) group(where place) api.Group {
 		}
 	}
 	return api.Group{}
-}
-
-func (s *strategy) followsBumps() bool {
-	return s.object.Spec.VersionSource == api.VersionSourceCluster
 }
 
 func (s *strategy) checksAt(point api.CheckPoint) (names []api.Name) {
