@@ -31,8 +31,13 @@ func storyOf(seed uint64) story {
 	themes := a.themes()
 	a.Shuffle(len(themes), func(i, j int) { themes[i], themes[j] = themes[j], themes[i] })
 	themes = themes[:1+a.IntN(3)]
+	// In a storm, an outage comes before every run of acts.
+	stormy := seed%4 == 3
 	for range 1 + a.IntN(6) {
 		steps := oneOf(a, oneOf(a, themes...)()...)
+		if stormy {
+			a.steps = append(a.steps, step{do: oneOf(a, a.outages()...)[0].do})
+		}
 		for i, next := range steps[:oneOf(a, len(steps), len(steps), 1+a.IntN(len(steps)))] {
 			if a.oneIn(3) || i == 0 && next.when == "" {
 				next.when = a.moment()
@@ -278,8 +283,8 @@ func (a *author) failures() [][]step {
 			check = g.name
 		}
 	}
-	next := step{when: oneOf(a, halted, stepFailed), do: oneOf[act](a, retry{}, breakGlass{}, reapply{}, deleteRun{}, mend{}, a.upgrade(), a.restore(), a.restore(), remove{kind: permits})}
-	last := step{do: oneOf[act](a, retry{}, retry{}, mend{}, deleteRun{})}
+	next := step{when: oneOf(a, halted, stepFailed), do: oneOf[act](a, retry{}, breakGlass{}, reapply{}, deleteRun{}, mend{}, a.upgrade(), a.restore(), a.restore(), remove{kind: permits}, skip{})}
+	last := step{do: oneOf[act](a, retry{}, retry{}, mend{}, deleteRun{}, deleteLatestPermit{})}
 	return [][]step{
 		{{when: stepUnderWay, do: failAzure{cluster: a.cluster(), lasting: a.lasting(10)}}, next, last},
 		{{when: stepUnderWay, do: failAzure{cluster: a.cluster(), lasting: a.lasting(10)}}, next, last},

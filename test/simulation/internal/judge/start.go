@@ -312,7 +312,7 @@ func (j *Judge) judgeBeforeGates(s *step, p *permit) *Breach {
 		if opened.After(time.Now()) {
 			return breach(Limits, "nothing starts behind a closed gate", "%s starts %s behind %s", s.cluster.name, s.to, gate.Name)
 		}
-		if isFirst {
+		if isFirst && opened.Before(p.created) {
 			s.seenSince = latest(s.seenSince, opened)
 		}
 	}
