@@ -233,6 +233,17 @@ var detours = map[string]story{
 		upgrade,
 		{when: halted, do: skip{stage: "dev"}},
 	}},
+	"a run names a cluster that moved to a finished stage with its permit": {fleet: twoStages().with(withCluster(member{name: "prod2", group: "prod", at: target})), steps: []step{
+		upgrade,
+		{when: stageProven},
+		{when: permitPending, do: relabel{cluster: "prod1", group: "dev"}},
+		{when: completed, do: runSays("up", api.ReasonCompletedWithExceptions)},
+	}},
+	"a run for bumps names a cluster that was stopped before its turn": {fleet: twoStages(shortSoak).with(byBumps), steps: []step{
+		bumpAll,
+		{when: soaking, do: stopCluster{cluster: "prod1"}},
+		{when: completed, do: runSays("", api.ReasonCompletedWithExceptions)},
+	}},
 	"deleting permits brings no failure back": {fleet: oneStage("a"), steps: []step{
 		{do: failAzure{cluster: "a", lasting: 2 * time.Minute}},
 		upgrade,
