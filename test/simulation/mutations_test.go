@@ -110,7 +110,7 @@ var mutants = []mutant{
 	{rule: "no step starts during a migration", edits: edits(never(inAdmit, `member.Migration != ""`), never(inStep, `s.Member.Migration != ""`), never(inWebhooks, `bumps && member.Migration != ""`))},
 	{rule: "no migration starts during a step", edits: edits(returns(inMigrate, "unfinishedUpgrade", noCause))},
 	{rule: "an unhealthy cluster does not start", edits: edits(returns(inAdmit, "unfit", noCause))},
-	{rule: "a cluster passes its checks before a step", edits: edits(returns(inAdmit, "beforeClusterChecks", noCause))},
+	{rule: "a cluster passes its checks before a step", edits: edits(returns(inAdmit, "checks", noCause))},
 	{rule: "a pool outside the topology holds a step", edits: edits(returns(inAdmit, "blockingFinding", noCause))},
 
 	// Truth.
