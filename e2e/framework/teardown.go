@@ -116,7 +116,8 @@ func (f *Fleet) logLines(component sandbox.Component) string {
 	for line := range strings.SplitSeq(Env.LogTail(component, searched), "\n") {
 		// Of the upstream controllers, only errors are of interest.
 		wanted := component == sandbox.Sluice || strings.HasPrefix(line, "E")
-		if wanted && strings.Contains(line, f.Name) || strings.HasPrefix(line, "panic") {
+		isRelevant := wanted && strings.Contains(line, f.Name)
+		if isRelevant || strings.HasPrefix(line, "panic") {
 			lines = append(lines, line[:min(len(line), width)])
 		}
 	}

@@ -105,11 +105,13 @@ func (c *Catalog) longTermOnly(v version) bool {
 
 // resolve reads the version in a request. No version, or the alias of the current minor, leaves a resource at current.
 func (c *Catalog) resolve(text string, current version) (version, bool) {
-	if current != (version{}) && (text == "" || text == current.alias()) {
+	keepsCurrent := text == "" || text == current.alias()
+	if keepsCurrent && current != (version{}) {
 		return current, true
 	}
 	for _, v := range slices.Backward(c.versions()) {
-		if text == v.alias() || text == "" && c.minor(v.alias()).IsDefault {
+		isByDefault := text == "" && c.minor(v.alias()).IsDefault
+		if isByDefault || text == v.alias() {
 			return v, true
 		}
 	}

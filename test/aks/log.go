@@ -95,7 +95,8 @@ func (l Log) Pool(name string) Log {
 // Only keeps the events of one operation, with any of the outcomes if some are given.
 func (l Log) Only(operation Operation, outcomes ...Outcome) Log {
 	return l.Where(func(e Event) bool {
-		return e.Operation == operation && (len(outcomes) == 0 || slices.Contains(outcomes, e.Outcome))
+		hasOutcome := len(outcomes) == 0 || slices.Contains(outcomes, e.Outcome)
+		return e.Operation == operation && hasOutcome
 	})
 }
 

@@ -23,7 +23,9 @@ func (s *Simulator) checkIdle(c *cluster, p *pool) *armError {
 	}
 	running := busy(c.state)
 	for _, other := range c.pools {
-		running = running || (p == nil || p == other) && busy(other.state)
+		if isConcerned := p == nil || p == other; isConcerned && busy(other.state) {
+			running = true
+		}
 	}
 	if running {
 		return &armError{status: http.StatusConflict, Code: "OperationNotAllowed", Message: "Another operation is in progress on cluster " + c.name + "."}

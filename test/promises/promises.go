@@ -67,7 +67,10 @@ func Soak(duration time.Duration, earlier, later []string) Promise {
 		for _, at := range stepStarts(log, later) {
 			start := log[at]
 			then := log.Where(func(e aks.Event) bool {
-				return e.Time.Before(start.Time) && e.Operation != aks.Upgrade || !e.Time.After(start.Time.Add(-duration))
+				if e.Operation == aks.Upgrade {
+					return !e.Time.After(start.Time.Add(-duration))
+				}
+				return e.Time.Before(start.Time) || !e.Time.After(start.Time.Add(-duration))
 			})
 			for _, lagging := range replay(then).behind(start.To, earlier) {
 				breaches = append(breaches, fmt.Errorf("soak: %s started %s, and %s before that %s", subject(start), start.To, duration, lagging))
@@ -83,7 +86,10 @@ func NotBefore(opening time.Time, version string, clusters ...string) Promise {
 	return func(log aks.Log) []error {
 		breaches := unknown(log, clusters)
 		for _, e := range log.Of(clusters...) {
-			covered := e.Operation == aks.Upgrade && (version == "" || parse(e.To).GE(parse(version))) || e.Operation == aks.NodeImage && version == ""
+			covered := e.Operation == aks.Upgrade || e.Operation == aks.NodeImage
+			if version != "" {
+				covered = e.Operation == aks.Upgrade && parse(e.To).GE(parse(version))
+			}
 			if covered && requested(e) && e.Time.Before(opening) {
 				breaches = append(breaches, fmt.Errorf("not before: %s started %s %s too early", subject(e), e.To, opening.Sub(e.Time)))
 			}
@@ -167,5 +173,6 @@ func stepStarts(log aks.Log, clusters []string) []int {
 }
 
 func requested(e aks.Event) bool {
-	return !e.Manual && (e.Outcome == aks.Started || e.Outcome == aks.Refused)
+	isRequest := e.Outcome == aks.Started || e.Outcome == aks.Refused
+	return isRequest && !e.Manual
 }

@@ -49,7 +49,10 @@ func (f *fleet) apply(e aks.Event) {
 		f.parts[subject(e)] = &part{name: subject(e), cluster: e.Cluster, isPool: e.Pool != "", version: parse(e.To)}
 	case p == nil || e.Outcome == aks.Refused:
 	case e.Operation == aks.Delete && succeeded:
-		maps.DeleteFunc(f.parts, func(_ string, other *part) bool { return other == p || !p.isPool && other.cluster == p.cluster })
+		maps.DeleteFunc(f.parts, func(_ string, other *part) bool {
+			goesWithCluster := !p.isPool && other.cluster == p.cluster
+			return other == p || goesWithCluster
+		})
 	case e.Operation == aks.NodeImage:
 		p.imaging, p.reimaged = e.Outcome == aks.Started, succeeded
 	case e.Operation == aks.Upgrade && succeeded:

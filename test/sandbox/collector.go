@@ -86,7 +86,8 @@ func (s *Sandbox) orphaned(ctx context.Context, object client.Object) bool {
 	for _, ref := range object.GetOwnerReferences() {
 		owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}}
 		err := s.Client.Get(ctx, client.ObjectKey{Namespace: object.GetNamespace(), Name: ref.Name}, owner)
-		if gone := apierrors.IsNotFound(err) || err == nil && owner.UID != ref.UID; !gone {
+		isReplaced := err == nil && owner.UID != ref.UID
+		if !isReplaced && !apierrors.IsNotFound(err) {
 			return false
 		}
 	}

@@ -15,8 +15,8 @@ import (
 func (p *pass) runPod(ctx context.Context, pod *corev1.Pod) error {
 	pods := p.client.CoreV1().Pods(pod.Namespace)
 	hasNode := slices.ContainsFunc(p.nodes, func(node corev1.Node) bool { return node.Name == pod.Spec.NodeName })
-	switch {
-	case pod.DeletionTimestamp != nil || pod.Spec.NodeName != "" && !hasNode:
+	switch hasLostNode := pod.Spec.NodeName != "" && !hasNode; {
+	case pod.DeletionTimestamp != nil || hasLostNode:
 		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
 	case pod.Spec.NodeName == "":
 		return p.schedule(ctx, pod)
@@ -39,7 +39,8 @@ func (p *pass) schedule(ctx context.Context, pod *corev1.Pod) error {
 		load[p.pods[i].Spec.NodeName]++
 	}
 	for i := range p.nodes {
-		if node := &p.nodes[i]; takes(node, pod) && (pod.Spec.NodeName == "" || load[node.Name] < load[pod.Spec.NodeName]) {
+		node := &p.nodes[i]
+		if isEmptier := pod.Spec.NodeName == "" || load[node.Name] < load[pod.Spec.NodeName]; isEmptier && takes(node, pod) {
 			pod.Spec.NodeName = node.Name
 		}
 	}

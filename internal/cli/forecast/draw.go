@@ -102,7 +102,8 @@ func (d drawing) timeline() string {
 func (d drawing) chart(p *Period, fill string) string {
 	const width, narrowest = 24, 100
 	total := d.Finish.Sub(d.Start)
-	if d.Finish.IsZero() || total == 0 || d.screen.Width > 0 && d.screen.Width < narrowest {
+	isNarrow := d.screen.Width > 0 && d.screen.Width < narrowest
+	if d.Finish.IsZero() || total == 0 || isNarrow {
 		return ""
 	}
 	column := func(t time.Time) int { return int(float64(t.Sub(d.Start)) / float64(total) * width) }

@@ -43,7 +43,7 @@ func measure(members []*fleet.Member, question Question) lengths {
 	l := lengths{own: map[fleet.Key]time.Duration{}}
 	var all []time.Duration
 	for _, member := range members {
-		if past := pastSteps(member.Permits, question.Upgrade.Type == api.UpgradeNodeImageOnly); len(past) > 0 {
+		if past := pastSteps(member.Permits, question.Upgrade.KubernetesVersion != ""); len(past) > 0 {
 			l.own[member.Key], all = median(past), append(all, past...)
 		}
 	}
@@ -56,12 +56,12 @@ func measure(members []*fleet.Member, question Question) lengths {
 }
 
 // pastSteps leaves out those that picked up a failed step, since they did only part of it.
-func pastSteps(permits fleet.Permits, imagesOnly bool) []time.Duration {
+func pastSteps(permits fleet.Permits, changesVersion bool) []time.Duration {
 	var past []time.Duration
 	for _, permit := range permits {
 		status := &permit.Status
-		if status.Phase == api.PermitSucceeded && status.CompletionTime != nil && !permit.Spec.Resumes &&
-			permit.IsNodeImageOnly() == imagesOnly && permit.Annotations[api.RestoredByAnnotation] == "" {
+		wasTimedWhole := status.CompletionTime != nil && !permit.Spec.Resumes && !permit.IsCopy()
+		if status.Phase == api.PermitSucceeded && wasTimedWhole && permit.ChangesVersion() == changesVersion {
 			past = append(past, max(status.CompletionTime.Sub(permit.CreationTimestamp.Time), time.Second))
 		}
 	}

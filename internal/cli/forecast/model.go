@@ -21,8 +21,8 @@ import (
 type member struct {
 	fleet.Member
 	record Cluster
-	// landing is when its step ends. It is zero while it has none.
-	landing time.Time
+	// stepEnd is when its step ends. It is zero while it has none.
+	stepEnd time.Time
 	// closedUntil is when its own maintenance window opens, once it has been found closed.
 	closedUntil time.Time
 }
@@ -32,7 +32,7 @@ func newSimulation(state *fleetstate.State, question Question) *simulation {
 	s := &simulation{
 		Forecast: Forecast{Strategy: question.Strategy.Name, Upgrade: question.Upgrade, Start: now, Timeline: []*Period{}, Clusters: []*Cluster{}},
 		snapshot: actual, now: now, members: map[fleet.Key]*member{}, lengths: lengthsOf(actual.Members, question), periods: map[periodKey]*Period{},
-		// All members share one set of looks, which are always fresh and find nothing wrong.
+		// All members share one set of observations, which are always fresh and find nothing wrong.
 		seen: fleet.Observations{
 			Health:    &fleet.Health{Nodes: &fleet.NodeState{}},
 			Preflight: &fleet.Preflight{NoAzure: true},
@@ -55,7 +55,7 @@ func newSimulation(state *fleetstate.State, question Question) *simulation {
 	if len(failed) > 0 {
 		s.assume("The failed steps of %s are retried, and take as long as whole ones", fleet.Names(failed))
 	}
-	if s.Upgrade.Type == api.UpgradeNodeImageOnly {
+	if s.Upgrade.KubernetesVersion == "" {
 		s.assume("Every cluster has a newer node image on offer")
 	} else if s.followsBumps() {
 		s.modelBumps()
@@ -117,7 +117,9 @@ func (s *simulation) modelRun(runs []*api.UpdateRun) {
 func makes(run *api.UpdateRun, upgrade api.Upgrade) bool {
 	asked, _ := version.ParseTarget(string(upgrade.KubernetesVersion)) // node images have none
 	own, _ := version.ParseTarget(view.Summarize(run).Target)
-	return run.Spec.Upgrade.Type == upgrade.Type && (own == asked || !asked.Exact && own.Version.Minor == asked.Version.Minor)
+	isOnAskedMinor := !asked.Exact && own.Version.Minor == asked.Version.Minor
+	hasSameTarget := own == asked || isOnAskedMinor
+	return run.Spec.Upgrade.Type == upgrade.Type && hasSameTarget
 }
 
 // modelMember keeps a member's successes, and puts one whose step has failed or is under way back before that step.
@@ -125,7 +127,7 @@ func (s *simulation) modelMember(actual *fleet.Member) {
 	cluster := *actual.Cluster
 	cluster.Pools = slices.Clone(cluster.Pools)
 	for i := range cluster.Pools {
-		cluster.Pools[i].Count = 0 // so the shared look, which has no nodes, misses none
+		cluster.Pools[i].Count = 0 // so the shared observation, which has no nodes, misses none
 	}
 	m := &member{Member: fleet.Member{Cluster: &cluster, Placement: actual.Placement, Migration: actual.Migration, Observations: s.seen}}
 	for _, permit := range actual.Permits {
@@ -140,7 +142,7 @@ func (s *simulation) modelMember(actual *fleet.Member) {
 	m.record = Cluster{ClusterReference: m.Reference(), Stage: m.Placement.Stage, Group: m.Placement.Group, Version: cmp.Or(m.Version(), m.Desired).API()}
 	s.members[m.Key], s.snapshot.Members, s.Clusters = m, append(s.snapshot.Members, &m.Member), append(s.Clusters, &m.record)
 	if unfinished != nil {
-		s.takeOff(m, unfinished.DeepCopy(), s.now.Sub(unfinished.CreationTimestamp.Time))
+		s.beginStep(m, unfinished.DeepCopy(), s.now.Sub(unfinished.CreationTimestamp.Time))
 	}
 }
 
@@ -165,7 +167,8 @@ func (s *simulation) modelBumps() {
 	var refused []string
 	for _, cluster := range placed {
 		minors := target.Version.Minor - cluster.Version().Minor
-		if cluster.Desired.Less(target.Version) && (s.Upgrade.Type != api.UpgradePatch || minors == 0) {
+		isConcerned := s.Upgrade.Type != api.UpgradePatch || minors == 0
+		if isConcerned && cluster.Desired.Less(target.Version) {
 			if cluster.Desired = target.Version; minors > 1 && !cluster.Class.UsesPlanHandler {
 				refused = append(refused, cluster.Key.String())
 			}
@@ -201,7 +204,7 @@ func (s *simulation) cure(positions []plan.Position) (cured bool) {
 			continue
 		}
 		m := s.members[position.Member.Key]
-		if !m.record.Obstacle.IsZero() || !m.landing.IsZero() {
+		if !m.record.Obstacle.IsZero() || !m.stepEnd.IsZero() {
 			continue
 		}
 		m.record.Obstacle, cured = position.Cause, true

@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/change"
+	"github.com/capz-sluice/sluice/internal/decide/change/kinds"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/window"
@@ -29,12 +31,12 @@ type queue struct {
 
 // line is one group's part of a queue, in the planner's order.
 type line struct {
-	waiting []*member
-	flying  int
+	waiting  []*member
+	inFlight int
 	// gated is true if the group has gates after it.
 	gated bool
-	// reach is how many members the planner is shown, and scanned how far into the line they go.
-	reach, scanned int
+	// lookahead is how many members the planner is shown, and scanned how far into the line they go.
+	lookahead, scanned int
 	// blocked counts those shown that wait for more than a slot.
 	blocked int
 	// enough is true once a plan has shown that none beyond those could have started.
@@ -61,13 +63,13 @@ func (s *simulation) newQueue() *queue {
 		}
 		l := q.byGroup[placement.Group]
 		if l == nil {
-			l = &line{reach: 1, gated: s.hasAfterGates(placement.Group)}
+			l = &line{lookahead: 1, gated: s.hasAfterGates(placement.Group)}
 			q.byGroup[placement.Group], q.lines = l, append(q.lines, l)
 		}
 		if queued {
 			l.waiting = append(l.waiting, s.members[position.Member.Key])
 		} else {
-			l.flying++
+			l.inFlight++
 		}
 	}
 	run := *s.run
@@ -116,11 +118,11 @@ func (s *simulation) followQueue(q *queue) bool {
 		if next.IsZero() || next.Sub(s.Start) > horizon {
 			return next.IsZero() && !first
 		}
-		if len(s.flying) == 0 && len(q.lines) > 0 {
+		if len(s.inFlight) == 0 && len(q.lines) > 0 {
 			period := s.period(q.stage, "")
 			period.Closed, period.End = api.DurationOf(period.Closed.Or(0)+next.Sub(s.now)), next
 		}
-		if drained := q.land(s.advance(next)); drained || next.Equal(s.wakeAt) {
+		if drained := q.noteEnded(s.advance(next)); drained || next.Equal(s.wakeAt) {
 			return true
 		}
 		s.refill(q)
@@ -138,14 +140,14 @@ func (s *simulation) stageGateOpens() time.Time {
 	return time.Time{}
 }
 
-// land reports whether the stage has finished, or a group with gates after it, or a step has ended that the queue knows nothing of.
-func (q *queue) land(landed []*member) bool {
-	for _, m := range landed {
+// noteEnded reports whether the stage has finished, or a group with gates after it, or a step has ended that the queue knows nothing of.
+func (q *queue) noteEnded(ended []*member) bool {
+	for _, m := range ended {
 		l := q.byGroup[m.Placement.Group]
 		if l == nil || m.Placement.Stage != q.stage || !m.Permits.Latest().IssuedBy(q.snapshot.Runs[0]) || m.isBehind(q.snapshot.Runs[0]) {
 			return true
 		}
-		l.flying, l.reach = l.flying-1, l.reach+1
+		l.inFlight, l.lookahead = l.inFlight-1, l.lookahead+1
 		if l.gated && !l.busy() {
 			return true
 		}
@@ -153,7 +155,7 @@ func (q *queue) land(landed []*member) bool {
 	return !slices.ContainsFunc(q.lines, (*line).busy)
 }
 
-func (l *line) busy() bool { return l.flying > 0 || len(l.waiting) > 0 }
+func (l *line) busy() bool { return l.inFlight > 0 || len(l.waiting) > 0 }
 
 // isBehind reports whether the member has another step to take in this wave.
 func (m *member) isBehind(run *api.UpdateRun) bool {
@@ -174,7 +176,7 @@ func (s *simulation) refill(q *queue) {
 		s.issue(result.Permits)
 		q.wakeAt = earlier(q.wakeAt, result.WakeAt)
 		for _, permit := range result.Permits {
-			q.byGroup[permit.Spec.GroupName].flying++
+			q.byGroup[permit.Spec.GroupName].inFlight++
 		}
 		for _, l := range q.lines {
 			l.dropStarted()
@@ -185,11 +187,11 @@ func (s *simulation) refill(q *queue) {
 
 // showFront puts the members in flight and the front of each line in the snapshot. It is false if there is no front.
 func (s *simulation) showFront(q *queue) bool {
-	members := make([]*fleet.Member, 0, 2*len(s.flying)+len(q.lines))
+	members := make([]*fleet.Member, 0, 2*len(s.inFlight)+len(q.lines))
 	q.wakeAt = time.Time{}
 	for _, l := range q.lines {
 		shown := 0
-		for l.scanned = 0; l.scanned < len(l.waiting) && shown < l.reach; l.scanned++ {
+		for l.scanned = 0; l.scanned < len(l.waiting) && shown < l.lookahead; l.scanned++ {
 			if m := l.waiting[l.scanned]; m.closedUntil.After(s.now) {
 				q.wakeAt = earlier(q.wakeAt, m.closedUntil)
 			} else {
@@ -201,14 +203,14 @@ func (s *simulation) showFront(q *queue) bool {
 	if len(members) == 0 {
 		return false
 	}
-	for _, m := range s.flying {
+	for _, m := range s.inFlight {
 		members = append(members, &m.Member)
 	}
 	q.snapshot.Members = members
 	return true
 }
 
-// sawEnough reports whether every line had a member that waits for what all behind it wait for too. It lengthens the reach of the others.
+// sawEnough reports whether every line had a member that waits for what all behind it wait for too. It lengthens the lookahead of the others.
 func (s *simulation) sawEnough(q *queue, positions []plan.Position) bool {
 	for i := range positions {
 		position := &positions[i]
@@ -233,27 +235,26 @@ func (s *simulation) sawEnough(q *queue, positions []plan.Position) bool {
 	enough := true
 	for _, l := range q.lines {
 		if !l.enough {
-			l.reach, enough = 2*l.reach, false
+			l.lookahead, enough = 2*l.lookahead, false
 		}
 	}
 	return enough
 }
 
+// ownWindow returns the maintenance window that a member's step keeps to.
 func (s *simulation) ownWindow(m *fleet.Member) window.Schedule {
-	if s.Upgrade.Type == api.UpgradeNodeImageOnly {
-		return m.Windows.NodeOS
-	}
-	return m.Windows.Version
+	rollout := change.Rollout{Run: s.run, Status: &s.run.Status, Strategy: s.snapshot.Strategy}
+	return kinds.Of(s.Upgrade.Type).Waves(rollout)[0].Window(m.Windows)
 }
 
 // dropStarted takes the members that have got a permit out of the line, without moving those behind them.
 func (l *line) dropStarted() {
 	front := l.scanned
 	for _, m := range slices.Backward(l.waiting[:l.scanned]) {
-		if m.landing.IsZero() {
+		if m.stepEnd.IsZero() {
 			front--
 			l.waiting[front] = m
 		}
 	}
-	l.waiting, l.reach = l.waiting[front:], l.blocked+1
+	l.waiting, l.lookahead = l.waiting[front:], l.blocked+1
 }

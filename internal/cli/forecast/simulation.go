@@ -28,8 +28,8 @@ type simulation struct {
 	lengths  lengths
 	seen     fleet.Observations
 
-	now    time.Time
-	flying []*member
+	now      time.Time
+	inFlight []*member
 	// positions and wakeAt are from the latest plan of the whole fleet.
 	positions []plan.Position
 	wakeAt    time.Time
@@ -75,8 +75,9 @@ func (s *simulation) planFleet() bool {
 		if s.run.Status.Phase == api.RunCompleted {
 			return false
 		}
-		// A stage that has just begun wants looks from then on, and the manager plans again when they come back.
-		if approved := s.approve(); !approved && (s.run.Status.CurrentStage == before.CurrentStage || len(result.Permits) > 0) {
+		// A stage that has just begun wants observations from then on, and the manager plans again when they come back.
+		awaitsObservations := s.run.Status.CurrentStage != before.CurrentStage && len(result.Permits) == 0
+		if approved := s.approve(); !approved && !awaitsObservations {
 			return true
 		}
 	}
@@ -137,57 +138,58 @@ func (s *simulation) approve() (approved bool) {
 func (s *simulation) issue(permits []*api.ClusterUpdate) {
 	for _, permit := range permits {
 		m := s.members[fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}]
-		s.takeOff(m, permit, 0)
+		s.beginStep(m, permit, 0)
 	}
 }
 
-func (s *simulation) takeOff(m *member, permit *api.ClusterUpdate, spent time.Duration) {
+func (s *simulation) beginStep(m *member, permit *api.ClusterUpdate, spent time.Duration) {
 	permit.Status = api.ClusterUpdateStatus{Phase: api.PermitUpdating}
-	m.Permits, m.landing = append(m.Permits, permit), s.now.Add(s.lengths.left(m.Key, spent))
-	m.record.Steps = append(m.record.Steps, Step{To: permit.Spec.Upgrade.KubernetesVersion, Start: s.now.Add(-spent), End: m.landing})
-	s.flying = append(s.flying, m)
+	m.Permits, m.stepEnd = append(m.Permits, permit), s.now.Add(s.lengths.left(m.Key, spent))
+	m.record.Steps = append(m.record.Steps, Step{To: permit.Spec.Upgrade.KubernetesVersion, Start: s.now.Add(-spent), End: m.stepEnd})
+	s.inFlight = append(s.inFlight, m)
 	if permit.IssuedBy(s.run) {
 		period := s.period(m.Placement.Stage, "")
 		period.Steps++
-		if m.landing.After(period.End) {
-			period.End = m.landing
+		if m.stepEnd.After(period.End) {
+			period.End = m.stepEnd
 		}
 	}
 }
 
-// nextEvent is the earliest of the landings and the given times, or zero if there is none.
+// nextEvent is the earliest of the ends of steps and the given times, or zero if there is none.
 func (s *simulation) nextEvent(times ...time.Time) (next time.Time) {
 	for _, t := range times {
 		next = earlier(next, t)
 	}
-	for _, m := range s.flying {
-		next = earlier(next, m.landing)
+	for _, m := range s.inFlight {
+		next = earlier(next, m.stepEnd)
 	}
 	return next
 }
 
 // earlier takes the zero time for never.
 func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	bIsSooner := !b.IsZero() && b.Before(a)
+	if a.IsZero() || bIsSooner {
 		return b
 	}
 	return a
 }
 
 // advance moves the clock, and returns the members whose steps have ended by then.
-func (s *simulation) advance(to time.Time) (landed []*member) {
+func (s *simulation) advance(to time.Time) (ended []*member) {
 	s.now = to
-	s.flying = slices.DeleteFunc(s.flying, func(m *member) bool {
-		if m.landing.After(to) {
+	s.inFlight = slices.DeleteFunc(s.inFlight, func(m *member) bool {
+		if m.stepEnd.After(to) {
 			return false
 		}
 		permit := m.Permits.Latest()
 		permit.Status = api.ClusterUpdateStatus{Phase: api.PermitSucceeded, CompletionTime: new(metav1.NewTime(to))}
 		s.settle(m, cmp.Or(version.Of(permit.Spec.Upgrade.KubernetesVersion), m.Version()))
-		m.landing, landed = time.Time{}, append(landed, m)
+		m.stepEnd, ended = time.Time{}, append(ended, m)
 		return true
 	})
-	return landed
+	return ended
 }
 
 func (s *simulation) conclude() *Forecast {

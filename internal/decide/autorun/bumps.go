@@ -48,11 +48,13 @@ func (in *Input) latestRuns() map[version.Version]*Run {
 }
 
 func (r *Run) standsBefore(other *Run) bool {
-	if other == nil {
+	switch {
+	case other == nil:
 		return true
+	case !other.Completed:
+		return false
 	}
-	isNewer := !r.CreationTimestamp.Before(&other.CreationTimestamp)
-	return other.Completed && (isNewer || !r.Completed)
+	return !r.Completed || !r.CreationTimestamp.Before(&other.CreationTimestamp)
 }
 
 // ForBumps makes one run for each pending version that needs one. It also returns the strategy's BumpRunsAnnotation, which is stored first.
@@ -96,6 +98,9 @@ func awaitsRun(member *fleet.Member) bool {
 	failedInRun := failure != nil && failure.ChangesVersion() && !failure.IsBreakGlass()
 	return failedInRun || member.Bumped()
 }
+
+// isPending reports whether the member has yet to reach the version that it was bumped to.
+func isPending(member *fleet.Member) bool { return member.MidUpgrade() || awaitsRun(member) }
 
 // wouldExcuseAgain keeps a bump that a run could not carry out from making one run after another.
 func (in *Input) wouldExcuseAgain(skips membership.Skips, member *fleet.Member, agenda *fleet.Agenda) bool {

@@ -40,7 +40,7 @@ func (r record) String() string {
 func (r record) update(in *Input, latest map[version.Version]*Run) (deleted map[version.Version]string) {
 	pending := map[version.Version]bool{}
 	for _, member := range in.Members {
-		if member.MidUpgrade() || awaitsRun(member) {
+		if isPending(member) {
 			pending[member.Desired] = true
 		}
 	}

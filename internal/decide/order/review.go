@@ -69,9 +69,9 @@ func reviewMembers(stage *wave.Stage) (why string) {
 		stage.Counted = membership.SetOf(remaining)
 		progress.Members = stage.Counted.Encode()
 	}
+	stageReached := stage.IsCompleted() || gate.Reached(progress, stage.Planned.AfterGates)
 	for _, group := range stage.Groups {
-		reached := stage.IsCompleted() || gate.Reached(progress, stage.Planned.AfterGates) || gate.Reached(progress, group.Gates.AfterGates)
-		if !reached {
+		if !stageReached && !gate.Reached(progress, group.Gates.AfterGates) {
 			continue
 		}
 		if change := membersChange(stage, group); change != "" {
@@ -79,7 +79,7 @@ func reviewMembers(stage *wave.Stage) (why string) {
 			why = change
 		}
 	}
-	if len(remaining) == 0 && (stage.IsCompleted() || gate.Reached(progress, stage.Planned.AfterGates)) {
+	if stageReached && len(remaining) == 0 {
 		gate.Reset(progress, stage.Planned.AfterGates)
 		return noMemberLeft
 	}

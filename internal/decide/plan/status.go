@@ -114,8 +114,9 @@ func positions(in *order.Input, outcome order.Outcome, runCause api.Cause) []Pos
 		for group, member := range stage.Members() {
 			position := Position{Member: member.Member, Next: member.Next, Cause: member.Cause}
 			position.State, position.IsException = stateOf(stage, member)
-			// Only the current stage's members are observed.
-			hasOwnCause := !member.Cause.IsZero() && (stage == outcome.Current || member.Cause.Reason != api.ReasonInspecting)
+			// Only the current stage's members are observed, so another's is not about to be.
+			isUnobserved := stage != outcome.Current && member.Cause.Reason == api.ReasonInspecting
+			hasOwnCause := !member.Cause.IsZero() && !isUnobserved
 			switch {
 			case position.State == api.MemberUpdating:
 				position.Cause = takingStep
