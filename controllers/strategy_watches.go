@@ -21,6 +21,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/reason"
 )
 
 type requestQueue = workqueue.TypedRateLimitingInterface[ctrl.Request]
@@ -110,8 +111,8 @@ type permitOutline struct {
 
 func outlineOf(permit *api.ClusterUpdate) permitOutline {
 	outline := permitOutline{unfinished: permit.Unfinished(), healed: meta.IsStatusConditionTrue(permit.Status.Conditions, api.HealedCondition)}
-	if reason := permit.Cause().Reason; fleet.IsStuck(reason) {
-		outline.stuck = reason
+	if why := permit.Cause().Reason; reason.Stuck.Has(why) {
+		outline.stuck = why
 	}
 	if permit.Status.Failure != nil {
 		outline.failure = *permit.Status.Failure

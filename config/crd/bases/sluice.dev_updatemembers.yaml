@@ -417,6 +417,8 @@ spec:
                 type: object
             type: object
         type: object
+    selectableFields:
+    - jsonPath: .status.state
     served: true
     storage: true
     subresources:

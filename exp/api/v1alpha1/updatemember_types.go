@@ -156,6 +156,7 @@ func (e *Explanation) Cause() Cause {
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=sluice;cluster-api
 // +kubebuilder:subresource:status
+// +kubebuilder:selectablefield:JSONPath=`.status.state`
 // +kubebuilder:printcolumn:name="Strategy",type=string,JSONPath=`.status.strategies[0]`
 // +kubebuilder:printcolumn:name="Stage",type=string,JSONPath=`.status.stageName`
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.versions.current`

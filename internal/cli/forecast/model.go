@@ -14,6 +14,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/decide/change/kubernetes"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/reason"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -191,16 +192,11 @@ func (s *simulation) settle(m *member, at version.Version) {
 	}
 }
 
-// curable are the waits that are a cluster's own, and that time alone would not end in the model.
-var curable = []api.Reason{
-	api.ReasonPaused, api.ReasonBusy, api.ReasonUnhealthy, api.ReasonDrifted, api.ReasonPoolBehind, api.ReasonBumpPending, api.ReasonBlockingFinding,
-}
-
 // cure notes and removes the members' obstacles, and reports whether there were any.
 func (s *simulation) cure(positions []plan.Position) (cured bool) {
 	for i := range positions {
 		position := &positions[i]
-		if !position.Waits() || !slices.Contains(curable, position.Cause.Reason) {
+		if !position.Waits() || !reason.Curable.Has(position.Cause.Reason) {
 			continue
 		}
 		m := s.members[position.Member.Key]

@@ -11,6 +11,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/decide/change/kinds"
 	"github.com/capz-sluice/sluice/internal/decide/plan"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/reason"
 	"github.com/capz-sluice/sluice/internal/model/window"
 )
 
@@ -43,10 +44,6 @@ type line struct {
 	enough bool
 }
 
-var waitsForTurn = []api.Reason{
-	api.ReasonWaitingForSlot, api.ReasonWaitingForSpread, api.ReasonWindowClosed, api.ReasonFrozen, api.ReasonManagementCluster,
-}
-
 func (s *simulation) newQueue() *queue {
 	q := &queue{byGroup: map[api.Name]*line{}, stage: s.run.Status.CurrentStage, snapshot: s.snapshot}
 	sizes := map[api.Name]int{}
@@ -57,7 +54,7 @@ func (s *simulation) newQueue() *queue {
 			continue
 		}
 		sizes[placement.Group]++
-		queued := position.Waits() && slices.Contains(waitsForTurn, position.Cause.Reason)
+		queued := position.Waits() && reason.Queued.Has(position.Cause.Reason)
 		if !queued && position.State != api.MemberUpdating {
 			continue
 		}

@@ -3,7 +3,6 @@ package view
 import (
 	"context"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -92,16 +91,12 @@ func (r *reading) readOthers(ctx context.Context, member *api.UpdateMember) {
 	}
 }
 
-// listUpdating lists a strategy's members that have a step under way, and perhaps others.
+// listUpdating lists a strategy's members that have a step under way.
 func (r *reading) listUpdating(ctx context.Context, strategy string) []api.UpdateMember {
 	var list api.UpdateMemberList
 	ofStrategy := client.MatchingLabels{api.StrategyLabel: strategy}
 	r.note(members, r.widely(func(namespace string) error {
-		err := r.source.Reader.List(ctx, &list, client.InNamespace(namespace), ofStrategy, client.MatchingFields{"status.state": string(api.MemberUpdating)})
-		if apierrors.IsBadRequest(err) { // this API server cannot select by state
-			return r.source.Reader.List(ctx, &list, client.InNamespace(namespace), ofStrategy)
-		}
-		return err
+		return r.source.Reader.List(ctx, &list, client.InNamespace(namespace), ofStrategy, client.MatchingFields{"status.state": string(api.MemberUpdating)})
 	}))
 	return list.Items
 }

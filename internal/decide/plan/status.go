@@ -8,6 +8,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/decide/order"
 	"github.com/capz-sluice/sluice/internal/decide/wave"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/reason"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
@@ -80,17 +81,17 @@ func stageCause(in *order.Input, outcome order.Outcome) api.Cause {
 		if gate.IsZero() {
 			gate = outcome.Closed[group]
 		}
-		switch reason := member.Cause.Reason; {
+		switch why := member.Cause.Reason; {
 		case member.State == wave.Updating:
-			if permit := member.Slot(in.Now); stuck.IsZero() && permit != nil && fleet.IsStuck(permit.Cause().Reason) {
+			if permit := member.Slot(in.Now); stuck.IsZero() && permit != nil && reason.Stuck.Has(permit.Cause().Reason) {
 				stuck = member.Blame(permit.Cause())
 			}
-		case member.State != wave.NeedsStep && member.State != wave.Unconfirmed, reason == "", reason == api.ReasonClusterStopped:
-		case reason == api.ReasonInspecting:
+		case member.State != wave.NeedsStep && member.State != wave.Unconfirmed, why == "", why == api.ReasonClusterStopped:
+		case why == api.ReasonInspecting:
 			isActive = true
-		case reason == api.ReasonWaitingForStage: // it is about an earlier stage, not about this member
+		case why == api.ReasonWaitingForStage: // it is about an earlier stage, not about this member
 			waiting = member.Cause
-		case waiting.IsZero(), waiting.Reason == api.ReasonWaitingForSlot && reason != waiting.Reason:
+		case waiting.IsZero(), waiting.Reason == api.ReasonWaitingForSlot && why != waiting.Reason:
 			waiting = member.Blame(member.Cause)
 		}
 	}

@@ -128,11 +128,6 @@ func (p Permits) NextSequence() int32 {
 	return 1
 }
 
-// IsStuck reports whether a permit's reason means that its step needs a person, although it has not failed.
-func IsStuck(reason api.Reason) bool {
-	return slices.Contains([]api.Reason{api.ReasonHookNotCalled, api.ReasonVersionWriteRefused, api.ReasonBlockingFinding, api.ReasonPaused, api.ReasonStrategyNotFound}, reason)
-}
-
 // VersionOf returns the version that a permit's step goes to. It is zero for a step that changes none.
 func VersionOf(permit *api.ClusterUpdate) version.Version {
 	return version.Of(permit.Spec.Upgrade.KubernetesVersion)

@@ -19,13 +19,19 @@ var table = []Row{
 	}},
 	{Reason: api.ReasonInvalidStrategy, Uses: uses{
 		{Place: Stalled, Meaning: "The strategy breaks a rule.", Advice: "Mend it. The message names the field."},
+		{Place: Permit, Meaning: "The step cannot start, because its stage has a window that is not valid.", Advice: "Mend the strategy."},
+		{Place: Migration, Meaning: "The cluster's stage has a window that is not valid.", Advice: "Mend the strategy."},
 	}},
 	{Reason: api.ReasonTooManyClusters, Uses: uses{
 		{Place: Stalled, Meaning: "The strategy selects more clusters than the [limit](limits.md).", Advice: "Split it."},
 	}},
-	{Reason: api.ReasonStrategyNotFound, Uses: uses{
+	{Reason: api.ReasonStrategyNotFound, Classes: classes{Stuck}, Uses: uses{
 		{Place: Stalled, Meaning: "No strategy has that name.", Advice: "Create it, or delete the run."},
-		{Place: Permit, Meaning: "The step cannot start, because its strategy does not exist, or its run or strategy no longer has the cluster."},
+		{
+			Place: Permit, Meaning: "The step can neither start nor end, because its strategy does not exist, or its run or strategy no longer has the cluster.",
+			Advice: "Restore the strategy, or delete the permit.", Remedies: actions{api.RemedyDelete},
+		},
+		{Place: Migration, Meaning: "A strategy whose freezes or windows held for it has been deleted.", Advice: "Restore the strategy, or go on without it.", Remedies: actions{api.RemedyMigratePool}},
 		{Place: Profile, Meaning: "No strategy has that name.", Advice: "Create it."},
 	}},
 	{Reason: api.ReasonWrongVersionSource, Uses: uses{
@@ -53,7 +59,7 @@ var table = []Row{
 		{Place: Stalled, Meaning: "A stage matches no cluster.", Advice: "Mend its selector or the labels, or skip it.", Remedies: actions{api.RemedySkip}},
 	}},
 	{Reason: api.ReasonNothingProven, Uses: uses{
-		{Place: Stalled, Meaning: "All of a stage's members are excused.", Advice: "Bring one back, or skip the stage.", Remedies: actions{api.RemedySkip}},
+		{Place: Stalled, Meaning: "All of a stage's members are excused, stopped or have failed.", Advice: "Bring one back, or skip the stage.", Remedies: actions{api.RemedyRetry, api.RemedySkip}},
 	}},
 
 	// Halts.
@@ -80,6 +86,7 @@ var table = []Row{
 			Advice: "Check the fleet.", Remedies: actions{api.RemedyRetry},
 		},
 		{Place: Permit, Meaning: "It is a moved or restored copy, or has lost its status, so it starts nothing."},
+		{Place: Migration, Meaning: "It is a moved or restored copy, so it drains nothing more.", Advice: "Check the cluster.", Remedies: actions{api.RemedyMigratePool}},
 	}},
 	{Reason: api.ReasonRunDeleted, Classes: classes{HoldsRun}, Uses: uses{
 		{
@@ -109,7 +116,7 @@ var table = []Row{
 			Remedies: actions{api.RemedyResume},
 		},
 		{Place: Permit, Meaning: "The step cannot start, because its run or strategy is suspended.", Remedies: actions{api.RemedyResume}},
-		{Place: Profile, Meaning: "The profile or its strategy is suspended.", Advice: "Unset its `spec.suspend`."},
+		{Place: Profile, Meaning: "The profile, its run or its strategy is suspended.", Advice: "Unset its `spec.suspend`.", Remedies: actions{api.RemedyResume}},
 	}},
 	{Reason: api.ReasonObserving, Classes: classes{HoldsRun}, Uses: uses{
 		{Place: RunWaits, Meaning: "The strategy only observes.", Advice: "Set `enforcement: Enforce`."},
@@ -140,7 +147,7 @@ var table = []Row{
 	{Reason: api.ReasonWaitingForCheck, Uses: uses{
 		{Place: RunWaits, Meaning: "A check gate has not passed yet."},
 		{
-			Place: MemberWaits, Meaning: "A `BeforeCluster` [check](checks.md) does not pass.",
+			Place: MemberWaits, Meaning: "A `BeforeCluster` [check](checks.md) does not pass, or one that would end its step cannot be made.",
 			Advice: "Cure what it measures, or skip the cluster.", Remedies: actions{api.RemedySkip},
 		},
 		{Place: Permit, Meaning: "The step is on its way, and a check has not passed yet."},
@@ -172,7 +179,7 @@ var table = []Row{
 
 	// Members that wait.
 	{Reason: api.ReasonWaitingForStage, Uses: uses{
-		{Place: MemberWaits, Meaning: "An earlier stage has not proven the change yet.", Remedies: actions{api.RemedyShow}},
+		{Place: MemberWaits, Meaning: "An earlier stage has not proven the change yet, or one of its clusters is no longer well with it.", Remedies: actions{api.RemedyShow, api.RemedySkip}},
 		{Place: Permit, Meaning: "The step cannot start, because its run is not at that wave and stage, a gate is not open, or the cluster has left the stage or group that the permit is for."},
 	}},
 	{Reason: api.ReasonWaitingForSlot, Classes: classes{Queued}, Uses: uses{
@@ -191,11 +198,13 @@ var table = []Row{
 	}},
 	{Reason: api.ReasonWindowClosed, Classes: classes{Queued}, Uses: uses{
 		{Place: MemberWaits, Meaning: "A [window](windows.md) is closed. The message has the next opening."},
-		{Place: Migration, Meaning: "The cluster's maintenance window is closed. The message has the next opening."},
+		{Place: Permit, Meaning: "The step cannot start, because its stage's window has closed."},
+		{Place: Migration, Meaning: "The cluster's maintenance window, or its stage's, is closed. The message has the next opening."},
 	}},
 	{Reason: api.ReasonWindowsNeverOverlap, Classes: classes{OwnTrouble}, Uses: uses{
 		{Place: MemberWaits, Meaning: "Its AKS window and its stage's are never open together.", Advice: "Change one."},
-		{Place: Migration, Meaning: "The cluster's maintenance window never opens outside a freeze.", Advice: "Change one."},
+		{Place: Permit, Meaning: "The step cannot start, because its stage's window never opens outside a freeze.", Advice: "Change one."},
+		{Place: Migration, Meaning: "The cluster's maintenance window and its stage's are never open together outside a freeze.", Advice: "Change one."},
 	}},
 	{Reason: api.ReasonInspecting, Classes: classes{Transient}, Uses: uses{
 		{Place: MemberWaits, Meaning: "Sluice is reading the cluster afresh, or the clusters of an earlier stage before it relies on their proof."},
