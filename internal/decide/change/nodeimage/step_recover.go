@@ -51,7 +51,7 @@ func (s imageStep) recoverProgress() bool {
 		s.expireRecovered()
 		return false
 	}
-	s.Status.Pools = append(begun, rest...)
+	s.Status.Pools = slices.Concat(begun, rest)
 	s.Begin()
 	return true
 }
