@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/validate"
 )
@@ -40,10 +41,41 @@ func (v strategyValidator) ValidateUpdate(ctx context.Context, old, strategy *ap
 		}
 		return nil, nil
 	}
-	if equality.Semantic.DeepEqual(old.Spec.ClusterSelector, strategy.Spec.ClusterSelector) && equality.Semantic.DeepEqual(old.Spec.NamespaceSelector, strategy.Spec.NamespaceSelector) {
+	selectsTheSame := equality.Semantic.DeepEqual(old.Spec.ClusterSelector, strategy.Spec.ClusterSelector) && equality.Semantic.DeepEqual(old.Spec.NamespaceSelector, strategy.Spec.NamespaceSelector)
+	if !selectsTheSame {
+		if err := v.refuseRelease(ctx, old, strategy, "the new selectors"); err != nil {
+			return nil, err
+		}
+	}
+	if equality.Semantic.DeepEqual(old.Spec.Stages, strategy.Spec.Stages) {
 		return nil, nil
 	}
-	return nil, v.refuseRelease(ctx, old, strategy, "the new selectors")
+	return v.validateMoves(ctx, old, strategy)
+}
+
+// validateMoves keeps an edit of the stages from taking a held bump past the stages and gates that it waits for.
+// A selector may have to be mended in mid-run, so a suspended strategy may make such a move.
+func (v strategyValidator) validateMoves(ctx context.Context, old, strategy *api.UpdateStrategy) (admission.Warnings, error) {
+	pending, err := v.clustersMidUpgrade(ctx)
+	if err != nil {
+		return nil, err
+	}
+	before, after := fleet.NewPlacer([]api.UpdateStrategy{*old}), fleet.NewPlacer([]api.UpdateStrategy{*strategy})
+	var moved []string
+	for _, cluster := range pending {
+		from, to := before.Place(&cluster.Identity), after.Place(&cluster.Identity)
+		// The edit may remove the cluster's old stage, or add its new one.
+		if cluster.Bumped() && (step.MovesEarlier(old, from, to) || step.MovesEarlier(strategy, from, to)) {
+			moved = append(moved, cluster.Key.String())
+		}
+	}
+	switch {
+	case len(moved) == 0:
+		return nil, nil
+	case strategy.Spec.Suspend:
+		return admission.Warnings{fmt.Sprintf("These bumped clusters move to an earlier stage, and may be upgraded as soon as the strategy is resumed: %s.", fleet.Names(moved))}, nil
+	}
+	return nil, fmt.Errorf("the new stages would move clusters with a held bump to an earlier stage, past the gates that they wait for: %s. If that is meant, suspend the strategy for the edit, or take their bumps back", fleet.Names(moved))
 }
 
 func (v strategyValidator) ValidateDelete(ctx context.Context, strategy *api.UpdateStrategy) (admission.Warnings, error) {

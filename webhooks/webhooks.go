@@ -137,4 +137,4 @@ func (a *Admission) observeHealth(ctx context.Context, cluster *fleet.Cluster) *
 }
 
 // howToRelease names no cluster, since one edit may concern many.
-const howToRelease = "Let the upgrade finish, take the bump back with kubectl sluice unbump, or release on purpose with the strategy's enforcement: Observe"
+const howToRelease = "Let the upgrade finish, retrying it if it has failed; take a bump that has not begun back with kubectl sluice unbump; or release on purpose with the strategy's enforcement: Observe"

@@ -196,6 +196,24 @@ var _ = Describe("A held cluster", func() {
 		Expect(ann.Patch(ctx, held, merge(`{"spec":{"enforcement":"Observe"}}`))).To(Succeed())
 		Expect(ann.Delete(ctx, held)).To(Succeed())
 	})
+
+	It("is moved earlier by an edit of the stages only while they are suspended", func(ctx SpecContext) {
+		held := object("UpdateStrategy", "moving", `{versionSource: Cluster, clusterSelector: {matchLabels: {fleet: held}}, stages: [{name: canary}, {name: dev}]}`)
+		Expect(ann.Create(ctx, held)).To(Succeed())
+		edit := func(stages string) error {
+			return ann.Patch(ctx, held, merge(`{"spec": {"stages": [`+stages+`]}}`))
+		}
+		refused := MatchError(ContainSubstring("past the gates that they wait for: team/held"))
+		Expect(edit(`{"name": "canary", "clusterSelector": {}}, {"name": "dev"}`)).To(refused)
+		Expect(edit(`{"name": "canary", "clusterSelector": {}}`)).To(refused, "its own stage goes")
+		Expect(edit(`{"name": "new", "clusterSelector": {}}, {"name": "dev"}`)).To(refused, "the stage is new")
+		Expect(edit(`{"name": "canary"}, {"name": "renamed", "clusterSelector": {}}`)).To(Succeed())
+
+		Expect(ann.Patch(ctx, held, merge(`{"spec": {"suspend": true}}`))).To(Succeed())
+		Expect(edit(`{"name": "canary", "clusterSelector": {}}, {"name": "renamed"}`)).To(Succeed())
+		Expect(warnings).To(warnOf("as soon as the strategy is resumed"))
+		Expect(errors.Join(ann.Patch(ctx, held, merge(`{"spec":{"enforcement":"Observe"}}`)), ann.Delete(ctx, held))).To(Succeed())
+	})
 })
 
 var _ = Describe("A cluster that no strategy selects", func() {

@@ -128,7 +128,7 @@ var mutants = []mutant{
 	{rule: "no bump has the pools skip a minor", byStory: true, edits: edits(never(inStep, "several && !member.Class.UsesPlanHandler"))},
 	{rule: "no hook lets the pools skip a minor", edits: edits(returns(inStep, "refuseSkip", "Verdict{}"))},
 	{rule: "an approval cannot be skipped", byStory: true, edits: edits(never(inWebhooks, "found.Approval != nil"))},
-	{rule: "a held cluster cannot be relabelled into an earlier stage", edits: edits(never(inStep, "position(after.Stage) < position(before.Stage)"))},
+	{rule: "a held cluster cannot be relabelled into an earlier stage", edits: edits(never(inStep, "to >= 0 && to < position(before.Stage)"))},
 	{rule: "a held cluster cannot leave its stage", byStory: true, edits: edits(returns(inStep, "ValidateMove", "nil"))},
 	{rule: "a held cluster cannot leave its strategy", edits: edits(returns(inWebhooks, "validateRelabel", "nil"))},
 	{rule: "a strategy that holds one cannot be deleted", edits: edits(returns(inWebhooks, "releases", "false"))},

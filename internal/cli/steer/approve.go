@@ -32,7 +32,7 @@ func NewReject(env *command.Env) *cobra.Command {
 	return withDecision(env, api.Reject, &cobra.Command{
 		Use:     "reject RUN GATE",
 		Short:   "Reject a gate, which halts the run",
-		Long:    "Reject a gate in your own name. That halts this attempt of the run; after a retry, the gate asks again.",
+		Long:    "Reject a gate in your own name. That halts this attempt of the run; after a retry, the gate needs approvals that were given since.",
 		Example: `  kubectl sluice reject shop-1-35 change-board --comment "wait for the ingress fix"`,
 	})
 }

@@ -61,7 +61,17 @@ func (w writer) breakGlass(ctx context.Context, name string, target version.Targ
 	if err := w.create(ctx, permit); err != nil {
 		return err
 	}
+	if cluster.Desired.Less(to) && w.followsBumps(ctx, permit.Labels[api.StrategyLabel]) {
+		return w.say(permit, "Cluster %s may go to %s. Its strategy has versionSource Cluster, so nothing happens until you set its spec.topology.version to that.", cluster.Key, to)
+	}
 	return w.say(permit, "Cluster %s may go to %s now. Follow it: %s", cluster.Key, to, remedy.ShowCluster(cluster.Key).Command)
+}
+
+// followsBumps is false where the strategy cannot be read. The permit's status then says what it waits for.
+func (w writer) followsBumps(ctx context.Context, name string) bool {
+	strategy := &api.UpdateStrategy{}
+	live, err := w.Client()
+	return err == nil && live.Get(ctx, fleet.Key{Name: name}, strategy) == nil && strategy.Spec.VersionSource == api.VersionSourceCluster
 }
 
 // exactStep chooses the patch for a target that names only a minor.

@@ -150,5 +150,8 @@ func unskip(run *api.UpdateRun, skips []api.Skip) (string, error) {
 		run.Spec.Skip = slices.DeleteFunc(run.Spec.Skip, sameSubject(skip))
 		lines = append(lines, fmt.Sprintf("Run %s no longer skips %s.", run.Name, skip.Subject()))
 	}
+	if run.Status.Phase == api.RunCompleted && run.Labels[api.AutomaticLabel] == api.AutomaticBump {
+		lines = append(lines, "A new run takes up any of those clusters that is still bumped, at once.")
+	}
 	return strings.Join(lines, "\n"), nil
 }

@@ -124,6 +124,14 @@ func (in *Input) reopen(stage *wave.Stage, why string) Event {
 	if stage.IsCompleted() {
 		stage.Progress.Phase, stage.Progress.CompletionTime, stage.Progress.SkippedMembers = api.StageUpdating, nil, ""
 	}
+	// The wave goes back to this stage, so nobody is asked to approve a later one meanwhile.
+	later := in.Wave.Stages[slices.Index(in.Wave.Stages, stage)+1:]
+	for _, next := range later {
+		next.Progress.Gates = slices.DeleteFunc(next.Progress.Gates, func(g api.GateProgress) bool { return g.Reason == api.ReasonWaitingForApproval })
+		if in.Status.CurrentStage == next.Name() {
+			in.Status.CurrentStage = stage.Name()
+		}
+	}
 	message := api.Messagef("Stage %q must prove %s again: %s", stage.Name(), in.Change, why)
 	return Event{gate.Event{Kind: api.EventProofLost, Message: message}, stage.Name()}
 }

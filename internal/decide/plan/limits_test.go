@@ -105,6 +105,7 @@ func TestAnExpiredPermitKeepsItsSlot(t *testing.T) {
 	s := setup()
 	s.Expect(s.plan()).To(BeEmpty())
 	s.Expect(s.result.WakeAt).To(Equal(s.now.Add(api.ExpiryGrace)))
+	s.Expect(s.published()["dev-1"]).To(And(HaveField("State", api.MemberWaiting), HaveField("Cause.Message", ContainSubstring("has expired"))))
 	s.Expect(s.after(api.ExpiryGrace)).To(ConsistOf("dev-2"))
 
 	s = setup()

@@ -82,7 +82,7 @@ func heldBump(member *fleet.Member, strategy *api.UpdateStrategyStatus) api.Caus
 	if cause := api.Summary(strategy.Conditions); cause.Reason == api.ReasonRunRefused {
 		return cause
 	}
-	return api.Causef(api.ReasonBumpPending, "The bump to %s is held, and no run is taking it", member.Desired).Advise("To take it back", remedy.Unbump(member.Key))
+	return api.Causef(api.ReasonBumpPending, "The bump to %s is held, and no run is taking it. If its run skipped the cluster, undoing that skip has it upgraded", member.Desired).Advise("To take it back", remedy.Unbump(member.Key))
 }
 
 // NextMemberStatus returns what to store in place of a member's status: the wanted one, with the times since when its causes have stood.

@@ -228,3 +228,16 @@ func TestAStepWhoseCheckCannotBeMadeDoesNotStart(t *testing.T) {
 	s.measure("smoke", fleet.Passed)
 	s.Expect(s.plan()).To(ConsistOf("dev"))
 }
+
+func TestALaterStageAsksForNoApprovalOnceAProofHasFallen(t *testing.T) {
+	s := newScene(t, `stages: [{name: dev, afterGates: [{name: qa, approval: {}}]}, {name: prod, beforeGates: [{name: board, approval: {}}]}]`)
+	s.add("v1.35.2", "dev")
+	s.add("v1.34.6", "prod")
+	run := s.runTo("1.35")
+	s.decide(run, "qa", api.Approve, "ann")
+	s.plan()
+	s.expectCause(run, api.ReasonWaitingForApproval, "board")
+	s.decide(run, "qa", api.Reject, "bob")
+	s.plan()
+	s.Expect(run.Status).To(And(HaveField("CurrentStage", BeEquivalentTo("dev")), HaveField("Stages", HaveEach(HaveField("Gates", BeEmpty())))))
+}

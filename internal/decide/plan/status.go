@@ -18,6 +18,9 @@ func stateOf(stage *wave.Stage, member *wave.Member) (state api.MemberState, isE
 	case wave.Done:
 		return api.MemberDone, false
 	case wave.Updating:
+		if hasExpired := !member.Cause.IsZero(); hasExpired {
+			return api.MemberWaiting, false
+		}
 		return api.MemberUpdating, false
 	case wave.Failed:
 		return api.MemberFailed, true
@@ -76,19 +79,22 @@ func summarize(status *api.UpdateRunStatus, w *wave.Wave, current *wave.Stage) {
 func stageCause(in *order.Input, outcome order.Outcome) api.Cause {
 	stage := outcome.Current
 	var stuck, gate, waiting api.Cause
-	isActive := stage.Counts[wave.Updating] > 0
+	updating, observing := 0, false
 	for group, member := range stage.Members() {
 		if gate.IsZero() {
 			gate = outcome.Closed[group]
 		}
 		switch why := member.Cause.Reason; {
+		case member.State == wave.Updating && why != "": // its permit has expired
+			waiting = cmp.Or(waiting, member.Blame(member.Cause))
 		case member.State == wave.Updating:
+			updating++
 			if permit := member.Slot(in.Now); stuck.IsZero() && permit != nil && reason.Stuck.Has(permit.Cause().Reason) {
 				stuck = member.Blame(permit.Cause())
 			}
 		case member.State != wave.NeedsStep && member.State != wave.Unconfirmed, why == "", why == api.ReasonClusterStopped:
 		case why == api.ReasonInspecting:
-			isActive = true
+			observing = true
 		case why == api.ReasonWaitingForStage: // it is about an earlier stage, not about this member
 			waiting = member.Cause
 		case waiting.IsZero(), waiting.Reason == api.ReasonWaitingForSlot && why != waiting.Reason:
@@ -96,8 +102,8 @@ func stageCause(in *order.Input, outcome order.Outcome) api.Cause {
 		}
 	}
 	progress := api.Causef(api.ReasonUpdating, "Stage %q is taking %s: %d of %d done, %d updating",
-		stage.Name(), in.Change, stage.Counts[wave.Done], stage.Live.Size, stage.Counts[wave.Updating])
-	if isActive {
+		stage.Name(), in.Change, stage.Counts[wave.Done], stage.Live.Size, updating)
+	if updating > 0 || observing {
 		return cmp.Or(stuck, progress)
 	}
 	return cmp.Or(gate, waiting, progress)

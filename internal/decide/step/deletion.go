@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
@@ -20,7 +21,7 @@ func (s *Situation) ValidateDeletion(permit *api.ClusterUpdate, now time.Time) e
 	case !s.Member.Placement.Enforced:
 		return nil
 	case s.carriesFailure(permit):
-		return refusal(api.Causef(api.ReasonClusterFailed, "the permit is the record of the cluster's failure, until a retry, a new run or a break-glass has taken the step up again").
+		return refusal(api.Causef(api.ReasonClusterFailed, "the permit is the record of the cluster's failure, until the retry of a run, or a break-glass, has taken the step up again").
 			Advise("See", remedy.ShowCluster(s.Member.Key)))
 	case cured != nil:
 		return refusal(api.Causef(api.ReasonClusterFailed, "without this permit, the failure of ClusterUpdate %q would stand again", cured.Name).
@@ -87,7 +88,7 @@ func howToStop(permit *api.ClusterUpdate) string {
 	case permit.IsBreakGlass():
 		return fmt.Sprintf("Pause the Cluster, and delete the permit %s later", api.DurationOf(api.ExpiryGrace))
 	}
-	return "Suspend its run or skip the cluster, and wait until the permit has expired"
+	return "Its step does not start if its run is suspended or deleted, or skips the cluster. The permit then expires on " + fleet.Moment(permit.Spec.StartBefore.Time)
 }
 
 // refusal turns a cause into the error that admission gives a person.

@@ -18,15 +18,12 @@ func ValidateMove(strategy *api.UpdateStrategy, before, after fleet.Placement) e
 	if !before.Enforced || before.Stage == "" {
 		return nil
 	}
-	position := func(name api.Name) int {
-		return slices.IndexFunc(strategy.Spec.Stages, func(stage api.Stage) bool { return stage.Name == name })
-	}
 	switch {
 	case len(after.Strategies) > 1:
 		return fmt.Errorf("into several strategies (%s)", fleet.Names(after.Strategies))
 	case after.Stage == "":
 		return fmt.Errorf("out of stage %q, and into no other", before.Stage)
-	case position(after.Stage) < position(before.Stage):
+	case MovesEarlier(strategy, before, after):
 		return fmt.Errorf("from stage %q to the earlier stage %q", before.Stage, after.Stage)
 	case after.Stage == before.Stage && after.Group != before.Group:
 		return fmt.Errorf("from group %q to group %q", before.Group, after.Group)
@@ -84,4 +81,13 @@ func HowToEdit(cluster *fleet.Cluster) string {
 		return "Let the upgrade finish first"
 	}
 	return "Let the upgrade finish first, or take the bump back: " + remedy.Unbump(cluster.Key).Command
+}
+
+// MovesEarlier reports whether the strategy has the stages of both places, and the new one first.
+func MovesEarlier(strategy *api.UpdateStrategy, before, after fleet.Placement) bool {
+	position := func(name api.Name) int {
+		return slices.IndexFunc(strategy.Spec.Stages, func(stage api.Stage) bool { return stage.Name == name })
+	}
+	to := position(after.Stage)
+	return to >= 0 && to < position(before.Stage)
 }

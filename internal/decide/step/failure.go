@@ -66,6 +66,9 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 		return cause.Advise(lead, remedy.Retry(permit.Spec.RunRef.Name))
 	case !p.Member.Placement.Enforced:
 		return cause // Sluice no longer holds the cluster
+	case permit.ChangesVersion() && p.Status.Failure.Reason == api.ReasonCheckFailed:
+		lead = "Fix it, then retry a run that includes the cluster, or make one and retry that: the check is made again. To go on without any check"
+		return cause.Advise(lead, remedy.BreakGlass(cluster, VersionOf(permit)))
 	case permit.ChangesVersion():
 		return cause.Advise(lead, remedy.BreakGlass(cluster, VersionOf(permit)))
 	}

@@ -35,7 +35,8 @@ func (s *Situation) startHold(permit *api.ClusterUpdate, now time.Time) api.Caus
 func (s *Situation) lostGrounds(permit *api.ClusterUpdate, now time.Time) api.Cause {
 	i := slices.IndexFunc(s.Runs, func(run api.UpdateRun) bool { return permit.IssuedBy(&run) })
 	if i < 0 {
-		return api.Causef(api.ReasonStrategyNotFound, "Run %q, or its strategy, no longer has the cluster", permit.Spec.RunRef.Name)
+		return api.Causef(api.ReasonRunDeleted, "Run %q has been deleted, or no longer has the cluster, so the step does not start. The permit expires by itself on %s",
+			permit.Spec.RunRef.Name, fleet.Moment(permit.Spec.StartBefore.Time))
 	}
 	if placement := s.Member.Placement; placement.Stage != permit.Spec.StageName || placement.Group != permit.Spec.GroupName {
 		return api.Causef(api.ReasonWaitingForStage, "The cluster has left the stage or group that its permit is for")

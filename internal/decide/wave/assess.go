@@ -100,6 +100,9 @@ func (in *Input) assessMember(cluster *fleet.Member, stage *Stage) Member {
 	member := Member{Member: cluster, Next: need.Next, Type: need.Type, Cause: need.Cause}
 	if permit := cluster.Slot(in.Now); permit != nil && in.Change.Includes(permit) && isInvolved(need.Need, permit, in.Run) {
 		member.State, member.Next, member.Cause = Updating, fleet.VersionOf(permit), api.Cause{}
+		if permit.Status.Phase == api.PermitExpired {
+			member.Cause = api.Causef(api.ReasonBusy, "ClusterUpdate %q has expired. It keeps its slot for %s, in case CAPI has begun the step after all", permit.Name, api.DurationOf(api.ExpiryGrace))
+		}
 		return member
 	}
 	if failure := cluster.Permits.Failure(); failure != nil && in.countsFailure(failure, need.Need) {

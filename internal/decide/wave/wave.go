@@ -47,7 +47,7 @@ type Member struct {
 	Type api.ChangeType
 	// Resumes is the failed permit whose step the next one takes up, or nil.
 	Resumes *api.ClusterUpdate
-	// Cause is zero for a member that is Done or Updating, or that is not known to wait for anything but its turn.
+	// Cause is zero for a member that is Done, is Updating with a permit that has not expired, or is not known to wait for anything but its turn.
 	Cause api.Cause
 }
 

@@ -62,6 +62,14 @@ func (o *objects) describe(c *fleet.Cluster) {
 		c.Pools = append(c.Pools, pool.describe())
 	}
 	slices.SortFunc(c.Pools, func(a, b fleet.Pool) int { return cmp.Compare(a.Name, b.Name) })
+	if driver.Paused(o.cluster) {
+		// CAPZ takes the versions out of a paused Cluster's ASO objects, which would read as not handed over yet.
+		for _, part := range c.Parts() {
+			if !part.Synced {
+				part.Condition = "the Cluster is paused, so ASO does not follow it in Azure"
+			}
+		}
+	}
 	for _, configuration := range o.maintenance {
 		if err := describeWindow(&c.Windows, configuration); err != nil {
 			c.Incomplete = fmt.Sprintf("%s %q cannot be read: %v", maintenanceKind, configuration.Name, err)

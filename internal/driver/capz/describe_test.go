@@ -77,3 +77,12 @@ func TestTrimKeepsWhoOwnsTheVersion(t *testing.T) {
 	trimCluster(cluster)
 	NewWithT(t).Expect(cluster.ManagedFields).To(ConsistOf(HaveField("Manager", "kustomize-controller")))
 }
+
+func TestThePartsOfAPausedClusterSaySo(t *testing.T) {
+	o := objectsOfACluster()
+	o.controlPlane.Spec.Version = "v1.34.6"
+	annotate(o.cluster, clusterv1.PausedAnnotation, "")
+	for name, part := range o.described().Parts() {
+		NewWithT(t).Expect(part.Describe()).To(ContainSubstring("the Cluster is paused"), name)
+	}
+}

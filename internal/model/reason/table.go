@@ -28,7 +28,7 @@ var table = []Row{
 	{Reason: api.ReasonStrategyNotFound, Classes: classes{Stuck}, Uses: uses{
 		{Place: Stalled, Meaning: "No strategy has that name.", Advice: "Create it, or delete the run."},
 		{
-			Place: Permit, Meaning: "The step can neither start nor end, because its strategy does not exist, or its run or strategy no longer has the cluster.",
+			Place: Permit, Meaning: "The step can neither start nor end, because its strategy does not exist.",
 			Advice: "Restore the strategy, or delete the permit.", Remedies: actions{api.RemedyDelete},
 		},
 		{Place: Migration, Meaning: "A strategy whose freezes or windows held for it has been deleted.", Advice: "Restore the strategy, or go on without it.", Remedies: actions{api.RemedyMigratePool}},
@@ -89,6 +89,7 @@ var table = []Row{
 		{Place: Migration, Meaning: "It is a moved or restored copy, so it drains nothing more.", Advice: "Check the cluster.", Remedies: actions{api.RemedyMigratePool}},
 	}},
 	{Reason: api.ReasonRunDeleted, Classes: classes{HoldsRun}, Uses: uses{
+		{Place: Permit, Meaning: "The step does not start, because its run has been deleted or no longer has the cluster.", Advice: "The permit expires by itself, within five minutes."},
 		{
 			Place: RunHalted, Meaning: "A halted run that blocked this one was deleted. Deleting something never starts an upgrade, so this run halted in its place.",
 			Advice: "Check that what halted the other run is cured.", Remedies: actions{api.RemedyRetry},
