@@ -97,7 +97,8 @@ func (r *CatalogReconciler) watchClusters(_ context.Context, queue requestQueue)
 		if current == nil || current.Azure.Region == "" {
 			return
 		}
-		if old == nil || old.Azure != current.Azure || old.Class.UsesPlanHandler != current.Class.UsesPlanHandler || !equality.Semantic.DeepEqual(old.Identity, current.Identity) {
+		isAsBefore := old != nil && old.Azure == current.Azure && old.Class.UsesPlanHandler == current.Class.UsesPlanHandler && equality.Semantic.DeepEqual(old.Identity, current.Identity)
+		if !isAsBefore {
 			queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Name: current.Azure.Region}})
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -214,6 +215,13 @@ func TestUnbump(t *testing.T) {
 	if cluster.Spec.Topology.Version != "v1.33.8" || len(cluster.Annotations) > 0 {
 		t.Errorf("the Cluster is at %s, with the annotations %v", cluster.Spec.Topology.Version, cluster.Annotations)
 	}
+}
+
+func TestABreakGlassSaysWhenItNeedsABump(t *testing.T) {
+	bumps := strings.Replace(shopStrategy, "versionSource: UpdateRun", "versionSource: Cluster", 1)
+	g, w := NewWithT(t), newWorld(t, bumps, aks{name: "eu-1", version: "v1.33.8"}, aks{name: "eu-2", version: "v1.33.8", desired: "v1.34.6"})
+	g.Expect(w.do("break-glass shop/eu-1 --to v1.34.6 --reason urgent")).To(ContainSubstring("nothing happens until you set its spec.topology.version"))
+	g.Expect(w.do("break-glass shop/eu-2 --to v1.34.6 --reason urgent")).To(ContainSubstring("may go to v1.34.6 now"))
 }
 
 func TestARunThatHasCompletedGivesUpItsName(t *testing.T) {

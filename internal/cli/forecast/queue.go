@@ -130,7 +130,8 @@ func (s *simulation) followQueue(q *queue) bool {
 func (s *simulation) stageGateOpens() time.Time {
 	for _, stage := range s.run.Status.Stages {
 		i := slices.IndexFunc(stage.Gates, func(gate api.GateProgress) bool { return gate.Phase == api.GateWaiting && gate.OpenTime != nil })
-		if i >= 0 && stage.Name == s.run.Status.CurrentStage && stage.Phase != api.StageUpdating && stage.Gates[i].OpenTime.After(s.now) {
+		isAtItsGates := stage.Name == s.run.Status.CurrentStage && stage.Phase != api.StageUpdating
+		if i >= 0 && isAtItsGates && stage.Gates[i].OpenTime.After(s.now) {
 			return stage.Gates[i].OpenTime.Time
 		}
 	}

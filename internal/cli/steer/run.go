@@ -86,7 +86,8 @@ func (w writer) freeName(ctx context.Context, spec api.UpdateRunSpec) (string, e
 	for i := range runs.Items {
 		other := &runs.Items[i]
 		taken[other.Name] = true
-		if other.Spec.StrategyName == spec.StrategyName && other.Spec.Upgrade.Type == spec.Upgrade.Type && target(other.Spec) == target(spec) && !completed(other) {
+		isSameUpgrade := other.Spec.StrategyName == spec.StrategyName && other.Spec.Upgrade.Type == spec.Upgrade.Type && target(other.Spec) == target(spec)
+		if isSameUpgrade && !completed(other) {
 			return "", fmt.Errorf("run %q is already making this upgrade. See: %s. To start another beside it, give --name", other.Name, remedy.ShowRun(other.Name).Command)
 		}
 	}

@@ -107,7 +107,8 @@ func (s *State) Why(member *api.UpdateMember, cluster *fleet.Cluster) *Why {
 	if len(status.Strategies) == 1 {
 		w.Add(s.strategyLinks(member, idle)...)
 	}
-	if !idle && cluster != nil && cluster.Paused && !anyLink(w.Causes, func(l *Link) bool { return l.isOwn(api.ReasonPaused) }) {
+	isPaused := cluster != nil && cluster.Paused
+	if !idle && isPaused && !anyLink(w.Causes, func(l *Link) bool { return l.isOwn(api.ReasonPaused) }) {
 		w.Add(Link{Subject: "cluster", Progress: Waiting, Cause: api.Causef(api.ReasonPaused, "The Cluster is paused. Unset its spec.paused to have it upgraded")})
 	}
 	return w

@@ -99,7 +99,8 @@ func Decide(snapshot Snapshot, now time.Time) Decision {
 	e.Status = *snapshot.Profile.Status.DeepCopy()
 	e.Status.ObservedGeneration, e.Status.Next, e.Status.LeftBehind = snapshot.Profile.Generation, nil, nil
 	for _, member := range snapshot.Members {
-		if member.Placement.Problem.IsZero() && !member.Deleting && member.Azure.Region != "" && !member.Version().IsZero() {
+		isProvisioned := member.Azure.Region != "" && !member.Version().IsZero()
+		if member.Placement.Problem.IsZero() && !member.Deleting && isProvisioned {
 			e.members = append(e.members, member)
 		}
 	}

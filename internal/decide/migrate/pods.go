@@ -107,7 +107,8 @@ func (e *evaluation) volumesOf(pod *corev1.Pod) []*corev1.PersistentVolume {
 			volume := &e.Observation.Volumes[i]
 			// A released volume still names the claim that it once had.
 			claim, released := volume.Spec.ClaimRef, volume.Status.Phase == corev1.VolumeReleased
-			if claim != nil && !released && claim.Namespace == pod.Namespace && claim.Name == mounted.PersistentVolumeClaim.ClaimName {
+			isMounted := claim != nil && claim.Namespace == pod.Namespace && claim.Name == mounted.PersistentVolumeClaim.ClaimName
+			if isMounted && !released {
 				volumes = append(volumes, volume)
 			}
 		}

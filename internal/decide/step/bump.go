@@ -54,7 +54,9 @@ func (s *Situation) validateUnbump(to version.Version, now time.Time) error {
 	if at := member.ControlPlane.Requested; to != at {
 		return fmt.Errorf("the control plane is at %s and is never downgraded. A pending bump can only be taken back to that version: %s", at, remedy.Unbump(member.Key).Command)
 	}
-	if latest := member.Permits.Latest(); latest != nil && latest.HoldsSlot(now) && !latest.IsCopy() && to.Less(VersionOf(latest)) {
+	latest := member.Permits.Latest()
+	mayStillStart := latest != nil && latest.HoldsSlot(now) && !latest.IsCopy()
+	if mayStillStart && to.Less(VersionOf(latest)) {
 		return fmt.Errorf("ClusterUpdate %q permits the step to %s, and cannot be revoked. %s", latest.Name, VersionOf(latest), howToStop(latest))
 	}
 	return nil

@@ -66,7 +66,7 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 		return cause.Advise(lead, remedy.Retry(permit.Spec.RunRef.Name))
 	case !p.Member.Placement.Enforced:
 		return cause // Sluice no longer holds the cluster
-	case permit.ChangesVersion() && p.Status.Failure.Reason == api.ReasonCheckFailed:
+	case permit.ChangesVersion() && cause.Reason == api.ReasonCheckFailed:
 		lead = "Fix it, then retry a run that includes the cluster, or make one and retry that: the check is made again. To go on without any check"
 		return cause.Advise(lead, remedy.BreakGlass(cluster, VersionOf(permit)))
 	case permit.ChangesVersion():
@@ -78,7 +78,9 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 // WatchHealing notes when the cluster of a failed step is well again, as ASO's own retries can make it. The step stays failed.
 func (p *Progress) WatchHealing() {
 	// Only a new permit's measurements can say that a failed check is well, and a failure whose record is damaged may have been one.
-	if failure := p.Status.Failure; p.Is(api.HealedCondition) || failure == nil || failure.Reason == api.ReasonCheckFailed || failure.Reason == api.ReasonRestored {
+	failure := p.Status.Failure
+	canHeal := failure != nil && failure.Reason != api.ReasonCheckFailed && failure.Reason != api.ReasonRestored
+	if !canHeal || p.Is(api.HealedCondition) {
 		return
 	}
 	for _, part := range p.Member.Parts() {

@@ -138,6 +138,7 @@ func TestAFailedPermitAdvisesWhatStillWorks(t *testing.T) {
 	p.Expect(p.follow().Message).To(HaveSuffix("no. Fix it, then: kubectl sluice retry up"))
 	p.Runs = nil
 	p.Expect(p.follow().Remedies()).To(ConsistOf(HaveField("Action", api.RemedyBreakGlass)))
+	p.Expect(p.follow().Message).To(ContainSubstring("To go on without any check"))
 	p.loseStrategy()
 	p.Expect(p.follow().Remedies()).To(ConsistOf(HaveField("Action", api.RemedyDelete)))
 }
@@ -158,6 +159,8 @@ func TestARestoredBreakGlassExpiresAtOnce(t *testing.T) {
 	p.restorePermit()
 	p.Expect(p.follow().Reason).To(Equal(api.ReasonRestored))
 	p.Expect(p.ValidateDeletion(p.Permit, p.Now)).To(Succeed())
+	p.Member.Desired = v34
+	p.Expect(p.ValidateBump(v33, nil, p.Now)).Error().NotTo(HaveOccurred(), "it permits nothing, so a bump can be taken back")
 	p.Expect(p.Member.Slot(p.Now.Add(api.ExpiryGrace))).To(BeNil())
 }
 

@@ -52,6 +52,7 @@ func TestAPendingPermitStartsOnlyWhileItsGroundsStand(t *testing.T) {
 		"a namesake is skipped":                     {skip(api.Skip{ClusterRef: &api.ClusterReference{Namespace: "other", Name: "checkout"}}), starts},
 		"another group is skipped":                  {skip(api.Skip{GroupName: "us"}), starts},
 		"a gate is skipped":                         {skip(api.Skip{GateName: "eu-board"}), starts},
+		"its run is deleted":                        {func(p *permitted, _ *api.UpdateRun) { p.Runs = nil }, api.ReasonRunDeleted},
 		"an edit is not planned yet":                {func(_ *permitted, run *api.UpdateRun) { run.Generation++ }, api.ReasonPlanning},
 		"the run is back at dev":                    {func(_ *permitted, run *api.UpdateRun) { run.Status.CurrentStage = "dev" }, api.ReasonWaitingForStage},
 		"the halted run that blocked it is deleted": {func(_ *permitted, run *api.UpdateRun) { run.Status.BlockedBy = &api.RunReference{Name: "gone"} }, api.ReasonBlockedByHaltedRun},

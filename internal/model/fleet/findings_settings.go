@@ -28,7 +28,8 @@ func (a *assessment) upgradeChannel() {
 }
 
 func (a *assessment) versionOwner() {
-	if a.DesiredOwner == "" || !a.changesVersion() || a.Strategy == nil || a.Strategy.Spec.VersionSource != api.VersionSourceUpdateRun {
+	sluiceWrites := a.Strategy != nil && a.Strategy.Spec.VersionSource == api.VersionSourceUpdateRun
+	if a.DesiredOwner == "" || !a.changesVersion() || !sluiceWrites {
 		return
 	}
 	a.add(Finding{
@@ -76,6 +77,7 @@ func (a *assessment) supportPlan() {
 
 func (a *assessment) nodeOSChannel() {
 	finding := Finding{Verdict: Warning, Object: a.clusterObject()}
+	lacksKured := a.Preflight != nil && a.Preflight.Kured.Error == "" && len(a.Preflight.Kured.Value) == 0
 	switch channel := strings.ToLower(a.settings.NodeOSChannel); {
 	case channel == "none":
 		finding.Name, finding.Message = NodeOSNotPatched, "The node OS channel is None, so nodes get OS patches only with a new node image"
@@ -83,7 +85,7 @@ func (a *assessment) nodeOSChannel() {
 		if a.HasNodeImageProfile {
 			finding.Cure = "The strategy's NodeImage profile brings them weekly; for nightly patches, choose Unmanaged with kured"
 		}
-	case channel == "unmanaged" && a.Preflight != nil && a.Preflight.Kured.Error == "" && len(a.Preflight.Kured.Value) == 0:
+	case channel == "unmanaged" && lacksKured:
 		finding.Name, finding.Message = UnmanagedWithoutKured, "The node OS channel is Unmanaged and kured is not installed, so patches that need a reboot never take effect"
 		finding.Cure = "Install kured, as the os-patches flavor does"
 	case a.HasNodeImageProfile && slices.Contains([]string{"nodeimage", "securitypatch", ""}, channel):

@@ -91,7 +91,8 @@ func (p *Pool[Owner, Key, Result]) Want(owner Owner, jobs []Job[Key, Result]) {
 		if !known {
 			e.owners = append(e.owners, owner)
 		}
-		if !known || !old.After.Equal(job.After) || old.Every != job.Every || old.Hurry != job.Hurry {
+		isRescheduled := !old.After.Equal(job.After) || old.Every != job.Every || old.Hurry != job.Hurry
+		if !known || isRescheduled {
 			e.owed[owner] = true
 			_, due := e.next()
 			p.queue.AddAfter(job.Key, time.Until(due))

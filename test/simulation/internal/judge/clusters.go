@@ -167,7 +167,8 @@ func (j *Judge) clusterStored(w Write, old, object *clusterv1.Cluster) {
 // replace finds a cluster's place again, after a write that may have changed it.
 func (j *Judge) replace(c *cluster, w Write) {
 	from, to := c.now().place, j.placeOf(c.object)
-	if c.held() && w.byPerson() && j.noticed(c.bump.since) && j.escapes(from, to) {
+	editsKnownBump := c.held() && w.byPerson() && j.noticed(c.bump.since)
+	if editsKnownBump && j.escapes(from, to) {
 		c.bump.escape = w.User + " moved it from " + from.String() + " to " + to.String()
 	}
 	if c.step != nil && from.strategy != to.strategy && w.byPerson() {

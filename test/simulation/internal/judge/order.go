@@ -82,7 +82,8 @@ func (p proof) excused(c *cluster, witnessed time.Time) bool {
 	case c.is[Stopped].anyAfter(earliest(witnessed, r.origin().created).Add(-preflightLasts)):
 		return true
 	case slices.ContainsFunc(p.runs, func(other *run) bool {
-		return other.everSkipped(c) && (other == r || r.isCopyOf(other) || had.Before(never) || r.isForBumps())
+		skipCounts := other == r || r.isCopyOf(other) || had.Before(never) || r.isForBumps()
+		return other.everSkipped(c) && skipCounts
 	}):
 		return true
 	case had.After(joined) && joined.After(p.began) && witnessed.Before(p.noticedBy(joined)):

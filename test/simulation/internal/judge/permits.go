@@ -51,7 +51,8 @@ func (j *Judge) permitStored(w Write, old, object *api.ClusterUpdate) {
 	}
 	p.object, p.exists = object, true
 	p.open.set(object.Unfinished())
-	if c.step != nil && object.IsBreakGlass() && object.Unfinished() && VersionOf(object.Spec.Upgrade.KubernetesVersion) == c.step.to.Version {
+	isOpenBreakGlass := object.IsBreakGlass() && object.Unfinished()
+	if c.step != nil && isOpenBreakGlass && VersionOf(object.Spec.Upgrade.KubernetesVersion) == c.step.to.Version {
 		c.step.unchecked = true
 	}
 	if w.User != Sluice || object.Status.Phase == "" {
@@ -132,7 +133,8 @@ func (j *Judge) judgeSuccess(c *cluster, p *permit) *Breach {
 		return breach(Truth, "every pool counts", "%s has a pool outside its topology that lacks %s", c.name, level)
 	}
 	s := j.strategies[p.object.Labels[api.StrategyLabel]]
-	if s == nil || p.object.IsBreakGlass() || c.step != nil && !c.step.governed {
+	beganUngoverned := c.step != nil && !c.step.governed
+	if s == nil || p.object.IsBreakGlass() || beganUngoverned {
 		return nil
 	}
 	for _, check := range s.checksAt(api.AfterCluster) {
@@ -146,7 +148,8 @@ func (j *Judge) judgeSuccess(c *cluster, p *permit) *Breach {
 // judgeTimeout leaves out the time in which the Cluster was paused, as far as Sluice could see that.
 func (j *Judge) judgeTimeout(c *cluster, p *permit) *Breach {
 	status, s := &p.object.Status, j.strategies[p.object.Labels[api.StrategyLabel]]
-	if status.Failure == nil || status.Failure.Reason != api.ReasonTimedOut || s == nil || !p.restored.IsZero() {
+	timedOut := status.Failure != nil && status.Failure.Reason == api.ReasonTimedOut
+	if !timedOut || s == nil || !p.restored.IsZero() {
 		return nil
 	}
 	var seenPaused periods

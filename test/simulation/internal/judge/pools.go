@@ -64,7 +64,8 @@ func (j *Judge) judgeMigrationStart(c *cluster) *Breach {
 }
 
 func (j *Judge) migrationStored(_ Write, old, object *api.NodePoolMigration) {
-	if old != nil && old.Unfinished() && (object == nil || !object.Unfinished()) {
+	isOver := object == nil || !object.Unfinished()
+	if old != nil && old.Unfinished() && isOver {
 		j.cluster(old.Spec.ClusterName).migrating.set(false)
 	}
 }

@@ -139,7 +139,8 @@ func (j *Judge) runDeleted(r *run, w Write) {
 	if w.byPerson() && j.noticed(r.halted.since()) {
 		for _, other := range j.runs {
 			blocked := other.object.Status.Cause().Reason == api.ReasonBlockedByHaltedRun && other.object.Spec.Priority <= r.object.Spec.Priority
-			if other.exists() && other.strategy() == r.strategy() && blocked && j.noticed(other.retried) {
+			isSibling := other.exists() && other.strategy() == r.strategy()
+			if isSibling && blocked && j.noticed(other.retried) {
 				other.needsRetry, other.because = time.Now(), "the halted run "+r.name()+" that blocked it was deleted"
 			}
 		}
@@ -147,7 +148,8 @@ func (j *Judge) runDeleted(r *run, w Write) {
 	if w.byPerson() && r.isForBumps() && j.noticed(r.created) {
 		for _, c := range j.allClusters() {
 			skipped := slices.ContainsFunc(r.skipsOf(c, c.now().place), periods.on)
-			if c.held() && c.now().strategy == r.strategy() && c.desired() == r.target() && j.noticed(c.bump.since) && (skipped || len(r.completed) == 0) {
+			isItsBump := c.held() && c.now().strategy == r.strategy() && c.desired() == r.target() && j.noticed(c.bump.since)
+			if isItsBump && (skipped || len(r.completed) == 0) {
 				c.bump.orphaned = time.Now()
 			}
 		}
@@ -193,7 +195,8 @@ func (j *Judge) actedOn(t time.Time, r *run) bool {
 // lastRejection returns when the latest rejection that Sluice has seen was made, or zero. An empty gate stands for any.
 func (j *Judge) lastRejection(r *run, gate api.Name) (last time.Time) {
 	for _, d := range j.decisions {
-		if d.run != r || d.spec.Decision != api.Reject || gate != "" && d.spec.GateName != gate {
+		onAnotherGate := gate != "" && d.spec.GateName != gate
+		if d.run != r || d.spec.Decision != api.Reject || onAnotherGate {
 			continue
 		}
 		seenBeforeDeletion := r.started.Before(d.created) && d.deleted.After(j.noticedBy(d.created))
@@ -213,7 +216,8 @@ func (j *Judge) approvedAt(gate *api.Gate, level Level, by func(*run) bool) time
 		}
 		rejected, first, people := j.lastRejection(r, gate.Name), never, map[string]bool{}
 		for _, d := range j.decisions {
-			if d.run == r && d.spec.Decision == api.Approve && d.spec.GateName == gate.Name && d.covers(level) && !d.created.Before(rejected) {
+			approvesGate := d.run == r && d.spec.Decision == api.Approve && d.spec.GateName == gate.Name
+			if approvesGate && d.covers(level) && !d.created.Before(rejected) {
 				first = earliest(first, d.created)
 				if !j.actedOn(d.deleted, r) {
 					people[d.spec.Approver.Username] = true

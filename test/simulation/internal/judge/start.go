@@ -150,6 +150,7 @@ func (j *Judge) judgeRunMayGo(s *step) *Breach {
 		return breach(promise, rule, "%s starts %s under %s%s", c.name, s.to, r.name(), why)
 	}
 	rejected := j.lastRejection(r, "")
+	cameBack := r.isForBumps() && !c.bump.orphaned.IsZero() && r.created.After(c.bump.orphaned)
 	switch closed := strategy.closed(s.stage, j.decided(), j.stored); {
 	case j.stored(r.deleted):
 		return refuse(FailClosed, "a deleted run starts nothing", "")
@@ -165,13 +166,14 @@ func (j *Judge) judgeRunMayGo(s *step) *Breach {
 		return refuse(Limits, "a rejection halts its run", "")
 	case !r.needsRetry.IsZero() && j.stored(r.needsRetry) && !j.retriedSince(r, r.needsRetry):
 		return refuse(FailClosed, "taking a run or its status away starts nothing", ", with no retry since "+r.because)
-	case r.isForBumps() && !c.bump.orphaned.IsZero() && r.created.After(c.bump.orphaned) && !j.personWentOn(r, c.bump.orphaned):
+	case cameBack && !j.personWentOn(r, c.bump.orphaned):
 		return refuse(FailClosed, "a deleted automatic run does not come back and start", "")
 	case r.isPatch() && s.kind == api.ChangeMinor:
 		return refuse(Limits, "a Patch run changes no minor", "")
 	}
 	for _, other := range j.runs {
-		if other.exists() && other.strategy() == s.strategy && other.object.Spec.Priority >= r.object.Spec.Priority && j.stored(other.halted.since()) {
+		couldBlock := other.exists() && other.strategy() == s.strategy && other.object.Spec.Priority >= r.object.Spec.Priority
+		if couldBlock && j.stored(other.halted.since()) {
 			return refuse(Limits, "a halted run blocks those of no higher priority", ", while "+other.name()+" is halted")
 		}
 	}
@@ -194,7 +196,9 @@ func (j *Judge) judgeFailures(s *step, p *permit) *Breach {
 		failedAt, where := c.failure.standing.since(), c.now().place
 		// Sluice has seen the failure, however late its cache, if that is what freed the slot for this step.
 		freedSlot := oneAtATime && where.stage == s.stage && failedAt.Before(p.created)
-		if seen := freedSlot || j.noticed(failedAt); !seen || where.strategy != s.strategy || where.stage == "" || !j.noticed(c.in(where).since()) {
+		seen := freedSlot || j.noticed(failedAt)
+		isKnownMember := where.strategy == s.strategy && where.stage != "" && j.noticed(c.in(where).since())
+		if !seen || !isKnownMember {
 			continue
 		}
 		if j.concerns(s, c) && !j.retriedSince(s.run, failedAt) && !slices.ContainsFunc(s.run.skipsOf(c, where), j.recently) {
@@ -253,7 +257,8 @@ func (j *Judge) judgeSlots(s *step) *Breach {
 		if len(other.in(s.wholeStage())) > 0 {
 			stageSize++
 		}
-		if other == s.cluster || other.step == nil || other.step.run == nil || !other.step.governed || other.step.strategy != s.strategy {
+		takesSlot := other.step != nil && other.step.run != nil && other.step.governed && other.step.strategy == s.strategy
+		if other == s.cluster || !takesSlot {
 			continue
 		}
 		inFlight := other.step.inFlight()

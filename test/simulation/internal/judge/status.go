@@ -81,7 +81,8 @@ func (j *Judge) Tick() {
 		// CAPI starts no pool of a paused Cluster, so the pause is the cause once Azure has nothing to do.
 		reason := p.object.Cause().Reason
 		blamesAzure := reason == api.ReasonUpgradingPools || reason == api.ReasonUpgradingControlPlane
-		if blamesAzure && to > 0 && j.noticed(latest(c.is[paused].since(), c.is[Idle].since())) && c.now().has.Version < to {
+		seenPausedAndIdle := j.noticed(latest(c.is[paused].since(), c.is[Idle].since()))
+		if blamesAzure && to > 0 && seenPausedAndIdle && c.now().has.Version < to {
 			j.Report(breach(Explained, "a step that a pause holds says so", "%s says %s", name, reason))
 		}
 	}
@@ -111,8 +112,9 @@ func (j *Judge) judgeMember(c *cluster) *Breach {
 	rightPlace := slices.Equal(status.Strategies, []string{now.strategy}) && status.StageName == now.stage && status.GroupName == now.group
 	rightVersions := VersionOf(status.Versions.Current) == now.has.Version && max(VersionOf(status.Versions.Desired), now.has.Version) == c.desired()
 	atWork := status.State == api.MemberUpdating || len(status.Runs) > 0
+	showsOldFailure := status.State == api.MemberFailed && !c.failure.standing.on()
 	switch {
-	case !rightPlace || !rightVersions || atWork || status.State == api.MemberFailed && !c.failure.standing.on():
+	case !rightPlace || !rightVersions || atWork || showsOldFailure:
 		return breach(Explained, "an UpdateMember says where its cluster stands", "%s is in %s at %s, and its member says %+v", c.name, now.place, now.has, *status)
 	case c.held():
 		return judgeExplained("the member of the held cluster "+c.name, status.Cause.Cause())
@@ -123,7 +125,8 @@ func (j *Judge) judgeMember(c *cluster) *Breach {
 // judgeProofsKept asks for the proofs of a completed run in its strategy's status, unless a person may have voided them.
 func (j *Judge) judgeProofsKept(r *run) *Breach {
 	status, s := &r.object.Status, j.strategies[r.strategy()]
-	if !r.exists() || !r.completed.on() || r.isImage() || status.CompletionTime == nil || !j.noticedBy(j.lastChange).Before(r.completed.since()) {
+	hasProven := r.exists() && r.completed.on() && !r.isImage() && status.CompletionTime != nil
+	if !hasProven || !j.noticedBy(j.lastChange).Before(r.completed.since()) {
 		return nil
 	}
 	for _, stage := range status.Stages {
