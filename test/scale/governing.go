@@ -2,7 +2,10 @@ package scale
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -10,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 const (
@@ -78,7 +82,33 @@ func (r *rig) awaitGate(ctx context.Context) (*api.UpdateRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &runs.Items[0], nil
+	run := &runs.Items[0]
+	return run, r.awaitMembers(ctx, func(status *api.UpdateMemberStatus) bool {
+		isInRun := len(status.Runs) == 1 && status.Runs[0].UID == run.UID
+		hasTakenAStep := version.Of(status.Versions.Current) != version.Of(startVersion) || status.PermitName != ""
+		return isInRun && (isAtGate(status) || hasTakenAStep)
+	})
+}
+
+// awaitMembers returns when every cluster has an UpdateMember that is as wanted.
+// A change of the whole fleet's state takes a write for each, which would otherwise count against whatever is measured next.
+func (r *rig) awaitMembers(ctx context.Context, wanted func(*api.UpdateMemberStatus) bool) error {
+	return eventually(ctx, func() error {
+		members := &api.UpdateMemberList{}
+		if err := r.Client.List(ctx, members); err != nil {
+			return err
+		}
+		done := slices.DeleteFunc(members.Items, func(member api.UpdateMember) bool { return member.Status.State == "" || !wanted(&member.Status) })
+		if len(done) == len(r.fleet.members) {
+			return nil
+		}
+		// Listing thousands takes CPU time from the writes that are awaited.
+		return errors.Join(fmt.Errorf("%d UpdateMembers are as wanted", len(done)), pause(ctx, time.Duration(len(r.fleet.members)-len(done))*time.Millisecond*2))
+	})
+}
+
+func isAtGate(status *api.UpdateMemberStatus) bool {
+	return status.Cause.Reason == api.ReasonWaitingForApproval
 }
 
 func (r *rig) approve(ctx context.Context, run *api.UpdateRun) error {

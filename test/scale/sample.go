@@ -37,6 +37,7 @@ type sample struct {
 	cpuPerStep                         time.Duration
 	peakMemory                         uint64
 	stepWrites, idleWrites, gateWrites int
+	openingWrites                      int
 	get, plan                          time.Duration
 }
 
@@ -112,7 +113,10 @@ func (s *session) start(ctx context.Context) error {
 	if err := s.startSluice(ctx); err != nil {
 		return err
 	}
-	return s.govern(ctx, api.VersionSourceUpdateRun)
+	if err := s.govern(ctx, api.VersionSourceUpdateRun); err != nil {
+		return err
+	}
+	return s.awaitMembers(ctx, func(status *api.UpdateMemberStatus) bool { return status.Support.Newest != "" })
 }
 
 func (s *session) startRun(ctx context.Context) (err error) {
@@ -138,11 +142,17 @@ func (s *session) countWrites(ctx context.Context, writes *int, activity func() 
 	return err
 }
 
-// stepBySluice measures from the first version write to the one after the last step, so that every step counts once.
+// stepBySluice measures from the start of the first step to the version write after the last, so that every step counts once.
+// The first step waits until every UpdateMember has left the gate, and those writes are counted apart.
 func (s *session) stepBySluice(ctx context.Context) error {
 	var used []usage
+	opening := span{from: time.Now()}
 	steps, err := s.drive(ctx, s.steps, func(ctx context.Context) error { return s.approve(ctx, s.run) }, func(index int) error {
 		if index == 0 {
+			if err := s.awaitMembers(ctx, func(status *api.UpdateMemberStatus) bool { return !isAtGate(status) }); err != nil {
+				return err
+			}
+			opening.to = time.Now()
 			go s.profile(ctx, "steps-cpu", fmt.Sprint("profile?seconds=", max(s.steps/4, 1)))
 		} else if index < s.steps {
 			return nil
@@ -161,7 +171,10 @@ func (s *session) stepBySluice(ctx context.Context) error {
 	if err := pause(ctx, settleTime); err != nil {
 		return err
 	}
-	s.stepWrites, err = s.audit.writes(span{steps[0].written, steps[s.steps].written})
+	if s.openingWrites, err = s.audit.writes(opening); err != nil {
+		return err
+	}
+	s.stepWrites, err = s.audit.writes(span{opening.to, steps[s.steps].written})
 	return err
 }
 

@@ -42,17 +42,18 @@ func TestTableNamesEachMissedTarget(t *testing.T) {
 		}
 	}
 	for missed, spoil := range map[string]func(*sample){
-		"":                                  func(*sample) {},
-		"Handover, median":                  func(s *sample) { s.handovers.sluice = []time.Duration{1, 6, 10} },
-		"Handover, p99":                     func(s *sample) { s.handovers.sluice = []time.Duration{1, 5, 11} },
-		"Hold reply, p99":                   func(s *sample) { s.replies = paired[[]time.Duration]{} },
-		"Manager CPU per step, against 500": func(s *sample) { s.cpuPerStep++ },
-		"Manager peak memory":               func(s *sample) { s.peakMemory++ },
-		"API writes per step":               func(s *sample) { s.stepWrites++ },
-		"API writes when idle":              func(s *sample) { s.idleWrites++ },
-		"API writes at a gate":              func(s *sample) { s.gateWrites++ },
-		"kubectl sluice get, against 500":   func(s *sample) { s.get++ },
-		"kubectl sluice plan, against 500":  func(s *sample) { s.plan++ },
+		"":                                       func(*sample) {},
+		"Handover, median":                       func(s *sample) { s.handovers.sluice = []time.Duration{1, 6, 10} },
+		"Handover, p99":                          func(s *sample) { s.handovers.sluice = []time.Duration{1, 5, 11} },
+		"Hold reply, p99":                        func(s *sample) { s.replies = paired[[]time.Duration]{} },
+		"Manager CPU per step, against 500":      func(s *sample) { s.cpuPerStep++ },
+		"Manager peak memory":                    func(s *sample) { s.peakMemory++ },
+		"API writes per step":                    func(s *sample) { s.stepWrites++ },
+		"API writes per cluster as a gate opens": func(s *sample) { s.openingWrites = 2 * s.clusters },
+		"API writes when idle":                   func(s *sample) { s.idleWrites++ },
+		"API writes at a gate":                   func(s *sample) { s.gateWrites++ },
+		"kubectl sluice get, against 500":        func(s *sample) { s.get++ },
+		"kubectl sluice plan, against 500":       func(s *sample) { s.plan++ },
 	} {
 		t.Run(missed, func(t *testing.T) {
 			g, large := NewWithT(t), atTargets(5000, 1)

@@ -14,15 +14,17 @@ import (
 
 // The targets.
 const (
-	maxRolloutRatio     = 1.10
-	maxHandoverMedian   = 5
-	maxHandoverP99      = 10
-	maxHookRatio        = 2
-	maxCPUGrowth        = 1.5
-	maxPluginGrowth     = 12
-	maxSoakRatio        = 1.05
-	maxHoursToHalt      = 1.5
-	maxWritesPerStep    = 12
+	maxRolloutRatio   = 1.10
+	maxHandoverMedian = 5
+	maxHandoverP99    = 10
+	maxHookRatio      = 2
+	maxCPUGrowth      = 1.5
+	maxPluginGrowth   = 12
+	maxSoakRatio      = 1.05
+	maxHoursToHalt    = 1.5
+	maxWritesPerStep  = 12
+	// maxWritesPerOpening is one for each UpdateMember, and a few for the run and its first step.
+	maxWritesPerOpening = 1.1
 	memoryBase          = 80 << 20
 	memoryForOneCluster = 50 << 10
 )
@@ -145,6 +147,10 @@ func (s *sample) rows() []Row {
 		{
 			Figure: Writes, What: "API writes per step", Clusters: s.clusters, Measured: fmt.Sprintf("%d in %d steps", s.stepWrites, s.steps),
 			Value: float64(s.stepWrites) / float64(s.steps), Limit: maxWritesPerStep,
+		},
+		{
+			Figure: Writes, What: "API writes per cluster as a gate opens", Clusters: s.clusters, Measured: fmt.Sprint(s.openingWrites),
+			Value: float64(s.openingWrites) / float64(s.clusters), Limit: maxWritesPerOpening,
 		},
 		{Figure: Rest, What: "API writes when idle", Clusters: s.clusters, Value: float64(s.idleWrites)},
 		{Figure: Rest, What: "API writes at a gate", Clusters: s.clusters, Value: float64(s.gateWrites)},
