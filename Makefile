@@ -9,6 +9,8 @@ export CGO_ENABLED ?= 0
 CONTROLLER_GEN ?= go tool -modfile=hack/tools/go.mod controller-gen
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sluice/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
+# The linter's cache holds absolute paths. Shared with another checkout, it reports that one's files, which no exclusion matches.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/golangci-lint-cache
 
 # Areas add to these lists.
 GENERATORS := generate-api
