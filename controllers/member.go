@@ -3,14 +3,12 @@ package controllers
 import (
 	"context"
 	"maps"
-	"reflect"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -37,18 +35,13 @@ type memberReconciler struct {
 
 	mu sync.Mutex
 	// planned is by strategy. A cluster that several select is under the first.
-	planned map[string]map[fleet.Key]*plannedMember
+	planned map[string]map[fleet.Key]*plan.MemberReport
 	// queue is nil until the controller has started.
 	queue requestQueue
 }
 
-type plannedMember struct {
-	cluster types.UID
-	status  api.UpdateMemberStatus
-}
-
 func (r *memberReconciler) setupWithManager(mgr ctrl.Manager) error {
-	r.planned = map[string]map[fleet.Key]*plannedMember{}
+	r.planned = map[string]map[fleet.Key]*plan.MemberReport{}
 	return ctrl.NewControllerManagedBy(mgr).
 		WithOptions(controller.Options{MaxConcurrentReconciles: memberWorkers, RateLimiter: backOffBriefly()}).
 		For(&api.UpdateMember{}).
@@ -75,31 +68,36 @@ func (r *memberReconciler) wake(key fleet.Key) {
 }
 
 // publish replaces what a strategy says of its members, and has those that differ stored.
-func (r *memberReconciler) publish(strategy string, members []*fleet.Member, statuses []api.UpdateMemberStatus) {
+func (r *memberReconciler) publish(strategy string, reports []plan.MemberReport) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	before, after := r.planned[strategy], make(map[fleet.Key]*plannedMember, len(members))
-	for i, member := range members {
-		if member.Placement.Strategies[0] != strategy {
+	before, after, stayed := r.planned[strategy], make(map[fleet.Key]*plan.MemberReport, len(reports)), 0
+	for i := range reports {
+		report, key := &reports[i], reports[i].Member.Key
+		if report.Member.Placement.Strategies[0] != strategy {
 			continue
 		}
-		planned := before[member.Key]
-		if planned == nil || planned.cluster != member.UID || !reflect.DeepEqual(&planned.status, &statuses[i]) {
-			planned = &plannedMember{cluster: member.UID, status: statuses[i]}
-			r.wake(member.Key)
+		last := before[key]
+		if last != nil {
+			stayed++
 		}
-		after[member.Key] = planned
-	}
-	for key := range before {
-		if after[key] == nil {
+		if last == nil || !last.Same(report) {
 			r.wake(key)
+		}
+		after[key] = report
+	}
+	if stayed < len(before) {
+		for key := range before {
+			if after[key] == nil {
+				r.wake(key)
+			}
 		}
 	}
 	r.planned[strategy] = after
-	maps.DeleteFunc(r.planned, func(_ string, members map[fleet.Key]*plannedMember) bool { return len(members) == 0 })
+	maps.DeleteFunc(r.planned, func(_ string, members map[fleet.Key]*plan.MemberReport) bool { return len(members) == 0 })
 }
 
-func (r *memberReconciler) plannedBy(strategy string, key fleet.Key) *plannedMember {
+func (r *memberReconciler) plannedBy(strategy string, key fleet.Key) *plan.MemberReport {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.planned[strategy][key]
@@ -126,8 +124,8 @@ func (r *memberReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 	switch {
 	case len(strategies) > 0:
 		// With no plan for it yet, what is stored is the best that there is.
-		if planned := r.plannedBy(strategies[0], cluster.Key); planned != nil && planned.cluster == cluster.UID {
-			err = r.store(ctx, stored, cluster, &planned.status)
+		if planned := r.plannedBy(strategies[0], cluster.Key); planned != nil && planned.Member.UID == cluster.UID {
+			err = r.store(ctx, stored, cluster, new(planned.Status()))
 		}
 	case stored.UID != "":
 		err = client.IgnoreNotFound(r.client.Delete(ctx, stored, client.Preconditions{UID: &stored.UID}))

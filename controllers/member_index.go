@@ -60,38 +60,53 @@ func (r *memberIndex) refresh(ctx context.Context) error {
 	return nil
 }
 
-func (r *memberIndex) reread(ctx context.Context, key fleet.Key) error {
-	cluster, member := r.inventory.Get(key), r.members[key]
+// reread makes a new member, since reports of the old one are still being read.
+func (r *memberIndex) reread(ctx context.Context, key fleet.Key) (err error) {
+	cluster, old := r.inventory.Get(key), r.members[key]
 	delete(r.inFlight, key)
 	if cluster == nil {
-		if member != nil {
+		if old != nil {
 			delete(r.members, key)
 			r.sorted = nil
 		}
 		return nil
 	}
-	if member == nil {
-		member = &fleet.Member{}
-		r.members[key] = member
+	member := &fleet.Member{Cluster: cluster, Observations: r.observer.observations(key)}
+	if old != nil && old.Cluster == cluster {
+		member.Placement = old.Placement
+	} else {
+		member.Placement = r.placer.Place(&cluster.Identity)
 	}
-	if member.Cluster != cluster {
-		placement := r.placer.Place(&cluster.Identity)
-		if !slices.Equal(placement.Strategies, member.Placement.Strategies) {
-			r.sorted = nil
-		}
-		member.Cluster, member.Placement = cluster, placement
-	}
-	var err error
 	if member.Permits, err = r.records.Permits(ctx, &cluster.Identity); err != nil {
+		return err
+	}
+	if member.Migration, err = r.records.Migration(ctx, key); err != nil {
 		return err
 	}
 	if member.Permits.Unfinished() != nil {
 		r.inFlight[key] = member
 	}
-	member.Observations = r.observer.observations(key)
-	member.Migration, err = r.records.Migration(ctx, key)
-	return err
+	r.replace(old, member)
+	return nil
 }
+
+func (r *memberIndex) replace(old, member *fleet.Member) {
+	r.members[member.Key] = member
+	var selectedBefore []string
+	if old != nil {
+		selectedBefore = old.Placement.Strategies
+	}
+	if !slices.Equal(selectedBefore, member.Placement.Strategies) {
+		r.sorted = nil
+	}
+	for _, name := range member.Placement.Strategies {
+		if i, found := slices.BinarySearchFunc(r.sorted[name], member, compareMembers); found {
+			r.sorted[name][i] = member
+		}
+	}
+}
+
+func compareMembers(a, b *fleet.Member) int { return fleet.CompareKeys(a.Key, b.Key) }
 
 func (r *memberIndex) membersOf(strategy string) []*fleet.Member {
 	if r.sorted == nil {
@@ -102,7 +117,7 @@ func (r *memberIndex) membersOf(strategy string) []*fleet.Member {
 			}
 		}
 		for _, members := range r.sorted {
-			slices.SortFunc(members, func(a, b *fleet.Member) int { return fleet.CompareKeys(a.Key, b.Key) })
+			slices.SortFunc(members, compareMembers)
 		}
 	}
 	return r.sorted[strategy]
@@ -115,6 +130,6 @@ func (r *memberIndex) inFlightOutside(strategy string) (members []*fleet.Member)
 			members = append(members, member)
 		}
 	}
-	slices.SortFunc(members, func(a, b *fleet.Member) int { return fleet.CompareKeys(a.Key, b.Key) })
+	slices.SortFunc(members, compareMembers)
 	return members
 }

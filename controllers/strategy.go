@@ -33,9 +33,9 @@ const cacheLagRetry = 5 * time.Millisecond
 // small changes share one plan. A small fleet does not notice.
 const gatherFactor, longestGather = 20, 500 * time.Millisecond
 
-// After UpdateMembers have been worked out, the next time is gatherFactor times as long away as that took, and at least shortestPublishGap.
-// So a state that passes in a moment costs no write.
-const shortestPublishGap = 200 * time.Millisecond
+// After UpdateMembers have been worked out, the next time is publishFactor times as long away as that took with its plan, and at least
+// shortestPublishGap. So they take a small share of the manager's time, and a state that passes in a moment costs no write.
+const publishFactor, shortestPublishGap = 50, 200 * time.Millisecond
 
 // everyStrategy is the key under which new permits are remembered. Every strategy's plan must see them, or the management cluster might not go alone.
 const everyStrategy = ""
@@ -122,8 +122,8 @@ func (r *StrategyReconciler) publishMembers(snapshot *plan.Snapshot, result *pla
 		return
 	}
 	began := time.Now()
-	r.members.publish(snapshot.StrategyName, snapshot.Members, plan.DescribeMembers(snapshot, result))
-	state.publishAt = time.Now().Add(max(gatherFactor*time.Since(began), shortestPublishGap))
+	r.members.publish(snapshot.StrategyName, plan.ReportMembers(snapshot, result))
+	state.publishAt = time.Now().Add(max(publishFactor*(time.Duration(r.planTime.Load())+time.Since(began)), shortestPublishGap))
 }
 
 func wakeAt(t time.Time) ctrl.Result {

@@ -221,7 +221,8 @@ func planObserved(state *fleetstate.State, sick map[string]bool, now time.Time) 
 	}
 	result := plan.Plan(snapshot, now)
 	var members []*api.UpdateMember
-	for i, status := range plan.DescribeMembers(&snapshot, &result) {
+	for i, report := range plan.ReportMembers(&snapshot, &result) {
+		status := report.Status()
 		key := snapshot.Members[i].Key
 		labels := map[string]string{api.StrategyLabel: status.Strategies[0]}
 		members = append(members, &api.UpdateMember{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: labels}, Status: status})

@@ -164,6 +164,7 @@ func (s *session) stepBySluice(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.profile(ctx, "steps-heap", "heap?gc=1")
 	s.cpuPerStep = (used[1].cpu - used[0].cpu) / time.Duration(s.steps)
 	if s.handovers.sluice, err = handovers(steps); err != nil {
 		return err

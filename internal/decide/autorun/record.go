@@ -38,6 +38,9 @@ func (r record) String() string {
 
 // update brings the record up to date, and returns the names of the recorded runs that are gone.
 func (r record) update(in *Input, latest map[version.Version]*Run) (deleted map[version.Version]string) {
+	if len(r) == 0 && len(latest) == 0 {
+		return nil
+	}
 	pending := map[version.Version]bool{}
 	for _, member := range in.Members {
 		if isPending(member) {

@@ -1,40 +1,85 @@
 package plan
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// DescribeMembers returns the status of each member's UpdateMember, in the order of the snapshot's members.
-// The result must be that of the snapshot, planned with Explain.
-func DescribeMembers(snapshot *Snapshot, result *Result) []api.UpdateMemberStatus {
-	statuses, index := make([]api.UpdateMemberStatus, len(snapshot.Members)), make(map[*fleet.Member]int, len(snapshot.Members))
+// MemberReport is what a plan says of one member. It is cheap to make and to compare, so that only the few that change are put into words.
+type MemberReport struct {
+	Member  *fleet.Member
+	catalog *version.Catalog
+	// newPermit names the permit that this plan gives the member, if any.
+	newPermit string
+	// runRefusal is the strategy's cause, if the API server has refused its run for bumps.
+	runRefusal api.Cause
+	runs       []runPosition
+}
+
+type runPosition struct {
+	run   api.RunReference
+	wave  api.Version
+	state api.MemberState
+	next  version.Version
+	cause api.Cause
+}
+
+// ReportMembers returns a report for each of the snapshot's members, in their order. The result must be that of the snapshot, planned with Explain.
+func ReportMembers(snapshot *Snapshot, result *Result) []MemberReport {
+	var runRefusal api.Cause
+	if cause := api.Summary(result.StrategyStatus.Conditions); cause.Reason == api.ReasonRunRefused {
+		runRefusal = cause
+	}
+	reports, index := make([]MemberReport, len(snapshot.Members)), make(map[*fleet.Member]int, len(snapshot.Members))
 	for i, member := range snapshot.Members {
-		statuses[i], index[member] = member.Describe(snapshot.Catalogs[member.Azure.Region]), i
+		reports[i], index[member] = MemberReport{Member: member, catalog: snapshot.Catalogs[member.Azure.Region], runRefusal: runRefusal}, i
 	}
 	for _, permit := range result.Permits {
 		key := fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}
 		i, _ := slices.BinarySearchFunc(snapshot.Members, key, func(member *fleet.Member, key fleet.Key) int { return fleet.CompareKeys(member.Key, key) })
-		statuses[i].PermitName, statuses[i].State = permit.Name, api.MemberUpdating
+		reports[i].newPermit = permit.Name
 	}
 	unfinished := slices.DeleteFunc(slices.Clone(result.Runs), func(run RunResult) bool { return run.State == api.StateCompleted })
 	for _, run := range unfinished[:min(len(unfinished), api.MaxMemberRuns)] {
+		reference := api.RunReference{Name: run.Run.Name, UID: run.Run.UID}
 		for _, position := range positionsIn(&run, snapshot.Members) {
-			status := &statuses[index[position.Member]]
-			status.Runs = append(status.Runs, api.MemberRun{
-				RunReference: api.RunReference{Name: run.Run.Name, UID: run.Run.UID},
-				Wave:         run.Status.CurrentWave, State: position.State, NextVersion: position.Next.API(), Cause: position.Cause.Explanation(),
-			})
+			report := &reports[index[position.Member]]
+			report.runs = append(report.runs, runPosition{run: reference, wave: run.Status.CurrentWave, state: position.State, next: position.Next, cause: position.Cause})
 		}
 	}
-	for i, member := range snapshot.Members {
-		statuses[i].State, statuses[i].Cause = overallState(member, &statuses[i], &result.StrategyStatus)
+	return reports
+}
+
+// Same reports whether two reports are sure to give the same status. It relies on a member being replaced, never changed in place.
+func (r *MemberReport) Same(other *MemberReport) bool {
+	isSamePosition := func(a, b runPosition) bool {
+		return a.run == b.run && a.wave == b.wave && a.state == b.state && a.next == b.next && isSameCause(a.cause, b.cause)
 	}
-	return statuses
+	isOfSameFacts := r.Member == other.Member && r.catalog == other.catalog
+	return isOfSameFacts && r.newPermit == other.newPermit && isSameCause(r.runRefusal, other.runRefusal) && slices.EqualFunc(r.runs, other.runs, isSamePosition)
+}
+
+func isSameCause(a, b api.Cause) bool { return a == b || reflect.DeepEqual(a, b) }
+
+// Status returns that of the member's UpdateMember.
+func (r *MemberReport) Status() api.UpdateMemberStatus {
+	status := r.Member.Describe(r.catalog)
+	status.PermitName = cmp.Or(r.newPermit, status.PermitName)
+	for _, position := range r.runs {
+		status.Runs = append(status.Runs, api.MemberRun{
+			RunReference: position.run, Wave: position.wave, State: position.state, NextVersion: position.next.API(), Cause: position.cause.Explanation(),
+		})
+	}
+	state, cause := r.overallState()
+	status.State, status.Cause = state, cause.Explanation()
+	return status
 }
 
 // positionsIn has every member wait with a run that has no plan yet.
@@ -52,36 +97,32 @@ func positionsIn(run *RunResult, members []*fleet.Member) []Position {
 var byUrgency = []api.MemberState{api.MemberFailed, api.MemberUpdating, api.MemberWaiting, api.MemberPending, api.MemberDone, api.MemberExcused}
 
 // overallState is that of the member's step, or else of the run in which it most needs attention.
-func overallState(member *fleet.Member, status *api.UpdateMemberStatus, strategy *api.UpdateStrategyStatus) (api.MemberState, api.Explanation) {
-	var first *api.MemberRun
-	runs := status.Runs
-	for i := range runs {
-		if first == nil || slices.Index(byUrgency, runs[i].State) < slices.Index(byUrgency, first.State) {
-			first = &runs[i]
+func (r *MemberReport) overallState() (api.MemberState, api.Cause) {
+	var first *runPosition
+	for i := range r.runs {
+		if first == nil || slices.Index(byUrgency, r.runs[i].state) < slices.Index(byUrgency, first.state) {
+			first = &r.runs[i]
 		}
 	}
-	failure := member.Permits.Failure()
+	member, failure := r.Member, r.Member.Permits.Failure()
 	switch {
-	case status.State == api.MemberUpdating, member.Permits.Unfinished() != nil:
-		return api.MemberUpdating, takingStep.Explanation()
-	case first != nil && first.State == api.MemberFailed:
-		return first.State, first.Cause
+	case r.newPermit != "", member.Permits.Unfinished() != nil:
+		return api.MemberUpdating, takingStep
+	case first != nil && first.state == api.MemberFailed:
+		return first.state, first.cause
 	case failure != nil:
-		return api.MemberFailed, failure.Cause().Wrapf(api.ReasonClusterFailed, "").Explanation()
+		return api.MemberFailed, failure.Cause().Wrapf(api.ReasonClusterFailed, "")
 	case !member.Placement.Problem.IsZero():
-		return api.MemberExcused, member.Placement.Problem.Explanation()
+		return api.MemberExcused, member.Placement.Problem
 	case first != nil:
-		return first.State, first.Cause
+		return first.state, first.cause
 	case member.Bumped() && member.Placement.Enforced:
-		return api.MemberWaiting, heldBump(member, strategy).Explanation()
+		return api.MemberWaiting, cmp.Or(r.runRefusal, heldBump(member))
 	}
-	return api.MemberIdle, api.Explanation{}
+	return api.MemberIdle, api.Cause{}
 }
 
-func heldBump(member *fleet.Member, strategy *api.UpdateStrategyStatus) api.Cause {
-	if cause := api.Summary(strategy.Conditions); cause.Reason == api.ReasonRunRefused {
-		return cause
-	}
+func heldBump(member *fleet.Member) api.Cause {
 	return api.Causef(api.ReasonBumpPending, "The bump to %s is held, and no run is taking it. If its run skipped the cluster, undoing that skip has it upgraded", member.Desired).Advise("To take it back", remedy.Unbump(member.Key))
 }
 

@@ -12,7 +12,8 @@ import (
 // published returns each member's status by name.
 func (s *scene) published() map[string]api.UpdateMemberStatus {
 	byName := map[string]api.UpdateMemberStatus{}
-	for i, status := range DescribeMembers(&s.Snapshot, &s.result) {
+	for i, report := range ReportMembers(&s.Snapshot, &s.result) {
+		status := report.Status()
 		byName[s.Members[i].Key.Name] = status
 	}
 	return byName

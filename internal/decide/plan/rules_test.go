@@ -195,7 +195,7 @@ func TestARefusedRunShowsOnTheStrategyAndTheMember(t *testing.T) {
 	s.RunRefusal = "denied by policy"
 	result := Plan(s.Snapshot, s.now)
 	s.Expect(api.Summary(result.StrategyStatus.Conditions).Message).To(ContainSubstring("denied by policy"))
-	s.Expect(DescribeMembers(&s.Snapshot, &result)[0].Cause.Reason).To(Equal(api.ReasonRunRefused))
+	s.Expect(ReportMembers(&s.Snapshot, &result)[0].Status().Cause.Reason).To(Equal(api.ReasonRunRefused))
 }
 
 func TestAHaltedRunWithoutItsStrategyAdvisesNoRetry(t *testing.T) {
