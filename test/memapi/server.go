@@ -54,6 +54,7 @@ type Server struct {
 
 	loop   *Loop
 	scheme *runtime.Scheme
+	uids   sync.Map
 	kinds  sync.Map // by reflect.Type and by schema.GroupVersionKind
 
 	mu       sync.Mutex
@@ -150,9 +151,20 @@ func (s *Server) initialize(object client.Object) {
 		object.SetName(fmt.Sprintf("%s%05x", object.GetGenerateName(), uint64(dice)>>44))
 	}
 	if object.GetUID() == "" {
-		object.SetUID(types.UID(fmt.Sprintf("%016x", uint64(dice.For(reflect.TypeOf(object).String())))))
+		object.SetUID(s.newUID(dice.For(reflect.TypeOf(object).String())))
 		object.SetCreationTimestamp(metav1.NewTime(time.Now().Truncate(time.Second)))
 		object.SetGeneration(1)
+	}
+}
+
+// newUID rolls again for an object that is deleted and made anew within one instant, since the dice go by its name and the time.
+func (s *Server) newUID(dice Dice) types.UID {
+	for {
+		uid := types.UID(fmt.Sprintf("%016x", uint64(dice)))
+		if _, taken := s.uids.LoadOrStore(uid, true); !taken {
+			return uid
+		}
+		dice = dice.For("again")
 	}
 }
 

@@ -52,7 +52,7 @@ func (w *world) tendRun(run *api.UpdateRun) {
 	case api.ReasonDowngrade, api.ReasonNoClusters, api.ReasonWrongVersionSource, api.ReasonUnknownVersion:
 		w.advised("delete run "+run.Name, deleteRun{run.Name})
 	case api.ReasonStrategyNotFound:
-		w.advised("create strategy", expect(func(w *world) error { return w.person().Create(w.ctx, w.fleet.strategy(run.Spec.StrategyName)) }))
+		w.createStrategy(run.Spec.StrategyName)
 	case api.ReasonWaitingForBump:
 		w.bumpStage(run)
 	case api.ReasonSoaking, api.ReasonSoakPaused, api.ReasonWaitingForSchedule, api.ReasonWaitingForCheck:
@@ -67,6 +67,10 @@ func (w *world) tendRun(run *api.UpdateRun) {
 			}
 		}
 	}
+}
+
+func (w *world) createStrategy(name string) {
+	w.advised("create strategy", expect(func(w *world) error { return w.person().Create(w.ctx, w.fleet.strategy(name)) }))
 }
 
 // bumpStage bumps the clusters that a run waits for. A bump that is in the way, and that no run works on, is taken back first.
@@ -114,6 +118,8 @@ func (w *world) tendCluster(c *cluster) {
 	if permit := w.latestPermit(c); permit != nil {
 		if w.cure(c, permit.Cause().Reason); permit.Status.Phase == api.PermitFailed {
 			w.applyRemedies(permit.Cause())
+		} else if permit.Cause().Reason == api.ReasonStrategyNotFound {
+			w.createStrategy(permit.Labels[api.StrategyLabel])
 		}
 	}
 }
