@@ -168,6 +168,12 @@ func (r *ClusterUpdateReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 10, RateLimiter: backOffBriefly()}).
 		For(&api.ClusterUpdate{}, builder.WithPredicates(notPending)).
+		// A permit that a later one had taken over from counts again once that is deleted.
+		Watches(&api.ClusterUpdate{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue requestQueue) {
+			for _, request := range r.permitsOf(ctx, clusterOf(e.Object.(*api.ClusterUpdate))) {
+				queue.Add(request)
+			}
+		}}).
 		Watches(&api.UpdateRun{}, open, builder.WithPredicates(runChanged)).
 		Watches(&api.UpdateStrategy{}, open, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&api.NodePoolMigration{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {

@@ -21,17 +21,22 @@ type write struct {
 
 // seen reports whether the cache shows the write, or there is nothing to show.
 func (w write) seen(ctx context.Context, cached, live client.Reader) (bool, error) {
-	key, wanted := client.ObjectKeyFromObject(w.object), w.object.GetResourceVersion()
-	scratch := func() client.Object { return w.object.DeepCopyObject().(client.Object) }
-	if w.uncertain || time.Since(w.time) > cachePatience {
-		stored := scratch()
-		if err := live.Get(ctx, key, stored); err != nil {
-			return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
+	if !w.uncertain {
+		if shown, err := w.isCached(ctx, cached, w.object.GetResourceVersion()); shown || err != nil || time.Since(w.time) <= cachePatience {
+			return shown, err
 		}
-		wanted = stored.GetResourceVersion()
 	}
-	inCache := scratch()
-	if err := cached.Get(ctx, key, inCache, client.UnsafeDisableDeepCopy); err != nil {
+	stored := w.object.DeepCopyObject().(client.Object)
+	if err := live.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil {
+		return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
+	}
+	return w.isCached(ctx, cached, stored.GetResourceVersion())
+}
+
+// isCached reports whether the cache has the object at a resource version, or a later one.
+func (w write) isCached(ctx context.Context, cached client.Reader, wanted string) (bool, error) {
+	inCache := w.object.DeepCopyObject().(client.Object)
+	if err := cached.Get(ctx, client.ObjectKeyFromObject(inCache), inCache, client.UnsafeDisableDeepCopy); err != nil {
 		return false, client.IgnoreNotFound(err)
 	}
 	order, err := resourceversion.CompareResourceVersion(inCache.GetResourceVersion(), wanted)

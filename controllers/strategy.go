@@ -26,8 +26,8 @@ import (
 // +kubebuilder:rbac:groups=sluice.dev,resources=updateapprovals,verbs=get;list;watch;delete
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
-// cacheLagRetry is how soon a plan that cannot see its own last writes looks again.
-const cacheLagRetry = 5 * time.Millisecond
+// cacheLagRetry is how soon a plan that cannot see its own last writes looks again. It waits longer as they age, but a rejection must not wait long.
+const cacheLagRetry, longestCacheLagRetry = 5 * time.Millisecond, 500 * time.Millisecond
 
 // A wake-up that frees no slot waits gatherFactor times as long as a plan takes, up to longestGather, so that a large fleet's many
 // small changes share one plan. A small fleet does not notice.
@@ -82,7 +82,7 @@ func (r *StrategyReconciler) Reconcile(ctx context.Context, request ctrl.Request
 		if seen, err := r.seesOwnWrites(ctx, writer); err != nil {
 			return ctrl.Result{}, err
 		} else if !seen {
-			return ctrl.Result{RequeueAfter: max(cacheLagRetry, time.Since(r.unseen[writer][0].time)/2)}, nil
+			return ctrl.Result{RequeueAfter: min(max(cacheLagRetry, time.Since(r.unseen[writer][0].time)/2), longestCacheLagRetry)}, nil
 		}
 	}
 	state := cmp.Or(r.states[request.Name], &strategyState{})

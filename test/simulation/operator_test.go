@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -77,12 +78,10 @@ func (w *world) createStrategy(name string) {
 func (w *world) bumpStage(run *api.UpdateRun) {
 	wave := judge.VersionOf(run.Status.CurrentWave)
 	for _, c := range w.allClusters() {
-		labels := c.object().Labels
-		inStage := labels[fleetLabel] == run.Spec.StrategyName && w.fleet.stageOf(api.Name(labels[api.GroupLabel])) == run.Status.CurrentStage
 		switch {
-		case !inStage || c.controlPlane.asked >= wave:
+		case !w.isInStageOf(run, c) || c.controlPlane.asked >= wave:
 		case c.isHeld() && !w.hasRunTo(c.desired(), run):
-			w.advised("unbump "+c.name, unbump{c.name})
+			w.clearBump(c)
 		case c.desired() == c.controlPlane.asked && len(c.topology.pending) == 0:
 			to := wave
 			if w.fleet.listed {
@@ -91,6 +90,19 @@ func (w *world) bumpStage(run *api.UpdateRun) {
 			w.advised("bump "+c.name+" "+to.String(), bump{cluster: c.name, to: to.String()})
 		}
 	}
+}
+
+// clearBump does what the UpdateMember of a bump with no run advises: it undoes the skip that holds it, or takes it back.
+func (w *world) clearBump(c *cluster) {
+	if m := memapi.Find[*api.UpdateMember](w.api, c.key()); m == nil || m.Status.Versions.Desired != api.Version(c.desired().String()) {
+		return // Sluice has yet to see the bump
+	}
+	for _, run := range memapi.All[*api.UpdateRun](w.api) {
+		if len(run.Spec.Skip) > 0 && judge.VersionOf(run.Spec.Upgrade.KubernetesVersion) == c.desired() && w.advised("unskip "+run.Name, unskip{run.Name}) {
+			return
+		}
+	}
+	w.advised("unbump "+c.name, unbump{c.name})
 }
 
 func (w *world) hasRunTo(v judge.Version, beside *api.UpdateRun) bool {
@@ -111,7 +123,7 @@ func (s *scenario) stageOf(label api.Name) api.Name {
 func (w *world) tendCluster(c *cluster) {
 	if m := memapi.Find[*api.UpdateMember](w.api, c.key()); m != nil {
 		cause := m.Status.Cause.Cause()
-		if w.cure(c, cause.Reason); m.Status.State == api.MemberFailed || cause.Reason == api.ReasonBumpPending {
+		if w.cure(c, cause.Reason); m.Status.State == api.MemberFailed || cause.Reason == api.ReasonBumpPending && !w.isAwaited(c) {
 			w.applyRemedies(cause)
 		}
 	}
@@ -122,6 +134,18 @@ func (w *world) tendCluster(c *cluster) {
 			w.createStrategy(permit.Labels[api.StrategyLabel])
 		}
 	}
+}
+
+// isAwaited reports whether a run waits for the cluster's stage to be bumped. bumpStage then looks after its bump.
+func (w *world) isAwaited(c *cluster) bool {
+	return slices.ContainsFunc(memapi.All[*api.UpdateRun](w.api), func(run *api.UpdateRun) bool {
+		return run.Status.Cause().Reason == api.ReasonWaitingForBump && w.isInStageOf(run, c) && c.controlPlane.asked < judge.VersionOf(run.Status.CurrentWave)
+	})
+}
+
+func (w *world) isInStageOf(run *api.UpdateRun, c *cluster) bool {
+	labels := c.object().Labels
+	return labels[fleetLabel] == run.Spec.StrategyName && w.fleet.stageOf(api.Name(labels[api.GroupLabel])) == run.Status.CurrentStage
 }
 
 func (w *world) latestPermit(c *cluster) (latest *api.ClusterUpdate) {
@@ -204,13 +228,24 @@ func (w *world) actOf(remedy api.Remedy) act {
 	case api.RemedySkip:
 		return skip{run: words[0], cluster: flag("cluster"), stage: api.Name(flag("stage")), gate: api.Name(flag("gate"))}
 	case api.RemedyBreakGlass:
-		return breakGlass{cluster: strings.TrimPrefix(words[0], namespace+"/"), to: flag("to")}
+		return insist{cluster: strings.TrimPrefix(words[0], namespace+"/"), to: flag("to")}
 	case api.RemedyUnbump:
 		return unbump{strings.TrimPrefix(words[0], namespace+"/")}
 	case api.RemedyRun:
 		return startRun{name: "advised-" + strings.ReplaceAll(flag("to"), ".", "-"), strategy: words[0], to: flag("to")}
 	}
 	return nil
+}
+
+// insist breaks the glass. Admission refuses that for a finding that would stop the step, and says how to cure it.
+type insist breakGlass
+
+func (a insist) on(w *world) error {
+	err := breakGlass(a).on(w)
+	if c := w.clusters[a.cluster]; apierrors.IsInvalid(err) && c != nil {
+		w.cure(c, api.ReasonBlockingFinding)
+	}
+	return err
 }
 
 func (w *world) unfinishedRun() *api.UpdateRun {

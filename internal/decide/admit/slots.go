@@ -6,6 +6,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/membership"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 // Slots count what is in flight against a strategy's limits. Every permit counts, whoever made it, and all runs of a plan share them.
@@ -14,6 +15,8 @@ type Slots struct {
 	inGroup map[*membership.Group]int
 	inStage map[*membership.Stage]int
 	spread  map[labelValue]int
+	// broken has a member for each label whose failed step keeps a spread slot.
+	broken map[labelValue]*fleet.Member
 	// clusters are all that are in flight, in this strategy or another.
 	clusters []*fleet.Cluster
 	// management is the management cluster, while it is in flight.
@@ -28,13 +31,15 @@ type labelValue struct{ label, value string }
 func CountSlots(strategy *api.UpdateStrategy, members *membership.Membership, elsewhere []*fleet.Member, agenda *fleet.Agenda) *Slots {
 	s := &Slots{
 		rules: strategy.Spec.Spread, inGroup: map[*membership.Group]int{}, inStage: map[*membership.Stage]int{},
-		spread: map[labelValue]int{}, taken: map[*fleet.Member]bool{},
+		spread: map[labelValue]int{}, broken: map[labelValue]*fleet.Member{}, taken: map[*fleet.Member]bool{},
 	}
 	count := func(group *membership.Group, member *fleet.Member) {
 		permit := member.Slot(agenda.Now)
 		if permit == nil {
 			if isBroken(member) {
-				s.addSpread(member, 1)
+				s.addBroken(member)
+			} else if stepsWithoutPermit(member, agenda) {
+				s.occupy(group, member, false)
 			}
 			return
 		}
@@ -76,6 +81,35 @@ func (s *Slots) keepFirstSlot(began, now *membership.Group) {
 func isBroken(member *fleet.Member) bool {
 	failure := member.Permits.Failure()
 	return failure != nil && !meta.IsStatusConditionTrue(failure.Status.Conditions, api.HealedCondition)
+}
+
+func (s *Slots) addBroken(member *fleet.Member) {
+	s.addSpread(member, 1)
+	for _, rule := range s.rules {
+		s.broken[labelValue{rule.Label, member.Labels[rule.Label]}] = member
+	}
+}
+
+// stepsWithoutPermit reports whether a member is in a step whose permit has been lost, or is on its way back from a backup.
+// One that has stood still for a while between two parts does not count, or it would take others' turn for good.
+func stepsWithoutPermit(member *fleet.Member, agenda *fleet.Agenda) bool {
+	to := member.ControlPlane.Requested
+	if !member.UpgradeOpen || member.Paused || member.Permits.LatestTo(to) != nil || member.HasReached(to) {
+		return false
+	}
+	for _, part := range member.Parts() {
+		if part.Failing() {
+			return false
+		}
+		if isUpgrading := !part.HasReached(part.Requested); isUpgrading {
+			return true
+		}
+	}
+	until := member.Changed.Add(api.ExpiryGrace)
+	if agenda.Now.Before(until) {
+		agenda.Wake(until)
+	}
+	return agenda.Now.Before(until)
 }
 
 func (s *Slots) occupy(group *membership.Group, member *fleet.Member, alone bool) {
@@ -136,8 +170,22 @@ func (s *Slots) obstacle(member *fleet.Member) api.Cause {
 	}
 	for _, rule := range s.rules {
 		if value, ok := member.Labels[rule.Label]; ok && s.spread[labelValue{rule.Label, value}] >= int(rule.MaxConcurrency) {
-			return api.Causef(api.ReasonWaitingForSpread, "At most %d of the clusters labelled %s=%s may be upgrading or broken at a time", rule.MaxConcurrency, rule.Label, value)
+			return s.waitForSpread(rule, value)
 		}
 	}
 	return api.Cause{}
+}
+
+// waitForSpread names a broken cluster, since its turn may come only after that of the one that waits for it.
+func (s *Slots) waitForSpread(rule api.Spread, value string) api.Cause {
+	cause := api.Causef(api.ReasonWaitingForSpread, "At most %d of the clusters labelled %s=%s may be upgrading or broken at a time", rule.MaxConcurrency, rule.Label, value)
+	broken := s.broken[labelValue{rule.Label, value}]
+	if broken == nil || s.taken[broken] {
+		return cause
+	}
+	cause.Message = api.Messagef("%s, and the last step of %s has failed", cause.Message, broken.Key)
+	if failure := broken.Permits.Failure(); failure.ChangesVersion() {
+		return cause.Advise("Fix it. To take that step up out of turn", remedy.BreakGlass(broken.Key, fleet.VersionOf(failure)))
+	}
+	return cause.Advise("See", remedy.ShowCluster(broken.Key))
 }

@@ -100,6 +100,10 @@ var byUrgency = []api.MemberState{api.MemberFailed, api.MemberUpdating, api.Memb
 func (r *MemberReport) overallState() (api.MemberState, api.Cause) {
 	var first *runPosition
 	for i := range r.runs {
+		// A run for another version says nothing of this cluster's own bump.
+		if r.runs[i].state == api.MemberExcused && r.runs[i].cause.Reason == api.ReasonWaitingForBump && r.Member.Bumped() {
+			continue
+		}
 		if first == nil || slices.Index(byUrgency, r.runs[i].state) < slices.Index(byUrgency, first.state) {
 			first = &r.runs[i]
 		}

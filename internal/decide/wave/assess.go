@@ -106,7 +106,7 @@ func (in *Input) assessMember(cluster *fleet.Member, stage *Stage) Member {
 		return member
 	}
 	if failure := cluster.Permits.Failure(); failure != nil && in.countsFailure(failure, need.Need) {
-		if settled := in.applyFailure(&member, failure); settled {
+		if settled := in.applyFailure(&member, failure, need.Need); settled {
 			return member
 		}
 	}

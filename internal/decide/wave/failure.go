@@ -23,11 +23,13 @@ func (in *Input) countsFailure(failure *api.ClusterUpdate, need change.Need) boo
 }
 
 // applyFailure reports whether the failure decides the member's state. It does not once a failure of another kind of step has been retried.
-func (in *Input) applyFailure(member *Member, failure *api.ClusterUpdate) (settled bool) {
+func (in *Input) applyFailure(member *Member, failure *api.ClusterUpdate, need change.Need) (settled bool) {
+	// A version step that has begun must be finished. An image that Azure no longer hands out cannot be.
+	canResume := failure.ChangesVersion() || need != change.Unreachable
 	switch {
 	case !in.retriedSince(failure):
 		member.State, member.Next, member.Cause = Failed, fleet.VersionOf(failure), in.failureCause(failure)
-	case in.Change.Includes(failure):
+	case in.Change.Includes(failure) && canResume:
 		member.State, member.Next, member.Resumes, member.Cause = NeedsStep, fleet.VersionOf(failure), failure, api.Cause{}
 	default:
 		return false

@@ -187,7 +187,10 @@ var table = []Row{
 		{Place: MemberWaits, Meaning: "Its stage or group is at its concurrency limit."},
 	}},
 	{Reason: api.ReasonWaitingForSpread, Classes: classes{Queued}, Uses: uses{
-		{Place: MemberWaits, Meaning: "As many clusters with its label as a spread rule allows are upgrading or broken."},
+		{
+			Place: MemberWaits, Meaning: "As many clusters with its label as a spread rule allows are upgrading or broken.",
+			Advice: "Mend a broken one, which the message names. If its stage comes later, a break-glass takes its step up now.", Remedies: actions{api.RemedyBreakGlass, api.RemedyShow},
+		},
 	}},
 	{Reason: api.ReasonManagementCluster, Classes: classes{Queued}, Uses: uses{
 		{Place: MemberWaits, Meaning: "[The management cluster](hub.md) is upgraded with nothing else in flight."},

@@ -183,6 +183,11 @@ func (n *newVersion) otherUpgrade(member *fleet.Member, next version.Version, ag
 		agenda.Observe(fleet.ObservationRequest{Kind: fleet.ObserveHealth, Cluster: member.Cluster, Seldom: true})
 		return cmp.Or(member.Health.HoldsCAPI(member.Cluster), api.Causef(api.ReasonBusy, "CAPI has not closed the last upgrade yet"))
 	}
+	// Admission refuses such a bump, but the cluster may have had it before it joined, or its class may have changed.
+	if !member.Class.UsesPlanHandler && desired.Minor > from.Minor+1 {
+		return api.Causef(api.ReasonBumpPending, "It is bumped from %s to %s, and ClusterClass %q does not name Sluice's plan handler, so its pools would skip a minor", from, desired, member.Class.Name).
+			Advise("Name the handler there, or take the bump back", remedy.Unbump(member.Key))
+	}
 	isOnTheWay := member.Class.UsesPlanHandler && from.Minor < next.Minor && next.Minor < desired.Minor
 	if desired == from || desired == next || isOnTheWay || n.FollowsBumps() {
 		return api.Cause{}

@@ -1,0 +1,52 @@
+package simulation
+
+import (
+	"testing"
+	"time"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+)
+
+// found are rare stories that seeds have found, as they shrank. Each keeps its seed, which decides how long things take.
+var found = map[string]story{
+	"a step counts against the limits while its restored permit is not cached yet": {seed: 11663, fleet: scenario{
+		stages: []stage{{name: "dev", concurrency: "1"}}, clusters: []member{{name: "dev1", group: "dev", at: "v1.33.8"}, {name: "dev2", group: "dev", at: "v1.33.8"}},
+	}, steps: []step{
+		{do: startRun{name: "run4", to: "v1.35"}},
+		{do: lagWatch{kind: "ClusterUpdate", by: 15 * time.Second, lasting: 7 * time.Minute}},
+		{when: poolsUpgrading, do: restore{order: []objectKind{permits}, gap: 27 * time.Second}},
+	}},
+	"a rejection is seen at once, also as a permit changes": {seed: 17529, fleet: scenario{
+		bumps: true, stages: []stage{{name: "dev", after: []gate{{name: "extra-approval", approvers: 1}}}, {name: "prod"}},
+		clusters: []member{{name: "dev1", group: "dev", at: "v1.33.8"}, {name: "prod2", group: "prod", at: "v1.33.8"}},
+	}, steps: []step{
+		{do: bump{to: "v1.35.1", all: true}},
+		{when: awaitingApproval, do: approve{gate: "extra-approval"}},
+		{when: stepUnderWay, do: reject{gate: "extra-approval"}},
+		{after: 3 * time.Second, do: removeRejections{}},
+	}},
+	"a broken cluster of a later stage keeps no spread slot without advice": {seed: 10363, fleet: scenario{
+		stages: []stage{{name: "dev"}, {name: "prod"}}, checks: []api.CheckPoint{"AfterControlPlane"}, budget: 1, spread: true,
+		clusters: []member{{name: "dev1", group: "dev", at: "v1.34.6", zone: "b"}, {name: "prod3", group: "prod", at: "v1.33.8", zone: "b"}},
+	}, steps: []step{{do: startRun{name: "run4", to: "v1.35.1"}}, {do: failCheck{check: "after-control-plane"}}, {after: 5 * time.Minute}}},
+	"a failed image step is not retried towards an image that has gone": {seed: 20445, fleet: scenario{
+		stages: []stage{{name: "dev"}}, clusters: []member{{name: "dev2", group: "dev", at: "v1.33.8"}},
+	}, steps: []step{
+		{do: releaseImage{}},
+		{do: startRun{name: "images11", consistent: true}},
+		{do: failAzure{lasting: 9 * time.Minute}},
+		{after: time.Minute, do: releaseImage{}},
+	}},
+	"a cluster that joins with a bump that would skip gets no permit": {seed: 23309, fleet: scenario{
+		bumps: true, listed: true, stages: []stage{{name: "dev"}}, clusters: []member{{name: "other3", group: "dev", at: "v1.33.8", fleet: "none"}},
+	}, steps: []step{{do: bump{to: "v1.35.1", all: true}}, {do: relabel{cluster: "other3", fleet: "fleet"}}}},
+	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
+		upgrade,
+		{when: permitPending, do: suspend{}},
+		{after: 10 * time.Minute, do: resume{}},
+		{when: completed, do: deleteLatestPermit{"prod1"}},
+		{do: startRun{name: "next", to: "v1.35.2"}},
+	}},
+}
+
+func TestFound(t *testing.T) { tellAll(t, found) }
