@@ -38,8 +38,8 @@ func CountSlots(strategy *api.UpdateStrategy, members *membership.Membership, el
 		if permit == nil {
 			if isBroken(member) {
 				s.addBroken(member)
-			} else if stepsWithoutPermit(member, agenda) {
-				s.occupy(group, member, false)
+			} else {
+				s.countWithoutPermit(group, member, agenda)
 			}
 			return
 		}
@@ -90,26 +90,27 @@ func (s *Slots) addBroken(member *fleet.Member) {
 	}
 }
 
-// stepsWithoutPermit reports whether a member is in a step whose permit has been lost, or is on its way back from a backup.
+// countWithoutPermit counts a member that is in a step whose permit has been lost, or is on its way back from a backup.
 // One that has stood still for a while between two parts does not count, or it would take others' turn for good.
-func stepsWithoutPermit(member *fleet.Member, agenda *fleet.Agenda) bool {
+func (s *Slots) countWithoutPermit(group *membership.Group, member *fleet.Member, agenda *fleet.Agenda) {
 	to := member.ControlPlane.Requested
 	if !member.UpgradeOpen || member.Paused || member.Permits.LatestTo(to) != nil || member.HasReached(to) {
-		return false
+		return
 	}
+	isUpgrading := false
 	for _, part := range member.Parts() {
 		if part.Failing() {
-			return false
+			s.addSpread(member, 1)
+			return
 		}
-		if isUpgrading := !part.HasReached(part.Requested); isUpgrading {
-			return true
-		}
+		isUpgrading = isUpgrading || !part.HasReached(part.Requested)
 	}
-	until := member.Changed.Add(api.ExpiryGrace)
-	if agenda.Now.Before(until) {
+	if until := member.Changed.Add(api.ExpiryGrace); isUpgrading {
+		s.occupy(group, member, false)
+	} else if agenda.Now.Before(until) {
+		s.occupy(group, member, false)
 		agenda.Wake(until)
 	}
-	return agenda.Now.Before(until)
 }
 
 func (s *Slots) occupy(group *membership.Group, member *fleet.Member, alone bool) {
