@@ -176,7 +176,10 @@ func (i *Inventory) update(ctx context.Context, key fleet.Key, event client.Obje
 	}
 	if old != nil && current != nil {
 		keepLastingErrors(old, current)
-		current.Changed = old.Changed
+		current.Changed, current.Relabelled = old.Changed, old.Relabelled
+		if !maps.Equal(old.Labels, current.Labels) {
+			current.Relabelled = time.Now()
+		}
 	}
 	if reflect.DeepEqual(old, current) {
 		return nil

@@ -92,6 +92,11 @@ func (in *Input) SeeAgain(stage *Stage, since time.Time, agenda *fleet.Agenda) S
 		if member.State != Done {
 			continue
 		}
+		// A look from before it joined the stage was for another.
+		since := since
+		if since.Before(member.Relabelled) {
+			since = member.Relabelled
+		}
 		switch cause := in.unseen(member.Member, since); {
 		case cause.IsZero():
 			sighting.Healthy++

@@ -32,8 +32,8 @@ type Cluster struct {
 	Identity
 	Paused   bool
 	Deleting bool
-	// Changed is when the manager last saw any of this change.
-	Changed time.Time
+	// Changed is when the manager last saw any of this change, and Relabelled when that was its labels, if ever.
+	Changed, Relabelled time.Time
 
 	// Desired is spec.topology.version.
 	Desired version.Version
