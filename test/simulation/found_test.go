@@ -40,6 +40,9 @@ var found = map[string]story{
 	"a cluster that joins with a bump that would skip gets no permit": {seed: 23309, fleet: scenario{
 		bumps: true, listed: true, stages: []stage{{name: "dev"}}, clusters: []member{{name: "other3", group: "dev", at: "v1.33.8", fleet: "none"}},
 	}, steps: []step{{do: bump{to: "v1.35.1", all: true}}, {do: relabel{cluster: "other3", fleet: "fleet"}}}},
+	"a step's checks are made also after its cluster has left the strategy": {seed: 50156, fleet: oneStage("prod1", "prod2").with(func(s *scenario) {
+		s.checks = []api.CheckPoint{"AfterCluster"}
+	}), steps: []step{{do: releaseImage{}}, {do: startRun{name: "images"}}, {when: poolsUpgrading, do: relabel{cluster: "prod1", fleet: "none"}}}},
 	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
 		upgrade,
 		{when: permitPending, do: suspend{}},

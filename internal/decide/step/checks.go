@@ -43,12 +43,13 @@ func (p *Progress) PassChecks(point api.CheckPoint) bool {
 
 // CheckIDs names every series that a permit's step may ask for.
 func (s *Situation) CheckIDs(permit *api.ClusterUpdate) (ids []fleet.CheckID) {
-	if s.Strategy == nil {
+	strategy := s.strategyOf(permit)
+	if strategy == nil {
 		return nil
 	}
-	for i := range s.Strategy.Spec.Checks {
-		for _, point := range s.Strategy.Spec.Checks[i].At {
-			ids = append(ids, s.checkID(permit, &s.Strategy.Spec.Checks[i], point))
+	for i := range strategy.Spec.Checks {
+		for _, point := range strategy.Spec.Checks[i].At {
+			ids = append(ids, s.checkID(permit, &strategy.Spec.Checks[i], point))
 		}
 	}
 	return ids
