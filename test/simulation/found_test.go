@@ -43,6 +43,14 @@ var found = map[string]story{
 	"a step's checks are made also after its cluster has left the strategy": {seed: 50156, fleet: oneStage("prod1", "prod2").with(func(s *scenario) {
 		s.checks = []api.CheckPoint{"AfterCluster"}
 	}), steps: []step{{do: releaseImage{}}, {do: startRun{name: "images"}}, {when: poolsUpgrading, do: relabel{cluster: "prod1", fleet: "none"}}}},
+	"a restored permit for a version that the cluster has left checks nothing": {seed: 62737, fleet: scenario{
+		bumps: true, stages: []stage{{name: "dev"}}, clusters: []member{{name: "dev3", group: "dev", at: "v1.33.7"}}, checks: []api.CheckPoint{"AfterControlPlane"},
+	}, steps: []step{
+		{do: bump{to: "v1.35.1", all: true}},
+		{when: completed, after: time.Minute, do: deleteLatestPermit{}},
+		{do: failCheck{check: "after-control-plane"}},
+		{do: restore{order: []objectKind{permits}}},
+	}},
 	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
 		upgrade,
 		{when: permitPending, do: suspend{}},

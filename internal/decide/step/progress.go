@@ -45,7 +45,9 @@ func NewProgress(permit *api.ClusterUpdate, situation *Situation, now time.Time)
 
 // IsOver ends a permit whose cluster has gone or has moved on, and reports whether nothing is left to decide.
 func (p *Progress) IsOver() bool {
-	superseded := p.isSuperseded(p.Permit)
+	// With the later permit deleted, only the cluster's version shows that there was one.
+	isNotAtWork := p.Status.Phase != api.PermitUpdating && p.Status.Phase != api.PermitFailed
+	superseded := p.isSuperseded(p.Permit) || isNotAtWork && p.Member.Cluster != nil && p.Member.IsPast(p.Permit)
 	gone := p.Member.Cluster == nil || p.Member.Deleting
 	switch {
 	case superseded && !gone && p.hadCuredFailure():

@@ -47,10 +47,15 @@ func (m *Member) Slot(now time.Time) *api.ClusterUpdate {
 		return latest
 	}
 	stepHasBegun := latest.ChangesVersion() && m.ControlPlane.Requested.AtLeast(VersionOf(latest))
-	if latest.Status.Phase == api.PermitExpired && stepHasBegun {
+	if latest.Status.Phase == api.PermitExpired && stepHasBegun && !m.IsPast(latest) {
 		return latest
 	}
 	return nil
+}
+
+// IsPast reports whether the control plane and every pool have been handed a later version than the permit's.
+func (c *Cluster) IsPast(permit *api.ClusterUpdate) bool {
+	return permit.ChangesVersion() && VersionOf(permit).Less(c.Version())
 }
 
 // Permits are one cluster's ClusterUpdates, oldest first.
