@@ -51,6 +51,15 @@ var found = map[string]story{
 		{do: failCheck{check: "after-control-plane"}},
 		{do: restore{order: []objectKind{permits}}},
 	}},
+	"a retry takes up a failed step of a later wave": {seed: 70186, fleet: scenario{
+		bumps: true, listed: true, stages: []stage{{name: "dev"}, {name: "test"}},
+		clusters: []member{{name: "dev1", group: "dev", at: "v1.34.5"}, {name: "test2", group: "test", at: "v1.33.8"}},
+	}, steps: []step{
+		{do: bump{to: "v1.35.1", all: true}},
+		{when: stepUnderWay, do: reapply{}},
+		{do: failAzure{lasting: 9 * time.Minute}},
+		{after: 30 * time.Minute, do: reapply{}},
+	}},
 	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
 		upgrade,
 		{when: permitPending, do: suspend{}},

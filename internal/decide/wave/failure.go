@@ -15,11 +15,17 @@ import (
 // A failure belongs to the cluster, not to the run that met it. Every run that concerns the cluster counts it,
 // until somebody retries that run or breaks the glass.
 
-// countsFailure leaves out a failed step that goes beyond this wave. It says nothing against an urgent patch, and only keeps its own cluster waiting.
+// countsFailure leaves out a failed step that goes beyond this run. It says nothing against an urgent patch, and only keeps its own cluster waiting.
 func (in *Input) countsFailure(failure *api.ClusterUpdate, need change.Need) bool {
 	wave := in.Change.Version()
 	isBeyond := !wave.IsZero() && wave.Less(fleet.VersionOf(failure))
-	return !isBeyond && isInvolved(need, failure, in.Run)
+	return in.isOfLaterWave(failure) || !isBeyond && isInvolved(need, failure, in.Run)
+}
+
+// isOfLaterWave reports whether a step went to one of this run's later waves, as after the run was made anew. Its cluster may be what this wave waits for.
+func (in *Input) isOfLaterWave(failure *api.ClusterUpdate) bool {
+	to := fleet.VersionOf(failure)
+	return failure.ChangesVersion() && !in.Change.Version().IsZero() && in.Change.Version().Less(to) && in.Target.AtLeast(to)
 }
 
 // applyFailure reports whether the failure decides the member's state. It does not once a failure of another kind of step has been retried.
@@ -29,7 +35,7 @@ func (in *Input) applyFailure(member *Member, failure *api.ClusterUpdate, need c
 	switch {
 	case !in.retriedSince(failure):
 		member.State, member.Next, member.Cause = Failed, fleet.VersionOf(failure), in.failureCause(failure)
-	case in.Change.Includes(failure) && canResume:
+	case in.Change.Includes(failure) && canResume, in.isOfLaterWave(failure):
 		member.State, member.Next, member.Resumes, member.Cause = NeedsStep, fleet.VersionOf(failure), failure, api.Cause{}
 	default:
 		return false
