@@ -56,9 +56,9 @@ var found = map[string]story{
 		clusters: []member{{name: "dev1", group: "dev", at: "v1.34.5"}, {name: "test2", group: "test", at: "v1.33.8"}},
 	}, steps: []step{
 		{do: bump{to: "v1.35.1", all: true}},
-		{when: stepUnderWay, do: reapply{}},
+		{when: stepUnderWay, do: deleteRun{}},
 		{do: failAzure{lasting: 9 * time.Minute}},
-		{after: 30 * time.Minute, do: reapply{}},
+		{after: 30 * time.Minute, do: deleteRun{}},
 	}},
 	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
 		upgrade,
