@@ -60,6 +60,23 @@ var found = map[string]story{
 		{do: failAzure{lasting: 9 * time.Minute}},
 		{after: 30 * time.Minute, do: deleteRun{}},
 	}},
+	"a permit that a cluster brings from another stage is not its new stage's first step": {seed: 78291, fleet: scenario{
+		bumps: true, stages: []stage{{name: "dev"}, {name: "prod", before: []gate{{name: "entry", approvers: 1}}}},
+		clusters: []member{{name: "dev1", group: "dev", at: "v1.34.5"}, {name: "dev2", group: "dev", at: "v1.35.2"}, {name: "prod3", group: "prod", at: "v1.34.5"}},
+	}, steps: []step{
+		{do: bump{to: "v1.35.1", all: true}},
+		{when: stepUnderWay, do: relabel{group: "prod"}},
+		{do: restore{order: []objectKind{permits}, gap: 40 * time.Second}},
+	}},
+	"a failed step does not advise the retry of a run that has nothing left to do": {seed: 79723, fleet: oneStage("prod1").with(func(s *scenario) {
+		s.checks = []api.CheckPoint{"AfterCluster"}
+	}), steps: []step{
+		upgrade,
+		{when: lastPoolUpgrading, do: pause{}},
+		{when: completed, do: failCheck{check: "after-cluster"}},
+		{do: wipeStatus{kind: permits}},
+		{after: time.Minute, do: pause{cluster: "prod1", undo: true}},
+	}},
 	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
 		upgrade,
 		{when: permitPending, do: suspend{}},

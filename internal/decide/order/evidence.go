@@ -120,7 +120,9 @@ func (in *Input) doubtSince(stages []*wave.Stage, since time.Time) (awaited api.
 func (in *Input) hasTakenStep(stage *wave.Stage) bool {
 	for _, member := range stage.Members() {
 		if slices.ContainsFunc(member.Permits, func(permit *api.ClusterUpdate) bool {
-			return permit.IssuedBy(in.Run) && permit.Status.Phase != api.PermitExpired && !permit.CreationTimestamp.Before(stage.Progress.StartTime)
+			// A member may have brought a permit along from another stage.
+			isOfStage := permit.IssuedBy(in.Run) && permit.Spec.StageName == stage.Name()
+			return isOfStage && permit.Status.Phase != api.PermitExpired && !permit.CreationTimestamp.Before(stage.Progress.StartTime)
 		}) {
 			return true
 		}

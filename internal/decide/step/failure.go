@@ -57,9 +57,10 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 	if missing := p.missingStrategy(permit); !missing.IsZero() && !p.Member.Placement.Enforced {
 		return missing.Wrapf(cause.Reason, "%s. ", cause.Message)
 	}
-	// A restored run has a new UID, and its retry works all the same. That of a run which skips the cluster does not.
+	// A restored run has a new UID, and its retry works all the same. That of a run which skips the cluster, or has nothing left to do, does not.
 	isOwnRun := func(run api.UpdateRun) bool {
-		return !permit.IsBreakGlass() && run.Name == permit.Spec.RunRef.Name && p.skippedBy(&run).IsZero()
+		isOver := run.Status.Phase == api.RunCompleted && !run.Status.MayHaveExceptions()
+		return !permit.IsBreakGlass() && run.Name == permit.Spec.RunRef.Name && !isOver && p.skippedBy(&run).IsZero()
 	}
 	switch cluster := (fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}); {
 	case slices.ContainsFunc(p.Runs, isOwnRun):
