@@ -48,7 +48,7 @@ func (r *StrategyReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		// One strategy's selector decides another's conflicts.
 		Watches(&api.UpdateStrategy{}, all, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&api.UpdateRun{}, handler.EnqueueRequestsFromMapFunc(strategyOfRun), builder.WithPredicates(runSteeredOrWiped)).
-		Watches(&api.UpdateApproval{}, all).
+		Watches(&api.UpdateApproval{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request { return r.strategiesOfRuns(ctx) })).
 		Watches(&api.VersionCatalog{}, all).
 		Watches(&api.AutoUpgradeProfile{}, all).
 		Watches(&api.ClusterUpdate{}, all, builder.WithPredicates(predicate.Funcs{
@@ -81,6 +81,16 @@ func (r *StrategyReconciler) allStrategies(ctx context.Context) (requests []ctrl
 	strategies, _ := r.Records.Strategies(ctx) // a synced cache does not fail
 	for i := range strategies {
 		requests = append(requests, strategyRequest(strategies[i].Name))
+	}
+	return requests
+}
+
+// strategiesOfRuns includes those that do not exist.
+func (r *StrategyReconciler) strategiesOfRuns(ctx context.Context) (requests []ctrl.Request) {
+	runs := &api.UpdateRunList{}
+	_ = r.Client.List(ctx, runs, client.UnsafeDisableDeepCopy) // a synced cache does not fail
+	for i := range runs.Items {
+		requests = append(requests, strategyOfRun(ctx, &runs.Items[i])...)
 	}
 	return requests
 }
@@ -174,13 +184,7 @@ func (r *StrategyReconciler) watchExtension(ctx context.Context, queue requestQu
 		extension := capz.CheckExtension(checkCtx, r.Live, r.ExtensionConfig)
 		cancel()
 		if last := r.extension.Swap(&extension); last == nil || !reflect.DeepEqual(*last, extension) {
-			runs := &api.UpdateRunList{}
-			_ = r.Client.List(ctx, runs, client.UnsafeDisableDeepCopy) // a synced cache does not fail
-			requests := r.allStrategies(ctx)
-			for i := range runs.Items {
-				requests = append(requests, strategyOfRun(ctx, &runs.Items[i])...)
-			}
-			for _, request := range requests {
+			for _, request := range append(r.allStrategies(ctx), r.strategiesOfRuns(ctx)...) {
 				queue.Add(request)
 			}
 		}

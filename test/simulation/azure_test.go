@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -55,6 +56,8 @@ type part struct {
 	state                 string
 	// busy is true while an operation other than a routine one runs.
 	busy bool
+	// endImageOperation tells the judge that the latest one is over. It is nil until there has been one.
+	endImageOperation func()
 
 	// kubelets and nodeImage are what the nodes have, which is not in step with what Azure says.
 	kubelets  judge.Version
@@ -204,7 +207,8 @@ func (c *cluster) upgradeImage(p *part) {
 	p.busy, p.state = true, upgradingImage
 	c.report()
 	length := c.w.dice("image", c.name).Between(20*time.Second, 90*time.Second)
-	c.w.loop.After(length, ended)
+	p.endImageOperation = sync.OnceFunc(ended)
+	c.w.loop.After(length, p.endImageOperation)
 	c.later(p, length, length, func() {
 		if p.busy = false; c.failing > 0 {
 			p.state = failed
@@ -247,6 +251,9 @@ func (n newPool) finishCreation() {
 
 func (c *cluster) deletePool(p *part) {
 	c.w.logf("  AZURE %s/%s is deleted", c.name, p.name)
+	if p.endImageOperation != nil {
+		p.endImageOperation()
+	}
 	c.pools = slices.DeleteFunc(c.pools, func(other *part) bool { return other == p })
 	var others []string
 	for _, other := range c.pools {

@@ -77,6 +77,15 @@ var found = map[string]story{
 		{do: wipeStatus{kind: permits}},
 		{after: time.Minute, do: pause{cluster: "prod1", undo: true}},
 	}},
+	"a rejection counts although it came and went while the strategy was missing": {seed: 80043, fleet: scenario{
+		stages: []stage{{name: "prod", before: []gate{{name: "entry", approvers: 1}}}}, clusters: []member{{name: "prod1", group: "prod", at: "v1.34.5"}},
+	}, steps: []step{
+		upgrade,
+		{when: awaitingApproval, do: remove{kind: strategies, all: true}},
+		{after: time.Minute, do: approve{gate: "entry"}},
+		{after: time.Minute, do: reject{gate: "entry"}},
+		{after: time.Minute, do: removeRejections{}},
+	}},
 	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
 		upgrade,
 		{when: permitPending, do: suspend{}},

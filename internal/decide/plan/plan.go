@@ -47,6 +47,7 @@ func Plan(snapshot Snapshot, now time.Time) (result Result) {
 	}
 	if snapshot.Strategy == nil {
 		for _, r := range runs {
+			r.keepRejections(&snapshot)
 			r.stall(api.Causef(api.ReasonStrategyNotFound, "spec.strategyName: there is no UpdateStrategy %q. Create it, or delete the run", snapshot.StrategyName))
 			result.Runs = append(result.Runs, r.result())
 		}

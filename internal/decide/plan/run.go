@@ -5,6 +5,7 @@ import (
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/gate"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
@@ -113,6 +114,19 @@ func (r *run) blockedBy(runs []*run) api.Cause {
 	}
 	return api.Causef(api.ReasonBlockedByHaltedRun, "Run %q has halted, and this one has no higher priority", other.Name).About(api.Facts{RunName: other.Name}).
 		Advise("See why", remedy.ShowRun(other.Name)).Advise("To go on", remedy.Retry(other.Name))
+}
+
+// keepRejections records them for a run whose strategy is missing, since they may be deleted before it is back.
+func (r *run) keepRejections(snapshot *Snapshot) {
+	if !r.started() || r.completed() {
+		return
+	}
+	waves := []api.Version{r.status.CurrentWave}
+	if i := slices.Index(r.status.Waves, r.status.CurrentWave); i >= 0 {
+		waves = r.status.Waves[i:]
+	}
+	_, halt := gate.Rejections{Run: r.stored, Status: &r.status, Waves: waves, Runs: snapshot.Runs, Decisions: snapshot.Approvals}.Record()
+	r.halt(halt)
 }
 
 // haltIfBlockerIsGone keeps the deletion of a halted run from releasing those that it blocked.
