@@ -86,6 +86,12 @@ var found = map[string]story{
 		{after: time.Minute, do: reject{gate: "entry"}},
 		{after: time.Minute, do: removeRejections{}},
 	}},
+	"a cluster that joins while CAPI takes its control plane ahead of its pools says how to go on": {seed: 23309, fleet: scenario{
+		bumps: true, listed: true, stages: []stage{{name: "dev"}}, clusters: []member{{name: "dev1", group: "dev", at: "v1.33.8", fleet: "none"}},
+	}, steps: []step{
+		{do: bump{to: "v1.35.1", all: true}},
+		{after: 7 * time.Second, do: relabel{cluster: "dev1", fleet: "fleet"}},
+	}},
 	"an expired permit keeps no slot after the one that took over is deleted": {seed: 21524, fleet: oneStage("prod1"), steps: []step{
 		upgrade,
 		{when: permitPending, do: suspend{}},

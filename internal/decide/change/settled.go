@@ -39,6 +39,10 @@ func Unsettled(cluster *fleet.Cluster) api.Cause {
 		case part.Requested.Minor+1 < at.Minor:
 			return api.Causef(api.ReasonPoolBehind, "%s is at %s and its control plane at %s, so catching up would skip a minor", name, part.Requested, at).
 				Advise("Replace the pool", remedy.MigratePool(cluster.Key))
+		case part.Requested.Less(at) && part.Requested.Minor+1 < cluster.Desired.Minor && !cluster.Class.UsesPlanHandler:
+			// Admission refuses such a bump, but the cluster may have joined in the middle of it.
+			return api.Causef(api.ReasonPoolBehind, "%s is at %s and its control plane at %s. ClusterClass %q does not name Sluice's plan handler, so CAPI would have the pool skip a minor on its way to %s",
+				name, part.Requested, at, cluster.Class.Name, cluster.Desired).Advise("Name the handler there, or take the rest of the bump back", remedy.Unbump(cluster.Key))
 		case part.Requested.Less(at) && !cluster.UpgradeOpen:
 			return api.Causef(api.ReasonPoolBehind, "%s is at %s and its control plane at %s. Remove its defer-upgrade or hold-upgrade-sequence annotation, so that CAPI catches it up", name, part.Requested, at)
 		case part.Failing():

@@ -281,7 +281,7 @@ var table = []Row{
 	{Reason: api.ReasonPoolBehind, Classes: classes{OwnTrouble, Curable}, Uses: uses{
 		{
 			Place: MemberWaits, Meaning: "A pool trails its control plane.",
-			Advice: "One minor: remove its `defer-upgrade` or `hold-upgrade-sequence` annotation. More: [replace the pool](kinds/nodepoolmigration.md).", Remedies: actions{api.RemedyMigratePool},
+			Advice: "One minor: remove its `defer-upgrade` or `hold-upgrade-sequence` annotation. More: [replace the pool](kinds/nodepoolmigration.md). If the cluster joined in the middle of a bump over several minors, have its ClusterClass name Sluice's plan handler, or take the rest of the bump back.", Remedies: actions{api.RemedyMigratePool, api.RemedyUnbump},
 		},
 		{
 			Place: Migration, Meaning: "A pool is too far behind for a safe upgrade plan, and CAPI adds no pool without one.",
