@@ -250,6 +250,14 @@ var detours = map[string]story{
 		{when: halted, do: retry{}},
 		{when: completed, after: time.Minute, do: refused{deleteLatestPermit{"a"}}},
 	}},
+	"a later run counts no failure that was cured": {fleet: oneStage("a", "b").with(func(s *scenario) { s.budget = 1 }), steps: []step{
+		{do: failAzure{cluster: "a", lasting: 2 * time.Minute}},
+		upgrade,
+		{when: completed, after: aWhile, do: retry{}},
+		{after: aWhile, do: refused{deleteLatestPermit{"a"}}},
+		{do: startRun{name: "next", to: "v1.35.2"}},
+		{after: 2 * aWhile, do: runSays("next", api.ReasonCompleted)},
+	}},
 	"a crash as a run completes loses no proof": {fleet: twoStages(), steps: []step{
 		{do: crashAfterWrite{completing: true, down: time.Minute}},
 		upgrade,

@@ -137,7 +137,7 @@ var mutants = []mutant{
 	{rule: "a failed permit that holds a step cannot be deleted", edits: edits(returns(inStep, "carriesFailure", "false"))},
 
 	// Explained, and progress.
-	{rule: "deleting permits brings no failure back", byStory: true, edits: edits(returns(inStep, "failureCuredBy", "nil"))},
+	{rule: "deleting permits brings no failure back", story: "a later run counts no failure that was cured", edits: edits(returns(inStep, "failureCuredBy", "nil"))},
 	{rule: "the warnings about a held cluster's size are true", edits: edits(returns(inStep, "ValidateTopologyEdit", "nil, nil"))},
 	{rule: "a pause in mid-step is named, and uses up no time", edits: edits(returns(inStep, "clusterPause", noCause))},
 	{rule: "a repair halts no run", story: "the weather halts no run", edits: edits(returns(inFleet, "tolerated", "0"))},
