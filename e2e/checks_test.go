@@ -67,7 +67,7 @@ var _ = Describe("A run that is watched", Ordered, Label("checks"), func() {
 	BeforeAll(func(ctx SpecContext) {
 		var err error
 		monitor, err = prometheus.Start(ctx, GinkgoT().TempDir(), GinkgoWriter)
-		Expect(err).NotTo(HaveOccurred())
+		prometheus.Need(GinkgoT(), err)
 		DeferCleanup(monitor.Close)
 
 		fleet = framework.NewFleet()

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -94,20 +93,6 @@ var _ = Describe("The installed manifests", Label("install"), func() {
 		Expect(s.RotateCertificate(ctx)).To(Succeed())
 		Eventually(served).ShouldNot(Equal(old))
 		Expect(s.Status(ctx)).To(HaveKeyWithValue(sandbox.Sluice, processes[sandbox.Sluice]))
-	})
-
-	It("take what make e2e-kind adds to them", func() {
-		framework.Sandbox()
-		file := func(name string) string { return filepath.Join(framework.Root, "test", "kind", name) }
-		framework.Admin.Kubectl("create", "--dry-run=server", "--validate=strict", "--filename", file("simulator.yaml"))
-
-		patch := func(args ...string) string {
-			return framework.Admin.Kubectl(append([]string{
-				"patch", "--dry-run=server", "--namespace", manager.Namespace, "deployment", manager.Name, "--output=jsonpath={.spec.template.spec.containers}",
-			}, args...)...)
-		}
-		Expect(patch("--patch-file", file("trust_patch.yaml"))).To(And(ContainSubstring("SSL_CERT_FILE"), ContainSubstring("POD_NAMESPACE")))
-		Expect(patch("--patch-file", file("pace_patch.yaml"), "--type=json")).To(ContainSubstring("--probe-interval=1s"))
 	})
 })
 

@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        goal: [test-race, simulate, tilt-ci, e2e CAPI_VERSION=v1.14.2 LABEL=core]
+        goal: [test-race, simulate, tilt-ci, e2e-newest]
     steps:
     - uses: actions/checkout@v5
     - uses: actions/setup-go@v6

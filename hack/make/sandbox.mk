@@ -17,6 +17,10 @@ e2e: $(E2E_BUILD) programs ## Run the specs on the sandbox; FOCUS=regexp, LABEL=
 	go tool ginkgo --procs=$(PROCS) --timeout=$(E2E_TIMEOUT) --fail-on-empty --silence-skips \
 		$(if $(FOCUS),--focus='$(FOCUS)') --label-filter='$(E2E_LABEL)' $(GINKGO_FLAGS) ./e2e
 
+.PHONY: e2e-newest
+e2e-newest: ## Run the core specs on the newest CAPI, CAPZ and ASO
+	CAPI_VERSION=v1.14.2 CAPZ_VERSION=v1.27.0 ASO_VERSION=v2.23.0 $(MAKE) e2e LABEL='$(or $(LABEL),core)'
+
 .PHONY: demo
 demo: build ## Upgrade a small fleet on the sandbox, from start to finish
 	bin/sluice-sandbox demo

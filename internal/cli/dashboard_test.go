@@ -20,6 +20,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/test/programs"
 )
 
 var screenshot = flag.String("screenshot", "", "write a screenshot of the dashboard to this absolute path")
@@ -64,9 +65,7 @@ func TestDashboardOnlyReadsAndOnlyUnderItsOwnName(t *testing.T) {
 // chromium loads a page, lets ten seconds of its own time pass, and returns the document.
 func chromium(t *testing.T, address string, flags ...string) string {
 	program, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("chromium is not on PATH, so the dashboard is not tried in a browser")
-	}
+	programs.Need(t, err, "Chromium, with chromium on PATH,")
 	flags = append(flags,
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+t.TempDir(), "--virtual-time-budget=10000", "--dump-dom",

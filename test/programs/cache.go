@@ -21,9 +21,10 @@ const progressInterval = 30 * time.Second
 // Cache hands out programs, making each on first use. Several processes may share it.
 type Cache struct {
 	// Root is the root of the Sluice repository.
-	Root     string
-	dir      string
-	progress io.Writer
+	Root               string
+	dir                string
+	progress           io.Writer
+	kubernetesReleases string
 }
 
 // Open returns the user's cache. It reports to progress whatever it has to make.
@@ -36,7 +37,7 @@ func Open(progress io.Writer) (*Cache, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding a place for the sandbox's programs: %w", err)
 	}
-	return &Cache{Root: root, dir: filepath.Join(dir, "sluice"), progress: progress}, nil
+	return &Cache{Root: root, dir: filepath.Join(dir, "sluice"), progress: progress, kubernetesReleases: kubernetesReleases}, nil
 }
 
 // Root finds the Sluice repository above the working directory, or else above the running program.

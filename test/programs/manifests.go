@@ -11,6 +11,9 @@ import (
 // ASOVersion is the version of ASO's container service API that CAPZ reads.
 const ASOVersion = "v1api20250801"
 
+// newerASOStorage is the version that later releases of ASO store.
+const newerASOStorage = "v20260501"
+
 // Raise this when the content of cached manifests changes.
 const manifestFormat = 1
 
@@ -22,12 +25,9 @@ type Manifests struct {
 // Manifests returns the upstream manifests. Unless allVersions is set, their CRDs serve only the API versions
 // that the controllers and the shipped templates use.
 func (c *Cache) Manifests(ctx context.Context, allVersions bool) (Manifests, error) {
-	capi, err := c.SelectCAPI()
-	if err != nil {
-		return Manifests{}, err
-	}
 	var m Manifests
-	if m.CAPI, err = c.cachedManifest(ctx, capi, c.capiManifest); err != nil {
+	var err error
+	if m.CAPI, err = c.cachedManifest(ctx, CAPI, c.capiManifest); err != nil {
 		return Manifests{}, err
 	}
 	if m.CAPZ, err = c.cachedManifest(ctx, CAPZ, c.capzManifest); err != nil {
@@ -46,6 +46,10 @@ func (c *Cache) Manifests(ctx context.Context, allVersions bool) (Manifests, err
 
 func (c *Cache) cachedManifest(ctx context.Context, program Program, build func(context.Context, Program) (manifest.Objects, error)) (manifest.Objects, error) {
 	const file = "manifest.yaml"
+	program, err := c.Select(program)
+	if err != nil {
+		return nil, err
+	}
 	version, err := c.Version(program)
 	if err != nil {
 		return nil, err
@@ -95,9 +99,15 @@ func (c *Cache) asoManifest(ctx context.Context, program Program) (manifest.Obje
 	if err != nil {
 		return nil, err
 	}
+	source, err := c.Source(ctx, program)
+	if err != nil {
+		return nil, err
+	}
 	args := []string{"crd:allowDangerousTypes=true,maxDescLen=0", "webhook", "output:stdout"}
-	for _, api := range []string{"containerservice/" + ASOVersion, "containerservice/v1api20240901", "resources/v1api20200601"} {
-		args = append(args, "paths="+program.Module+"/api/"+api+"/...")
+	for _, api := range []string{"containerservice/" + ASOVersion, "containerservice/v1api20240901", "containerservice/" + newerASOStorage, "resources/v1api20200601"} {
+		if exists(filepath.Join(source, "api", api)) {
+			args = append(args, "paths="+program.Module+"/api/"+api+"/...")
+		}
 	}
 	out, err := run(ctx, filepath.Join(c.Root, program.PinnedIn), generator, args...)
 	if err != nil {

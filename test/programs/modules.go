@@ -17,9 +17,10 @@ import (
 const (
 	upstreamModule = "hack/upstream"
 
-	capiModule = "sigs.k8s.io/cluster-api"
-	capzModule = "sigs.k8s.io/cluster-api-provider-azure"
-	asoModule  = "github.com/Azure/azure-service-operator/v2"
+	kubernetesModule = "k8s.io/kubernetes"
+	capiModule       = "sigs.k8s.io/cluster-api"
+	capzModule       = "sigs.k8s.io/cluster-api-provider-azure"
+	asoModule        = "github.com/Azure/azure-service-operator/v2"
 )
 
 // Program is a Go program at the version that one of the repository's module files pins.
@@ -50,15 +51,19 @@ func (c *Cache) Build(ctx context.Context, program Program) (string, error) {
 		return "", err
 	}
 	dir, err := c.entry(ctx, program.Name+"-"+version, func(dir string) error {
-		module, main := filepath.Join(c.Root, program.PinnedIn), path.Join(program.Module, program.Dir)
-		flags, err := c.quickFlags(ctx, module, main)
-		if err != nil {
-			return err
-		}
-		_, err = run(ctx, module, "go", slices.Concat([]string{"build"}, flags, []string{"-ldflags=-s -w" + stamp(program, version), "-o", filepath.Join(dir, program.Name), main})...)
-		return err
+		return c.compile(ctx, program, version, dir)
 	})
 	return filepath.Join(dir, program.Name), err
+}
+
+func (c *Cache) compile(ctx context.Context, program Program, version, dir string) error {
+	module, main := filepath.Join(c.Root, program.PinnedIn), path.Join(program.Module, program.Dir)
+	flags, err := c.quickFlags(ctx, module, main)
+	if err != nil {
+		return err
+	}
+	_, err = run(ctx, module, "go", slices.Concat([]string{"build"}, flags, []string{"-ldflags=-s -w" + stamp(program, version), "-o", filepath.Join(dir, program.Name), main})...)
+	return err
 }
 
 // quickFlags turn optimisation off, which halves the compile time, for the packages that only the program needs.
@@ -75,13 +80,14 @@ func (c *Cache) quickFlags(ctx context.Context, module, main string) (flags []st
 	return flags, err
 }
 
-// stamp tells Cluster API's programs their own version, as its release build does.
+// stamp tells the programs of Cluster API and Kubernetes their own version, as their release builds do.
 func stamp(program Program, version string) string {
+	variables := map[string]string{capiModule: capiModule + "/version", kubernetesModule: "k8s.io/component-base/version"}[program.Module]
 	parts := strings.Split(strings.TrimPrefix(version, "v"), ".")
-	if program.Module != capiModule || len(parts) < 2 {
+	if variables == "" || len(parts) < 2 {
 		return ""
 	}
-	return fmt.Sprintf(" -X %[1]s.gitVersion=%[2]s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s", capiModule+"/version", version, parts[0], parts[1])
+	return fmt.Sprintf(" -X %[1]s.gitVersion=%[2]s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s", variables, version, parts[0], parts[1])
 }
 
 // Version returns the version at which a program is pinned.
@@ -116,17 +122,20 @@ func (c *Cache) Source(ctx context.Context, program Program) (string, error) {
 	return module.Dir, nil
 }
 
-// SelectCAPI returns Cluster API's manager at the version in the environment variable CAPI_VERSION,
-// which hack/upstream/capi-VERSION/go.mod must pin. By default it is the version that CAPZ is built with.
-func (c *Cache) SelectCAPI() (Program, error) {
-	wanted := os.Getenv("CAPI_VERSION")
-	if pinned, err := c.Version(CAPI); err != nil || wanted == "" || wanted == pinned {
-		return CAPI, err
+// Select returns CAPI, CAPZ or ASO at the version in the environment variable NAME_VERSION, such as CAPI_VERSION,
+// which hack/upstream/NAME-VERSION/go.mod must pin. By default each is at the version that CAPZ is built with.
+func (c *Cache) Select(program Program) (Program, error) {
+	variable := strings.ToUpper(program.Name) + "_VERSION"
+	wanted := os.Getenv(variable)
+	if pinned, err := c.Version(program); err != nil || wanted == "" || wanted == pinned {
+		return program, err
 	}
-	// From v1.14 the manager and its manifests are in core/.
-	program := Program{Name: CAPI.Name, PinnedIn: filepath.Join(upstreamModule, "capi-"+wanted), Module: capiModule, Dir: "core"}
+	if program == CAPI {
+		program.Dir = "core" // from v1.14 the manager and its manifests are there
+	}
+	program.PinnedIn = filepath.Join(upstreamModule, program.Name+"-"+wanted)
 	if !exists(filepath.Join(c.Root, program.PinnedIn, "go.mod")) {
-		return Program{}, fmt.Errorf("CAPI_VERSION=%s is not pinned: add %s/go.mod, or unset the variable", wanted, program.PinnedIn)
+		return Program{}, fmt.Errorf("%s=%s is not pinned: add %s/go.mod, or unset the variable", variable, wanted, program.PinnedIn)
 	}
 	return program, nil
 }

@@ -17,17 +17,19 @@ import (
 
 // Paths says where the programs of a sandbox are.
 type Paths struct {
-	Etcd, APIServer, Kubectl, CAPI, Clusterctl, CAPZ, ASO string
+	Etcd, APIServer, ControllerManager, Kubectl, CAPI, Clusterctl, CAPZ, ASO string
 }
 
-// ControlPlane returns etcd, kube-apiserver and kubectl, which are quick to get.
-func (c *Cache) ControlPlane(ctx context.Context) (Paths, error) {
-	kubernetes, err := c.Kubernetes(ctx)
-	if err != nil {
+// ControlPlane returns etcd, kube-apiserver and kubectl.
+func (c *Cache) ControlPlane(ctx context.Context) (paths Paths, err error) {
+	if paths.APIServer, err = c.Fetch(ctx, APIServer); err != nil {
 		return Paths{}, err
 	}
-	etcd, err := c.Build(ctx, Etcd)
-	return Paths{Etcd: etcd, APIServer: filepath.Join(kubernetes, "kube-apiserver"), Kubectl: filepath.Join(kubernetes, "kubectl")}, err
+	if paths.Kubectl, err = c.Fetch(ctx, Kubectl); err != nil {
+		return Paths{}, err
+	}
+	paths.Etcd, err = c.Build(ctx, Etcd)
+	return paths, err
 }
 
 // All returns every upstream program that a sandbox runs.
@@ -36,15 +38,18 @@ func (c *Cache) All(ctx context.Context) (Paths, error) {
 	if err != nil {
 		return Paths{}, err
 	}
-	capi, err := c.SelectCAPI()
-	if err != nil {
+	if paths.ControllerManager, err = c.Fetch(ctx, ControllerManager); err != nil {
 		return Paths{}, err
 	}
 	for _, wanted := range []struct {
 		program Program
 		path    *string
-	}{{capi, &paths.CAPI}, {Clusterctl, &paths.Clusterctl}, {CAPZ, &paths.CAPZ}, {ASO, &paths.ASO}} {
-		if *wanted.path, err = c.Build(ctx, wanted.program); err != nil {
+	}{{CAPI, &paths.CAPI}, {Clusterctl, &paths.Clusterctl}, {CAPZ, &paths.CAPZ}, {ASO, &paths.ASO}} {
+		program, err := c.Select(wanted.program)
+		if err != nil {
+			return Paths{}, err
+		}
+		if *wanted.path, err = c.Build(ctx, program); err != nil {
 			return Paths{}, err
 		}
 	}

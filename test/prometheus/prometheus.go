@@ -37,6 +37,18 @@ scrape_configs:
 `
 )
 
+var errMissing = errors.New("is not on PATH, and could not be fetched")
+
+// Need ends a test on an error of Start or Promtool. Where there is no Prometheus to be had, it does so as programs.Need does.
+func Need(t programs.Test, err error) {
+	t.Helper()
+	if errors.Is(err, errMissing) {
+		programs.Need(t, err, "Prometheus")
+	} else if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
 // Promtool returns the promtool on PATH, or else Debian's. conda-forge's package lacks it.
 func Promtool(ctx context.Context, progress io.Writer) (string, error) {
 	return find("promtool", progress, func(cache *programs.Cache) (string, error) { return cache.Debian(ctx, "prometheus") })
@@ -52,7 +64,7 @@ func find(name string, progress io.Writer, fetch func(*programs.Cache) (dir stri
 	}
 	dir, err := fetch(cache)
 	if err != nil {
-		return "", fmt.Errorf("%s is not on PATH, and could not be fetched: %w", name, err)
+		return "", fmt.Errorf("%s %w: %w", name, errMissing, err)
 	}
 	return filepath.Join(dir, name), nil
 }

@@ -17,13 +17,14 @@ type Component string
 
 // The components. Sluice2 runs only while there are two replicas.
 const (
-	Etcd      Component = "etcd"
-	APIServer Component = "apiserver"
-	CAPI      Component = "capi"
-	CAPZ      Component = "capz"
-	ASO       Component = "aso"
-	Sluice    Component = "sluice"
-	Sluice2   Component = "sluice-2"
+	Etcd              Component = "etcd"
+	APIServer         Component = "apiserver"
+	ControllerManager Component = "controller-manager"
+	CAPI              Component = "capi"
+	CAPZ              Component = "capz"
+	ASO               Component = "aso"
+	Sluice            Component = "sluice"
+	Sluice2           Component = "sluice-2"
 )
 
 const (
@@ -37,7 +38,7 @@ type managerPorts struct {
 }
 
 type ports struct {
-	etcd, etcdPeer, apiServer, azure, sluiceService loopback.Port
+	etcd, etcdPeer, apiServer, controllerManager, azure, sluiceService loopback.Port
 	// closed is one that nothing listens on.
 	closed          loopback.Port
 	capi, capz, aso managerPorts
@@ -45,7 +46,7 @@ type ports struct {
 }
 
 func (p *ports) reserve(ctx context.Context) error {
-	all := []*loopback.Port{&p.etcd, &p.etcdPeer, &p.apiServer, &p.azure, &p.closed}
+	all := []*loopback.Port{&p.etcd, &p.etcdPeer, &p.apiServer, &p.controllerManager, &p.azure, &p.closed}
 	for _, manager := range []*managerPorts{&p.capi, &p.capz, &p.aso, &p.sluice[0], &p.sluice[1]} {
 		all = append(all, &manager.webhook, &manager.health, &manager.metrics)
 	}
@@ -106,10 +107,11 @@ func (s *Supervisor) defineComponents(context.Context) error {
 	}, s.options.APIServerArgs)...)
 	asAdmin := "KUBECONFIG=" + s.dir.kubeconfig()
 	s.components = map[Component]*process.Process{
-		Etcd:      s.newProcess(string(Etcd), s.paths.Etcd, s.ports.etcd.HTTP()+"/health", s.etcdArgs(), fewerCollections),
-		APIServer: apiServer,
-		CAPI:      manager(CAPI, s.paths.CAPI, s.ports.capi, s.capiArgs(true), asAdmin, fewerCollections),
-		CAPZ:      manager(CAPZ, s.paths.CAPZ, s.ports.capz, append(s.upstreamArgs(s.ports.capz), "--diagnostics-address=0", capzResync), asAdmin, fewerCollections),
+		Etcd:              s.newProcess(string(Etcd), s.paths.Etcd, s.ports.etcd.HTTP()+"/health", s.etcdArgs(), fewerCollections),
+		APIServer:         apiServer,
+		ControllerManager: s.newControllerManager(),
+		CAPI:              manager(CAPI, s.paths.CAPI, s.ports.capi, s.capiArgs(true), asAdmin, fewerCollections),
+		CAPZ:              manager(CAPZ, s.paths.CAPZ, s.ports.capz, append(s.upstreamArgs(s.ports.capz), "--diagnostics-address=0", capzResync), asAdmin, fewerCollections),
 		// ASO's own /readyz does not wait for its webhooks.
 		ASO: s.newProcess(string(ASO), s.paths.ASO, s.ports.aso.webhook.HTTPS()+"/mutate-resources-azure-com-v1api20200601-resourcegroup",
 			append(s.upstreamArgs(s.ports.aso), "--crd-management=none"), s.asoEnv(s.firstResync())...),
@@ -142,6 +144,16 @@ func (s *Supervisor) newAPIServer(name string, port loopback.Port, args ...strin
 		"--service-cluster-ip-range=10.0.0.0/24", "--allow-privileged", "--enable-priority-and-fairness=false",
 		"--shutdown-watch-termination-grace-period=1s",
 	}, args), fewerCollections)
+}
+
+// newControllerManager runs the controllers that need no nodes and no Pods.
+func (s *Supervisor) newControllerManager() *process.Process {
+	port := s.ports.controllerManager
+	return s.newProcess(string(ControllerManager), s.paths.ControllerManager, port.HTTPS()+"/healthz", []string{
+		"--kubeconfig=" + s.dir.kubeconfig(), "--leader-elect=false", "--controllers=garbagecollector,namespace,serviceaccount,clusterrole-aggregation",
+		"--bind-address=" + loopback.Host, "--secure-port=" + port.String(),
+		"--tls-cert-file=" + filepath.Join(s.dir.serverCerts(), pki.CertFile), "--tls-private-key-file=" + filepath.Join(s.dir.serverCerts(), pki.KeyFile),
+	}, fewerCollections)
 }
 
 func (s *Supervisor) upstreamArgs(ports managerPorts) []string {

@@ -10,7 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/discovery"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/test/manifest"
@@ -41,6 +43,10 @@ func (s *Supervisor) startUpstream(ctx context.Context) error {
 	upstream.CAPI.PointAt(s.ports.capi.webhook.HTTPS(), s.authority.Cert)
 	upstream.CAPZ.PointAt(s.ports.capz.webhook.HTTPS(), s.authority.Cert)
 	upstream.ASO.PointAt(s.ports.aso.webhook.HTTPS(), s.authority.Cert)
+	// clusterctl init labels what it installs. ASO installs its CRDs itself.
+	for _, object := range slices.Concat(upstream.CAPI, upstream.CAPZ) {
+		object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{clusterctlv1.ClusterctlLabel: ""}))
+	}
 	if err := s.Sandbox.Apply(ctx, slices.Concat(upstream.CAPI, upstream.CAPZ, upstream.ASO)); err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
-// Package sandbox runs a management cluster as local processes: the real etcd, kube-apiserver, CAPI, CAPZ, ASO and Sluice,
-// against a simulated Azure.
+// Package sandbox runs a management cluster as local processes: the real etcd, kube-apiserver, kube-controller-manager,
+// CAPI, CAPZ, ASO and Sluice, against a simulated Azure.
 //
 // Start returns the Supervisor, which owns the processes. Connect, in the same process or any other, returns the Sandbox, which uses them.
 package sandbox
@@ -231,9 +231,8 @@ func (s *Supervisor) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	collecting, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.onStop(stop)
-	if err := s.Sandbox.collectOrphans(collecting); err != nil {
+	// It starts last, because its garbage collector looks for new kinds only twice a minute.
+	if err := s.startAll(ctx, ControllerManager); err != nil {
 		return err
 	}
 	info, err := json.MarshalIndent(s.info(), "", "  ")

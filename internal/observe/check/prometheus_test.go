@@ -15,9 +15,7 @@ import (
 
 func TestAgainstPrometheus(t *testing.T) {
 	server, err := prometheus.Start(t.Context(), t.TempDir(), t.Output())
-	if err != nil {
-		t.Fatal(err)
-	}
+	prometheus.Need(t, err)
 	defer server.Close()
 	for series, value := range map[string]float64{
 		`errors{cluster="shop.eu"}`: 0.1, `errors{cluster="shop-eu"}`: 0.9, `errors{cluster="idle"}`: math.NaN(),

@@ -51,9 +51,7 @@ func read(t *testing.T, path string) string {
 func promtool(t *testing.T, rules ruleFile, args ...string) {
 	t.Helper()
 	program, err := prometheus.Promtool(t.Context(), t.Output())
-	if err != nil {
-		t.Fatal(err)
-	}
+	prometheus.Need(t, err)
 	dir := t.TempDir()
 	data, err := yaml.Marshal(rules)
 	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "rules.yaml"), data, 0o600), os.CopyFS(dir, os.DirFS("testdata"))); err != nil {

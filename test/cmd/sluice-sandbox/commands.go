@@ -61,7 +61,7 @@ func newClusterCommand(dir *string) *cobra.Command {
 func newRestartCommand(dir *string) *cobra.Command {
 	var kill bool
 	cmd := &cobra.Command{
-		Use: "restart COMPONENT", Short: "Restart sluice, sluice-2, capi, capz, aso, apiserver or etcd", Args: cobra.ExactArgs(1),
+		Use: "restart COMPONENT", Short: "Restart sluice, sluice-2, capi, capz, aso, controller-manager, apiserver or etcd", Args: cobra.ExactArgs(1),
 		RunE: connected(dir, func(cmd *cobra.Command, s *sandbox.Sandbox, args []string) error {
 			component, stop := sandbox.Component(args[0]), s.Stop
 			if kill {
@@ -99,7 +99,7 @@ func newProgramsCommand() *cobra.Command {
 			if _, err := cache.Manifests(cmd.Context(), false); err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), strings.Join([]string{p.Etcd, p.APIServer, p.Kubectl, p.CAPI, p.Clusterctl, p.CAPZ, p.ASO}, "\n"))
+			fmt.Fprintln(cmd.OutOrStdout(), strings.Join([]string{p.Etcd, p.APIServer, p.ControllerManager, p.Kubectl, p.CAPI, p.Clusterctl, p.CAPZ, p.ASO}, "\n"))
 			return nil
 		},
 	}
