@@ -53,6 +53,8 @@ type fixture struct {
 	// intercept sees the controllers' writes, and lag delays the watches by kind.
 	intercept memapi.Interceptor
 	lag       map[string]time.Duration
+	// missing has the kinds whose CRDs are not installed.
+	missing sync.Map
 
 	mu     sync.Mutex
 	events []string
@@ -99,6 +101,7 @@ func (f *fixture) start() {
 	}
 	f.manager = memapi.NewManager(f.Context(), memapi.ManagerOptions{
 		Client: live, Transform: capz.CacheOptions("").DefaultTransform, Recorder: f, Lag: func(kind string) time.Duration { return f.lag[kind] },
+		IsMissing: func(kind string) bool { _, missing := f.missing.Load(kind); return missing },
 	})
 	cache := f.manager.GetCache()
 	inventory := capz.NewInventory(cache)

@@ -75,6 +75,8 @@ func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
 			Client: cached, Records: deps.Records, Live: records.NewReader(deps.Live), Inventory: deps.Inventory,
 			Observer: observer, Recorder: recorder, Readers: readers, Writers: writers,
 		}).SetupWithManager(mgr),
+		(&setBackReconciler{live: deps.Live, records: deps.Records, inventory: deps.Inventory}).setupWithManager(mgr),
+		(&moveReconciler{live: deps.Live, records: deps.Records, inventory: deps.Inventory}).setupWithManager(mgr),
 		(&CatalogReconciler{Client: cached, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers}).SetupWithManager(mgr),
 		(&ProfileReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers}).SetupWithManager(mgr),
 		(&MigrationReconciler{Client: cached, Live: deps.Live, Inventory: deps.Inventory, Readers: readers, Writers: writers}).SetupWithManager(mgr),

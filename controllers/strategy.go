@@ -51,8 +51,8 @@ type StrategyReconciler struct {
 	// ExtensionConfig is the name of the one that registers Sluice's hooks.
 	ExtensionConfig string
 
-	index     memberIndex
-	extension atomic.Pointer[capz.Extension]
+	index        memberIndex
+	installation atomic.Pointer[installation]
 	// planTime is how long the last plan took.
 	planTime atomic.Int64
 	// unseen are each strategy's writes that the cache may not show yet.
@@ -60,6 +60,12 @@ type StrategyReconciler struct {
 	refusals map[fleet.Key]plan.Refusal
 	states   map[string]*strategyState
 	members  *memberReconciler
+}
+
+// installation is what the management cluster must offer before anything starts.
+type installation struct {
+	extension    capz.Extension
+	missingKinds []string
 }
 
 // strategyState is what one plan of a strategy leaves for the next. All of it may be lost.
@@ -74,8 +80,8 @@ type strategyState struct {
 
 // Reconcile plans for the strategy of that name, which may not exist.
 func (r *StrategyReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	if !r.Inventory.WaitForSync(ctx) || r.extension.Load() == nil {
-		return ctrl.Result{}, nil // the first look at the extension wakes every strategy
+	if !r.Inventory.WaitForSync(ctx) || r.installation.Load() == nil {
+		return ctrl.Result{}, nil // the first look at the installation wakes every strategy
 	}
 	// A plan that missed the last permits would hand their slots out again.
 	for _, writer := range []string{request.Name, everyStrategy} {

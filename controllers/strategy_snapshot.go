@@ -50,6 +50,7 @@ func (r *StrategyReconciler) snapshot(ctx context.Context, name string, state *s
 	}
 	slices.SortFunc(snapshot.Approvals, func(a, b *api.UpdateApproval) int { return cmp.Compare(a.Name, b.Name) })
 	snapshot.HasNodeImageProfile, snapshot.ExtensionProblem = profiles.HasNodeImageProfile(name), r.extensionProblem(snapshot.Members)
+	snapshot.MissingKinds = r.installation.Load().missingKinds
 	var err error
 	snapshot.Catalogs, err = r.Records.Catalogs(ctx)
 	return snapshot, err
@@ -74,7 +75,7 @@ func (r *StrategyReconciler) readStrategyAndMembers(ctx context.Context, snapsho
 
 // extensionProblem says why CAPI would not call Sluice's hooks for one of the members, which are sorted by namespace.
 func (r *StrategyReconciler) extensionProblem(members []*fleet.Member) string {
-	extension, namespace := r.extension.Load(), ""
+	extension, namespace := r.installation.Load().extension, ""
 	for _, member := range members {
 		if member.Key.Namespace == namespace || member.Unsupported != "" {
 			continue

@@ -2,6 +2,7 @@ package controllers_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -135,5 +136,33 @@ func TestAFleetAtRestIsNeitherObservedNorWritten(t *testing.T) {
 		f.start()
 		f.wait(time.Hour)
 		want(f, "observations, a restart included", f.azure.observed, map[string]int{})
+	})
+}
+
+func TestNothingStartsUntilTheCRDsOfCAPZAndASOAreThere(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.missing.Store("AzureASOManagedControlPlane", true)
+		f.missing.Store("ManagedCluster", true)
+		f.addClusters("a")
+		f.start()
+		f.addStrategy()
+		f.addRun(target)
+		says := func(kinds string) {
+			f.Helper()
+			cause := f.run().Status.Cause()
+			want(f, "the run's reason", cause.Reason, api.ReasonKindsMissing)
+			_, named, _ := strings.Cut(string(cause.Message), "Missing: ")
+			want(f, "the kinds that it names", named, kinds)
+		}
+		says("AzureASOManagedControlPlane, ManagedCluster")
+
+		f.missing.Delete("AzureASOManagedControlPlane")
+		f.wait(10 * time.Second)
+		says("ManagedCluster")
+		want(f, "permits", f.permitted(), nil)
+
+		f.missing.Delete("ManagedCluster")
+		f.wait(20 * time.Second)
+		want(f, "permits once they are there", f.permitted(), []string{"a"})
 	})
 }

@@ -130,7 +130,7 @@ func outlineOf(permit *api.ClusterUpdate) permitOutline {
 	return outline
 }
 
-// watchFleet wakes strategies for their clusters, their slow reads and the extension.
+// watchFleet wakes strategies for their clusters, their slow reads and the installation.
 func (r *StrategyReconciler) watchFleet(ctx context.Context, queue requestQueue) error {
 	wakeSoon := func(strategy string) {
 		queue.AddAfter(strategyRequest(strategy), min(gatherFactor*time.Duration(r.planTime.Load()), longestGather))
@@ -149,7 +149,7 @@ func (r *StrategyReconciler) watchFleet(ctx context.Context, queue requestQueue)
 			wakeSoon(name)
 		}
 	})
-	go r.watchExtension(ctx, queue)
+	go r.watchInstallation(ctx, queue)
 	return nil
 }
 
@@ -176,20 +176,20 @@ func isPlacedAlike(a, b *fleet.Cluster) bool {
 	return a.UID == b.UID && a.Deleting == b.Deleting && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.NamespaceLabels, b.NamespaceLabels)
 }
 
-// watchExtension polls, since no object changes when CAPI's feature gate does.
-func (r *StrategyReconciler) watchExtension(ctx context.Context, queue requestQueue) {
+// watchInstallation polls, since no object changes when CAPI's feature gate does.
+func (r *StrategyReconciler) watchInstallation(ctx context.Context, queue requestQueue) {
 	const timeout, soon = 15 * time.Second, 3 * time.Second
-	for {
+	for r.Inventory.WaitForSync(ctx) {
 		checkCtx, cancel := context.WithTimeout(ctx, timeout)
-		extension := capz.CheckExtension(checkCtx, r.Live, r.ExtensionConfig)
+		current := installation{extension: capz.CheckExtension(checkCtx, r.Live, r.ExtensionConfig), missingKinds: r.Inventory.MissingKinds()}
 		cancel()
-		if last := r.extension.Swap(&extension); last == nil || !reflect.DeepEqual(*last, extension) {
+		if last := r.installation.Swap(&current); last == nil || !reflect.DeepEqual(*last, current) {
 			for _, request := range append(r.allStrategies(ctx), r.strategiesOfRuns(ctx)...) {
 				queue.Add(request)
 			}
 		}
 		wait := max(r.Observer.interval, soon)
-		if extension.Problem != "" {
+		if current.extension.Problem != "" || len(current.missingKinds) > 0 {
 			wait = soon
 		}
 		select {

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 
 	"github.com/capz-sluice/sluice/e2e/framework"
 	"github.com/capz-sluice/sluice/test/aks"
+	"github.com/capz-sluice/sluice/test/manual"
 	"github.com/capz-sluice/sluice/test/promises"
 )
 
@@ -109,11 +109,9 @@ func (g migrationGuide) write(name, text string) {
 // follow runs the commands of the section whose heading starts so.
 func (g migrationGuide) follow(heading string) framework.Result {
 	GinkgoHelper()
-	_, section, _ := strings.Cut(g.text, "\n## "+heading)
-	section, _, _ = strings.Cut(section, "\n## ")
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1)
+	blocks := manual.SectionOf(g.text, heading).Fenced("sh")
 	Expect(blocks).To(HaveLen(1), "section %q", heading)
-	return framework.Admin.Shell(g.dir, "AZURE_SUBSCRIPTION_ID="+aks.SubscriptionID+"\n"+blocks[0][1])
+	return framework.Admin.Shell(g.dir, "AZURE_SUBSCRIPTION_ID="+aks.SubscriptionID+"\n"+blocks[0])
 }
 
 type azureResource map[string]any

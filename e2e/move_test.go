@@ -2,6 +2,10 @@ package e2e_test
 
 import (
 	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -19,13 +23,12 @@ import (
 func moveInTheMiddleOfAStep(ctx context.Context, from, to *sandbox.Sandbox) {
 	// The fleet is made first, so that it is cleared away where it ends up.
 	fleet := framework.NewFleet()
-	for _, s := range []*sandbox.Sandbox{from, to} {
-		Expect(s.PrepareNamespace(ctx, watchedNamespace)).To(Succeed())
-	}
+	Expect(from.PrepareNamespace(ctx, watchedNamespace)).To(Succeed())
 	framework.SwitchTo(from)
-	dev, prod := framework.Member("dev", "v1.33.8"), framework.Member("prod", "v1.34.6")
-	dev.Namespace, prod.Namespace = watchedNamespace, watchedNamespace
-	fleet.Create(dev, prod)
+	dev := framework.Member("dev", "v1.33.8")
+	dev.Namespace = watchedNamespace
+	fleet.Create(dev)
+	adopt(ctx, fleet, "prod", "1.34.6")
 	stages := framework.Stages("dev", "prod")
 	stages[1].BeforeGates = []api.Gate{{Name: "board", Approval: &api.ApprovalGate{}}}
 	fleet.Govern(api.UpdateStrategySpec{VersionSource: api.VersionSourceUpdateRun, Stages: stages})
@@ -55,16 +58,23 @@ func moveInTheMiddleOfAStep(ctx context.Context, from, to *sandbox.Sandbox) {
 	Expect(run().ManagedFields).NotTo(ContainElement(HaveField("Manager", HavePrefix("kubectl"))), "Flux would undo the suspension")
 
 	By("moving")
-	// clusterctl init would have labelled the upstream CRDs. Sluice's come with the label.
-	framework.Admin.Kubectl("label", "crds", "--selector", "!clusterctl.cluster.x-k8s.io", "clusterctl.cluster.x-k8s.io=")
-	Expect(from.DropShimOwners(ctx, watchedNamespace)).To(Succeed())
-	Expect(from.Clusterctl(ctx, nil, "move", "--namespace", watchedNamespace, "--to-kubeconfig", to.Kubeconfig())).Error().NotTo(HaveOccurred())
+	Expect(framework.Admin.TrySluice("doctor", "--move")).To(And(
+		HaveField("ExitCode", 1), HaveField("Stdout", And(ContainSubstring("kubectl label crds"), ContainSubstring("aso-credential"), ContainSubstring("suspend"))),
+	))
+	followTheMove(fleet, from, to)
+	Expect(framework.Admin.Kubectl("get", "--namespace", watchedNamespace, "clusters,secrets")).To(BeEmpty())
+	leftBehind := framework.Admin.Kubectl("get", "--namespace", watchedNamespace, "managedclusters,managedclustersagentpools,resourcegroups",
+		`--output=jsonpath={range .items[*]}{.metadata.name}={.metadata.annotations.serviceoperator\.azure\.com/reconcile-policy} {end}`)
+	for _, object := range strings.Fields(leftBehind) {
+		Expect(object).To(HaveSuffix("=skip"), "only the paused copies that CAPZ puts back may stay")
+	}
 	framework.SwitchTo(to)
 	awaitPhase(api.RunHalted, api.ReasonRestored, gitops.Failed)
 	Expect(fleet.Permits("dev")).To(ConsistOf(HaveField("Annotations", HaveKey(api.RestoredByAnnotation))))
 
 	By("finishing the step that had started, and starting no other")
 	framework.Admin.Sluice("resume", name)
+	framework.Admin.Sluice("resume", "--strategy", fleet.Name)
 	fleet.Cure("dev/user", aks.Stall)
 	fleet.AwaitVersion("v1.34.6", "dev")
 	Eventually(fleet.Permits).WithArguments("dev").Should(ConsistOf(framework.HavePhase(api.PermitSucceeded)))
@@ -83,4 +93,32 @@ func moveInTheMiddleOfAStep(ctx context.Context, from, to *sandbox.Sandbox) {
 		promises.NotBefore(retried, "v1.35.2", "dev"), promises.NotBefore(approved, "v1.35.2", "prod"),
 	)
 	Expect(fleet.Log().Only(aks.Delete)).To(BeEmpty())
+}
+
+// followTheMove runs the manual's commands.
+func followTheMove(fleet *framework.Fleet, from, to *sandbox.Sandbox) {
+	GinkgoHelper()
+	dir := GinkgoT().TempDir()
+	Expect(os.Mkdir(filepath.Join(dir, "bin"), 0o700)).To(Succeed())
+	Expect(os.Symlink(from.Programs.Clusterctl, filepath.Join(dir, "bin", "clusterctl"))).To(Succeed())
+	ours := strings.NewReplacer("shop", fleet.Name, "team-a", watchedNamespace, "target.kubeconfig", to.Kubeconfig())
+	for _, commands := range framework.Manual("moving.md", "Moving to").Fenced("sh") {
+		framework.Admin.Shell(dir, "export CLUSTERCTL_DISABLE_VERSIONCHECK=true\n"+ours.Replace(commands))
+	}
+}
+
+// adopt brings a cluster that was made in Azure under Cluster API, in the group of its name.
+func adopt(ctx context.Context, fleet *framework.Fleet, name, version string) {
+	GinkgoHelper()
+	id, err := framework.Azure.CreateCluster(ctx, aks.ExistingCluster{
+		Name: fleet.Named(name), Region: fleet.Name, Version: version, Pools: []aks.ExistingPool{{Name: "system", Mode: "System", Count: 1}},
+	})
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func(ctx context.Context) error { return framework.Azure.Do(ctx, http.MethodDelete, id, nil, nil) })
+	imported := filepath.Join(GinkgoT().TempDir(), "imported.yaml")
+	Expect(os.WriteFile(imported, []byte(asoctlImport(ctx, id)), 0o600)).To(Succeed())
+	adopted := framework.Admin.Sluice("adopt", "--filename", imported, "--label", framework.FleetLabel+"="+fleet.Name, "--label", api.GroupLabel+"="+name)
+	Expect(framework.Admin.TryKubectl(adopted, "apply", "--namespace", watchedNamespace, "--filename=-")).To(HaveField("ExitCode", 0))
+	fleet.Add(name, watchedNamespace)
+	fleet.AwaitRest(name)
 }

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -89,6 +90,20 @@ var _ = Describe("A release", Ordered, ContinueOnFailure, Label("release"), func
 		}
 	})
 
+	It("has monitoring for that namespace too", func() {
+		plain, err := os.ReadFile(filepath.Join(release.Dir, "monitoring.yaml"))
+		Expect(err).NotTo(HaveOccurred())
+		generated := release.Clusterctl(second, []string{"SLUICE_NAMESPACE=" + installNamespace}, "generate", "yaml", "--from", filepath.Join(release.Dir, "monitoring-template.yaml"))
+		Expect(strings.TrimSpace(string(generated))).To(Equal(strings.TrimSpace(strings.ReplaceAll(string(plain), sandbox.SluiceNamespace, installNamespace))))
+	})
+
+	It("names its bindings so that clusterctl delete removes them", func() {
+		objects, err := manifest.Parse(components)
+		Expect(err).NotTo(HaveOccurred())
+		bindings, _ := objects.Split("ClusterRoleBinding")
+		Expect(bindings).To(HaveEach(HaveField("GetName()", HavePrefix(installNamespace+"-"))))
+	})
+
 	It("serves metrics only to those who are bound to read them", func() {
 		framework.SwitchTo(second)
 		scrape := func(token string) (int, error) {
@@ -137,6 +152,10 @@ var _ = Describe("A release", Ordered, ContinueOnFailure, Label("release"), func
 			}
 			Expect(second.Apply(ctx, clusters)).To(Succeed(), flavor)
 		}
+
+		DeferCleanup(func(ctx context.Context) error {
+			return second.Client.Delete(ctx, &api.UpdateStrategy{ObjectMeta: metav1.ObjectMeta{Name: "try-fleet"}})
+		})
 
 		By("leaving those clusters alone, since --namespace names another")
 		fleet := framework.NewFleet()

@@ -133,10 +133,14 @@ spec:
         path: /spec/template/spec/resources
         valueFrom:
           # CAPZ fills in the version. An owner that is given by its Azure ID stays, because ASO then checks the subscription.
+          # The policy manage is ASO's default, and is left out: CAPZ cannot pause an object that spells it out.
           template: |
             {{- $cluster := .builtin.cluster.name }}
             {{- $owner := dict "name" $cluster }}
-            {{- $annotations := dict "serviceoperator.azure.com/reconcile-policy" .reconcilePolicy }}
+            {{- $annotations := dict }}
+            {{- if ne .reconcilePolicy "manage" }}
+            {{- $_ := set $annotations "serviceoperator.azure.com/reconcile-policy" .reconcilePolicy }}
+            {{- end }}
             {{- with .credentialSecretName }}
             {{- $_ := set $annotations "serviceoperator.azure.com/credential-from" . }}
             {{- end }}
@@ -179,15 +183,18 @@ spec:
             {{- with .vmSize }}
             {{- $_ := set $spec "vmSize" . }}
             {{- end }}
+            {{- $annotations := dict }}
+            {{- if ne .reconcilePolicy "manage" }}
+            {{- $_ := set $annotations "serviceoperator.azure.com/reconcile-policy" .reconcilePolicy }}
+            {{- end }}
+            {{- with .credentialSecretName }}
+            {{- $_ := set $annotations "serviceoperator.azure.com/credential-from" . }}
+            {{- end }}
             - apiVersion: {{ .agentPool.apiVersion }}
               kind: ManagedClustersAgentPool
               metadata:
                 name: "{{ .builtin.cluster.name }}-{{ $name }}"
-                annotations:
-                  serviceoperator.azure.com/reconcile-policy: {{ .reconcilePolicy }}
-                  {{- with .credentialSecretName }}
-                  serviceoperator.azure.com/credential-from: {{ quote . }}
-                  {{- end }}
+                annotations: {{ toJson $annotations }}
               spec: {{ toJson $spec }}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1

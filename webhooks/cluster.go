@@ -12,6 +12,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -27,7 +28,7 @@ type clusterValidator struct {
 
 // ValidateUpdate checks a new version, and refuses whatever would release a held cluster or move it past a gate.
 func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clusterv1.Cluster) (admission.Warnings, error) {
-	if !old.Spec.Topology.IsDefined() || v.ignores(old) {
+	if !old.Spec.Topology.IsDefined() || v.ignores(old) || isTrial(ctx) {
 		return nil, nil
 	}
 	identity, err := capz.Identify(ctx, v.Live, old)
@@ -60,8 +61,12 @@ func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clus
 	if member.Cluster, err = capz.Read(ctx, v.Live, client.ObjectKeyFromObject(old)); err != nil || member.Cluster == nil {
 		return nil, err
 	}
-	if err := validateRelabel(member.Cluster, strategy, before, after); err != nil {
-		return nil, err
+	// One commit may take a request back and move the cluster.
+	stillAsks := member.HasRequestAhead() && (bumps || member.Desired.Less(driver.Request(updated)))
+	if member.MidUpgrade() || stillAsks {
+		if err := validateRelabel(member.Cluster, strategy, before, after); err != nil {
+			return nil, err
+		}
 	}
 	switch upgrades := bumps || member.MidUpgrade(); {
 	case after.Enforced && rebases && upgrades:
@@ -76,9 +81,6 @@ func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clus
 }
 
 func validateRelabel(cluster *fleet.Cluster, strategy *api.UpdateStrategy, before, after fleet.Placement) error {
-	if !cluster.MidUpgrade() {
-		return nil
-	}
 	path := field.NewPath("metadata", "labels")
 	if releases(before, after) {
 		return forbid(path, "these labels would take the cluster out of strategy %q in the middle of an upgrade. %s", strategy.Name, howToRelease)

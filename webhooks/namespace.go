@@ -24,7 +24,7 @@ func (v namespaceValidator) ValidateUpdate(ctx context.Context, old, namespace *
 	placer, err := v.Live.Placer(ctx)
 	var pending []*fleet.Cluster
 	if err == nil {
-		pending, err = v.clustersMidUpgrade(ctx)
+		pending, err = v.pendingClusters(ctx)
 	}
 	if err != nil {
 		return admission.Warnings{"Sluice could not check whether these labels release a held cluster: " + err.Error()}, nil //nolint:nilerr // as when Sluice is down

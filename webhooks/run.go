@@ -45,9 +45,9 @@ func (v runValidator) ValidateCreate(ctx context.Context, run *api.UpdateRun) (a
 		return admission.Warnings{fmt.Sprintf("spec.strategyName: there is no UpdateStrategy %q. The run waits until there is.", run.Spec.StrategyName)}, nil
 	case run.State() != "":
 		return nil, nil // moved or restored: it is history, or it halts
-	case strategy.Spec.VersionSource == api.VersionSourceCluster && run.Spec.Upgrade.KubernetesVersion != "" && kubernetes.BumpTarget(run).IsZero():
+	case strategy.Spec.VersionSource.FollowsBumps() && run.Spec.Upgrade.KubernetesVersion != "" && kubernetes.BumpTarget(run).IsZero():
 		return nil, invalid("UpdateRun", run.Name, field.Forbidden(field.NewPath("spec", "upgrade", "type"),
-			fmt.Sprintf("strategy %q has versionSource Cluster, so only NodeImageOnly runs can be created. Bump the Clusters' spec.topology.version instead", strategy.Name)))
+			fmt.Sprintf("strategy %q has versionSource %s, so only NodeImageOnly runs can be created. Bump the Clusters' spec.topology.version instead", strategy.Name, strategy.Spec.VersionSource)))
 	}
 	return v.validateSkips(run, strategy, nil)
 }

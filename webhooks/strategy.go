@@ -37,7 +37,7 @@ func (v strategyValidator) ValidateUpdate(ctx context.Context, old, strategy *ap
 	}
 	if strategy.Spec.Enforcement == api.Observe {
 		if old.Spec.Enforcement != api.Observe {
-			return admission.Warnings{"With enforcement Observe, every bump that is held is released now, in no order."}, nil
+			return admission.Warnings{"With enforcement Observe, every bump that is held is released now, in no order. A request from Git is released when it is next applied."}, nil
 		}
 		return nil, nil
 	}
@@ -48,15 +48,23 @@ func (v strategyValidator) ValidateUpdate(ctx context.Context, old, strategy *ap
 		}
 	}
 	if equality.Semantic.DeepEqual(old.Spec.Stages, strategy.Spec.Stages) {
-		return nil, nil
+		return warningsOnLeavingGit(old, strategy), nil
 	}
-	return v.validateMoves(ctx, old, strategy)
+	warnings, err := v.validateMoves(ctx, old, strategy)
+	return append(warnings, warningsOnLeavingGit(old, strategy)...), err
+}
+
+func warningsOnLeavingGit(old, strategy *api.UpdateStrategy) admission.Warnings {
+	if old.Spec.VersionSource != api.VersionSourceGit || strategy.Spec.VersionSource == api.VersionSourceGit {
+		return nil
+	}
+	return admission.Warnings{fmt.Sprintf("The clusters' requests from Git no longer count. Their next apply is an ordinary write of the version, which versionSource %s may hold or refuse.", strategy.Spec.VersionSource)}
 }
 
 // validateMoves keeps an edit of the stages from taking a held bump past the stages and gates that it waits for.
 // A selector may have to be mended in mid-run, so a suspended strategy may make such a move.
 func (v strategyValidator) validateMoves(ctx context.Context, old, strategy *api.UpdateStrategy) (admission.Warnings, error) {
-	pending, err := v.clustersMidUpgrade(ctx)
+	pending, err := v.pendingClusters(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +73,8 @@ func (v strategyValidator) validateMoves(ctx context.Context, old, strategy *api
 	for _, cluster := range pending {
 		from, to := before.Place(&cluster.Identity), after.Place(&cluster.Identity)
 		// The edit may remove the cluster's old stage, or add its new one.
-		if cluster.Bumped() && (step.MovesEarlier(old, from, to) || step.MovesEarlier(strategy, from, to)) {
+		isHeld := cluster.Bumped() || cluster.HasRequestAhead()
+		if isHeld && (step.MovesEarlier(old, from, to) || step.MovesEarlier(strategy, from, to)) {
 			moved = append(moved, cluster.Key.String())
 		}
 	}
@@ -84,7 +93,7 @@ func (v strategyValidator) ValidateDelete(ctx context.Context, strategy *api.Upd
 
 // refuseRelease compares the places of the held clusters before and after a strategy is replaced, or removed if replacement is nil.
 func (v strategyValidator) refuseRelease(ctx context.Context, old, replacement *api.UpdateStrategy, change string) error {
-	pending, err := v.clustersMidUpgrade(ctx)
+	pending, err := v.pendingClusters(ctx)
 	if err != nil || len(pending) == 0 {
 		return err
 	}
@@ -105,7 +114,7 @@ func (v strategyValidator) refuseRelease(ctx context.Context, old, replacement *
 		}
 	}
 	if len(released) > 0 {
-		return fmt.Errorf("%s would release clusters that are in the middle of an upgrade: %s. %s", change, fleet.Names(released), howToRelease)
+		return fmt.Errorf("%s would release clusters that are bumped, or in the middle of an upgrade: %s. %s", change, fleet.Names(released), howToRelease)
 	}
 	return nil
 }

@@ -48,6 +48,8 @@ type Admission struct {
 
 // SetupWithManager registers every webhook.
 func (a *Admission) SetupWithManager(mgr ctrl.Manager) error {
+	mgr.GetWebhookServer().Register(requestPath, &admission.Webhook{Handler: requestRecorder{a}})
+	mgr.GetWebhookServer().Register(dryRunPath, &admission.Webhook{Handler: dryRunTrier{a, mgr.GetClient()}})
 	return errors.Join(
 		ctrl.NewWebhookManagedBy(mgr, &api.UpdateStrategy{}).WithValidator(strategyValidator{a}).Complete(),
 		ctrl.NewWebhookManagedBy(mgr, &api.UpdateRun{}).WithDefaulter(runAuditor{a}).WithValidator(runValidator{Admission: a}).Complete(),
@@ -78,8 +80,8 @@ func invalid(kind, name string, errs ...*field.Error) error {
 	return apierrors.NewInvalid(api.GroupVersion.WithKind(kind).GroupKind(), name, errs)
 }
 
-// clustersMidUpgrade returns the clusters that have a bump held or a step under way.
-func (a *Admission) clustersMidUpgrade(ctx context.Context) ([]*fleet.Cluster, error) {
+// pendingClusters returns the clusters that have a bump held, a step under way or a request for a later version.
+func (a *Admission) pendingClusters(ctx context.Context) ([]*fleet.Cluster, error) {
 	ctx, cancel := context.WithTimeout(ctx, slowReadTimeout)
 	defer cancel()
 	if !a.Clusters.WaitForSync(ctx) {
@@ -87,7 +89,7 @@ func (a *Admission) clustersMidUpgrade(ctx context.Context) ([]*fleet.Cluster, e
 	}
 	var pending []*fleet.Cluster
 	for _, cluster := range a.Clusters.All() {
-		if cluster.MidUpgrade() && !cluster.Deleting {
+		if (cluster.MidUpgrade() || cluster.HasRequestAhead()) && !cluster.Deleting {
 			pending = append(pending, cluster)
 		}
 	}
@@ -137,4 +139,4 @@ func (a *Admission) observeHealth(ctx context.Context, cluster *fleet.Cluster) *
 }
 
 // howToRelease names no cluster, since one edit may concern many.
-const howToRelease = "Let the upgrade finish, retrying it if it has failed; take a bump that has not begun back with kubectl sluice unbump; or release on purpose with the strategy's enforcement: Observe"
+const howToRelease = "Let the upgrade finish, retrying it if it has failed; take a bump that has not begun back, by a revert with versionSource Git and otherwise with kubectl sluice unbump; or release on purpose with the strategy's enforcement: Observe"

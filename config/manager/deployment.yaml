@@ -27,6 +27,9 @@ spec:
         args:
         - --leader-elect
         - --webhook-cert-dir=/var/run/secrets/sluice/serving-cert
+        # Settings for Azure are kept apart from the Deployment, which clusterctl upgrade makes anew.
+        envFrom:
+        - secretRef: {name: sluice-azure, optional: true}
         env:
         - name: POD_NAMESPACE
           valueFrom:

@@ -42,4 +42,3 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: sluice-metrics-scraper
-  namespace: sluice-system

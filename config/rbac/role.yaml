@@ -61,6 +61,7 @@ rules:
   verbs:
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - runtime.cluster.x-k8s.io
@@ -143,4 +144,5 @@ rules:
   - create
   - get
   - list
+  - patch
   - watch

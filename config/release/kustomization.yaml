@@ -4,6 +4,7 @@ kind: Kustomization
 
 resources:
 - ../default
+- cloud.yaml
 
 patches:
 - target:
@@ -12,3 +13,11 @@ patches:
 - target:
     kind: ExtensionConfig
   path: extensionconfig_patch.yaml
+# clusterctl delete removes a binding only if its name begins with the provider's namespace.
+# One that stayed would give its rights to whoever next made a ServiceAccount of that name.
+- target: {kind: ClusterRoleBinding, name: sluice-manager-rolebinding}
+  patch: |
+    - {op: replace, path: /metadata/name, value: "${SLUICE_NAMESPACE:=sluice-system}-sluice-manager"}
+- target: {kind: ClusterRoleBinding, name: sluice-metrics-auth-rolebinding}
+  patch: |
+    - {op: replace, path: /metadata/name, value: "${SLUICE_NAMESPACE:=sluice-system}-sluice-metrics-auth"}

@@ -14,19 +14,8 @@
 - op: add
   path: /spec/template/spec/containers/0/args/-
   value: --insecure-diagnostics=${CAPI_INSECURE_DIAGNOSTICS:=false}
-# CAPZ gives ASO the same three variables, so one setting chooses the cloud for both.
+# First, so that the Secret sluice-azure can override it.
 - op: add
-  path: /spec/template/spec/containers/0/env/-
+  path: /spec/template/spec/containers/0/envFrom/0
   value:
-    name: AZURE_AUTHORITY_HOST
-    value: ${AZURE_AUTHORITY_HOST:=""}
-- op: add
-  path: /spec/template/spec/containers/0/env/-
-  value:
-    name: AZURE_RESOURCE_MANAGER_ENDPOINT
-    value: ${AZURE_RESOURCE_MANAGER_ENDPOINT:=""}
-- op: add
-  path: /spec/template/spec/containers/0/env/-
-  value:
-    name: AZURE_RESOURCE_MANAGER_AUDIENCE
-    value: ${AZURE_RESOURCE_MANAGER_AUDIENCE:=""}
+    configMapRef: {name: sluice-cloud}

@@ -30,6 +30,25 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /mutate-cluster-version
+  failurePolicy: Fail
+  name: request.cluster.sluice.dev
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - UPDATE
+    resources:
+    - clusters
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /mutate-sluice-dev-v1alpha1-clusterupdate
   failurePolicy: Fail
   name: stamp.clusterupdate.sluice.dev
@@ -61,6 +80,34 @@ webhooks:
     - CREATE
     resources:
     - updateapprovals
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /try-dry-run
+  failurePolicy: Fail
+  name: try.sluice.dev
+  rules:
+  - apiGroups:
+    - sluice.dev
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1alpha1
+    - v1beta2
+    operations:
+    - UPDATE
+    resources:
+    - updatestrategies
+    - updateruns
+    - updateapprovals
+    - clusterupdates
+    - autoupgradeprofiles
+    - versioncatalogs
+    - nodepoolmigrations
+    - clusters
   sideEffects: None
 ---
 apiVersion: admissionregistration.k8s.io/v1

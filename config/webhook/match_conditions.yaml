@@ -12,6 +12,7 @@ webhooks:
   - name: bears-on-an-upgrade
     expression: >-
       object.spec.topology.version != oldObject.spec.topology.version ||
+      object.metadata.?labels != oldObject.metadata.?labels && oldObject.metadata.?annotations[?'sluice.dev/requested-version'].hasValue() ||
       (object.metadata.?labels != oldObject.metadata.?labels || object.spec.topology.classRef != oldObject.spec.topology.classRef) &&
       oldObject.?status.?initialization.?controlPlaneInitialized.orValue(false) &&
       !oldObject.?status.?conditions.orValue([]).exists(c,
@@ -35,12 +36,34 @@ webhooks:
   - name: relabelled
     expression: object.metadata.?labels != oldObject.metadata.?labels
 ---
-# An unquoted 1.30 is left to the CRD's schema, which refuses it more clearly than a failure to decode would.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: mutating-webhook-configuration
 webhooks:
+- name: request.cluster.sluice.dev
+  matchConditions:
+  - name: has-topology
+    expression: has(oldObject.spec) && has(oldObject.spec.topology) && has(object.spec) && has(object.spec.topology)
+  # A revert leaves the version as it is. It comes from the field's owner, or with a new manifest from kubectl apply.
+  - name: states-a-version
+    expression: >-
+      object.spec.topology.?version != oldObject.spec.topology.?version ||
+      object.metadata.?annotations[?'sluice.dev/requested-version'].hasValue() &&
+      object.metadata.?annotations[?'sluice.dev/requested-version'] != oldObject.metadata.?annotations[?'sluice.dev/requested-version'] ||
+      oldObject.metadata.?annotations[?'sluice.dev/requested-version'].hasValue() &&
+      (object.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'] !=
+        oldObject.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'] ||
+      object.metadata.?managedFields.orValue([]).exists(entry,
+        entry.?manager == request.options.?fieldManager && entry.?fieldsV1[?'f:spec'][?'f:topology'][?'f:version'].hasValue()))
+- name: try.sluice.dev
+  matchConditions:
+  - name: is-a-dry-run
+    expression: request.dryRun && request.options.?fieldManager.orValue('') != 'sluice-trial'
+  - name: may-be-invalid
+    expression: >-
+      object.kind == 'Cluster' ? object.?spec.?topology.?version != oldObject.?spec.?topology.?version : object.?spec != oldObject.?spec
+# An unquoted 1.30 is left to the CRD's schema, which refuses it more clearly than a failure to decode would.
 - name: audit.updaterun.sluice.dev
   matchConditions:
   - name: version-is-text

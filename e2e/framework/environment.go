@@ -89,7 +89,8 @@ func StartEnvironment(interruptible SpecContext) []byte {
 // JoinEnvironment connects one process to the environment in dir.
 func JoinEnvironment(dir []byte) {
 	if os.Getenv(kindVariable) != "" {
-		joinKind(string(dir))
+		JoinKind()
+		Expect(Env.PrepareNamespace(ctx, sandbox.DefaultNamespace)).To(Succeed())
 		return
 	}
 	s, err := sandbox.Connect(string(dir))

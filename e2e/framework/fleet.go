@@ -46,10 +46,14 @@ func Member(name, version string) Cluster {
 // NewFleet returns an empty fleet. Call it in an It, a BeforeEach or a BeforeAll.
 func NewFleet() *Fleet {
 	GinkgoHelper()
-	f := &Fleet{Name: "f" + rand.String(5), namespaces: map[string]string{}, crashes: sluiceCrashes()}
+	f := FleetNamed("f" + rand.String(5))
+	f.crashes = sluiceCrashes()
 	DeferCleanup(f.tearDown)
 	return f
 }
+
+// FleetNamed returns an empty fleet that the spec clears away itself.
+func FleetNamed(name string) *Fleet { return &Fleet{Name: name, namespaces: map[string]string{}} }
 
 // Named returns the full name of one of the fleet's objects.
 func (f *Fleet) Named(short string) string { return f.Name + "-" + short }
@@ -77,6 +81,9 @@ func (f *Fleet) Create(clusters ...Cluster) {
 	}
 	Expect(Env.CreateClusters(ctx, specs...)).To(Succeed())
 }
+
+// Add tells the fleet where one of its clusters is that Create did not make.
+func (f *Fleet) Add(cluster, namespace string) { f.namespaces[cluster] = namespace }
 
 // Cluster reads a Cluster.
 func (f *Fleet) Cluster(name string) *clusterv1.Cluster {

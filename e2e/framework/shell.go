@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 
 	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/capz-sluice/sluice/test/manual"
 )
 
 // Shell runs a script in bash, as a reader of the docs would, and expects every command to succeed.
@@ -16,4 +19,12 @@ func (u User) Shell(dir, script string) Result {
 	result := u.run("bash", "", []string{"-c", fmt.Sprintln(prelude) + script, "bash", dir, filepath.Dir(kubectlPath), os.Getenv("PATH")})
 	result.output()
 	return result
+}
+
+// Manual returns the section of a page in docs/ whose heading starts so.
+func Manual(page, heading string) manual.Section {
+	GinkgoHelper()
+	section := manual.SectionOf(string(must(os.ReadFile(filepath.Join(Root, "docs", page)))), heading)
+	Expect(section).NotTo(BeEmpty(), "%s has no section %q", page, heading)
+	return section
 }

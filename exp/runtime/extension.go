@@ -15,6 +15,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/records"
 	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/driver"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -136,7 +137,7 @@ func (e *Extension) situation(ctx context.Context, from *records.Reader, request
 	if known := e.Clusters.Get(identity.Key); known != nil {
 		cluster = *known
 	}
-	cluster.Identity, cluster.Desired = identity, version.Of(requested.Spec.Topology.Version)
+	cluster.Identity, cluster.Desired, cluster.Request = identity, version.Of(requested.Spec.Topology.Version), driver.Request(requested)
 
 	situation := &step.Situation{Member: fleet.Member{Cluster: &cluster}}
 	if e.Namespace != "" && requested.Namespace != e.Namespace {

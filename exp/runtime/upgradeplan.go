@@ -80,7 +80,7 @@ func (e *Extension) route(ctx context.Context, situation *step.Situation, from, 
 	if err != nil || !member.Placement.Enforced || from.Minor == to.Minor {
 		return route, err
 	}
-	route.EveryWave = situation.Strategy.Spec.VersionSource == api.VersionSourceCluster
+	route.EveryWave = !situation.Strategy.Spec.VersionSource.SluiceWrites()
 	for i := range situation.Runs {
 		run := &situation.Runs[i]
 		if waves := kubernetes.PinnedWaves(&run.Status); run.Status.Phase != api.RunCompleted && len(waves) > 0 && waves[len(waves)-1] == to {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/kustomize/api/filters/imagetag"
@@ -15,9 +16,10 @@ import (
 )
 
 const (
-	componentsFile = "runtime-extension-components.yaml"
-	monitoringFile = "monitoring.yaml"
-	metadataFile   = "metadata.yaml"
+	componentsFile         = "runtime-extension-components.yaml"
+	monitoringFile         = "monitoring.yaml"
+	monitoringTemplateFile = "monitoring-template.yaml"
+	metadataFile           = "metadata.yaml"
 	// sourceImage is the image that config/manager names.
 	sourceImage = "ghcr.io/capz-sluice/sluice"
 )
@@ -42,8 +44,12 @@ func (r release) manifests() (files, error) {
 			return nil, err
 		}
 	}
+	all[monitoringTemplateFile] = []byte(asTemplate.Replace(string(all[monitoringFile])))
 	return all, nil
 }
+
+// asTemplate lets clusterctl choose the namespace, and keeps it from Prometheus's and Grafana's own variables.
+var asTemplate = strings.NewReplacer("$", "$$", "namespace: sluice-system", "namespace: ${SLUICE_NAMESPACE:=sluice-system}")
 
 func (r release) kustomize(dir string) ([]byte, error) {
 	options := krusty.MakeDefaultOptions()

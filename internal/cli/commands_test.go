@@ -217,6 +217,19 @@ func TestUnbump(t *testing.T) {
 	}
 }
 
+func TestRequestsFromGit(t *testing.T) {
+	w := newWorld(t, strings.Replace(shopStrategy, "versionSource: UpdateRun", "versionSource: Git", 1),
+		aks{name: "dev-1", version: "v1.33.8", request: "v1.34.6"}, aks{name: "eu-1", version: "v1.33.8", request: "v1.3.8"},
+		aks{name: "ahead", version: "v1.33.8", request: "v1.34.6", ungoverned: true}, aks{name: "behind", version: "v1.34.6", request: "v1.33.8", ungoverned: true})
+	w.reconcile()
+	w.show("why shop/eu-1")
+	w.show("why shop/ahead")
+	w.show("why shop/behind")
+	w.show("doctor --uninstall")
+	w.show("unbump shop/dev-1")
+	w.golden()
+}
+
 func TestABreakGlassSaysWhenItNeedsABump(t *testing.T) {
 	bumps := strings.Replace(shopStrategy, "versionSource: UpdateRun", "versionSource: Cluster", 1)
 	g, w := NewWithT(t), newWorld(t, bumps, aks{name: "eu-1", version: "v1.33.8"}, aks{name: "eu-2", version: "v1.33.8", desired: "v1.34.6"})

@@ -77,3 +77,19 @@ func TestDoctor(t *testing.T) {
 	w.show("doctor")
 	w.golden()
 }
+
+func TestDoctorBeforeAMove(t *testing.T) {
+	w, ctx := newWorld(t, oneStage, aks{name: "dev-1", version: "v1.34.6"}), t.Context()
+	credential := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "aso-credential"}}
+	w.check(w.Create(ctx, credential))
+	w.show("doctor --move")
+
+	credential.Labels = map[string]string{"clusterctl.cluster.x-k8s.io/move": ""}
+	w.check(w.Update(ctx, credential))
+	w.do("suspend --strategy shop")
+	w.show("doctor --move")
+
+	w.deny("PartialObjectMetadata", forbidden("secrets"))
+	w.show("doctor --move")
+	w.golden()
+}

@@ -22,6 +22,8 @@ type aks struct {
 	namespace string
 	// version is that of the control plane. The pool and the topology follow it, unless they have their own.
 	version, pool, desired string
+	// request is what Git asks for.
+	request string
 	// upgrading and azureError are about the pool.
 	upgrading                   bool
 	azureError                  string
@@ -46,6 +48,9 @@ func (a aks) objects() []client.Object {
 	cluster.UID, cluster.Labels = types.UID(a.name), map[string]string{"fleet": "shop", api.GroupLabel: cmp.Or(a.group, strings.TrimRight(a.name, "-0123456789"))}
 	if a.ungoverned {
 		cluster.Labels = nil
+	}
+	if a.request != "" {
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, api.RequestedVersionAnnotation, a.request)
 	}
 	cluster.Spec.Paused = &a.paused
 	cluster.Spec.Topology = clusterv1.Topology{ClassRef: clusterv1.ClusterClassRef{Namespace: namespace, Name: "aks"}, Version: cmp.Or(a.desired, a.version)}

@@ -35,7 +35,7 @@ type Reader interface {
 	// It is asked about the kinds of all drivers, and returns nothing for those that it does not read.
 	Affected(ctx context.Context, from Source, changed client.Object, known iter.Seq[*fleet.Cluster]) []fleet.Key
 
-	// Describe completes a description that has only what is true of every kind: the identity, Paused, Deleting and Accepted.
+	// Describe completes a description that has only what is true of every kind: the identity, Paused, Deleting, Accepted and Request.
 	// A missing object is not an error: it makes the description Incomplete.
 	Describe(ctx context.Context, from Source, cluster *clusterv1.Cluster, namespace *corev1.Namespace, into *fleet.Cluster) error
 	// NoteError adds to a description the Azure error that a watch event's object shows, if any.
@@ -49,8 +49,10 @@ type Reader interface {
 type Writer interface {
 	// SetVersion asks for a version. The cluster's next description has it as Desired.
 	SetVersion(ctx context.Context, c client.Client, cluster *fleet.Cluster, to version.Version) error
-	// Unbump takes back a request for a version that the control plane has not been handed yet.
+	// Unbump sets back a version that the control plane has not been handed yet. It also finishes an Unbump that was interrupted.
 	Unbump(ctx context.Context, live client.Client, bumped *fleet.Cluster) error
+	// Withdraw replaces the cluster's Request with one for the version that its control plane has been handed.
+	Withdraw(ctx context.Context, c client.Client, cluster *fleet.Cluster) error
 	// AddPool adds a copy of a pool. It returns a conflict if the pools have changed since they were read.
 	AddPool(ctx context.Context, c client.Client, pools *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error
 	// RemovePool removes a pool. It returns a conflict if the pools have changed since they were read.

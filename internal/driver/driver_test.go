@@ -90,6 +90,10 @@ func (directDriver) AddPool(ctx context.Context, c client.Client, pools *nodepoo
 	return c.Create(ctx, machinePool(pools.Cluster, addition.To.Name))
 }
 
+func (directDriver) Withdraw(context.Context, client.Client, *fleet.Cluster) error {
+	return errors.ErrUnsupported
+}
+
 func (directDriver) RemovePool(ctx context.Context, c client.Client, pools *nodepool.Topology, name string) error {
 	return c.Delete(ctx, machinePool(pools.Cluster, name))
 }

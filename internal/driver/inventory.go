@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -33,51 +32,14 @@ type Inventory struct {
 	updating    sync.Mutex
 	subscribers []Subscriber
 
-	mu       sync.RWMutex
-	clusters map[fleet.Key]*fleet.Cluster
+	mu           sync.RWMutex
+	clusters     map[fleet.Key]*fleet.Cluster
+	missingKinds []string
 }
 
 // NewInventory returns an inventory to add to the manager.
 func (r Registry) NewInventory(objects cache.Cache) *Inventory {
 	return &Inventory{drivers: r, cache: objects, synced: make(chan struct{}), clusters: map[fleet.Key]*fleet.Cluster{}}
-}
-
-// NeedLeaderElection is false, since the hooks read the inventory on every replica.
-func (*Inventory) NeedLeaderElection() bool { return false }
-
-// Start fills the inventory, and keeps it current until the context ends.
-func (i *Inventory) Start(ctx context.Context) error {
-	err := i.cache.IndexField(ctx, &clusterv1.MachinePool{}, clusterNameIndex, func(object client.Object) []string {
-		return []string{object.(*clusterv1.MachinePool).Spec.ClusterName}
-	})
-	if err != nil {
-		return fmt.Errorf("indexing MachinePools: %w", err)
-	}
-	var informers []cache.Informer
-	for _, kind := range i.drivers.kinds() {
-		informer, err := i.cache.GetInformer(ctx, kind.Object)
-		if err != nil {
-			return fmt.Errorf("watching %T; are CAPI, CAPZ and ASO's containerservice CRDs installed? %w", kind.Object, err)
-		}
-		informers = append(informers, informer)
-	}
-	var delivered []toolscache.InformerSynced
-	for _, informer := range informers {
-		registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-			AddFunc:    func(object any) { i.changed(ctx, object) },
-			UpdateFunc: func(_, object any) { i.changed(ctx, object) },
-			DeleteFunc: func(object any) { i.changed(ctx, object) },
-		})
-		if err != nil {
-			return err
-		}
-		delivered = append(delivered, registration.HasSynced)
-	}
-	if toolscache.WaitForCacheSync(ctx.Done(), delivered...) {
-		close(i.synced)
-	}
-	<-ctx.Done()
-	return nil
 }
 
 // Synced reports whether the inventory has every cluster.

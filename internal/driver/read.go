@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -37,6 +38,11 @@ func identity(cluster *clusterv1.Cluster, namespace *corev1.Namespace, unsupport
 // Paused reports whether CAPI leaves the Cluster alone, as it does during a move.
 func Paused(cluster *clusterv1.Cluster) bool {
 	return ptr.Deref(cluster.Spec.Paused, false) || metav1.HasAnnotation(cluster.ObjectMeta, clusterv1.PausedAnnotation)
+}
+
+// Request returns the version that admission has recorded for a Cluster, or zero.
+func Request(cluster *clusterv1.Cluster) version.Version {
+	return version.Of(cluster.Annotations[api.RequestedVersionAnnotation])
 }
 
 // Read describes one cluster. It returns nil if the Cluster does not exist.
@@ -83,6 +89,7 @@ func (r Registry) describe(ctx context.Context, from Source, key fleet.Key) (*fl
 		Paused:   Paused(cluster),
 		Deleting: !cluster.DeletionTimestamp.IsZero(),
 		Accepted: fleet.AcceptedBy(cluster.Annotations),
+		Request:  Request(cluster),
 	}
 	if driver == nil {
 		// The cluster is still shown, with the only version that can be known without a driver.

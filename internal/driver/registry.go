@@ -92,6 +92,15 @@ func (r Registry) Unbump(ctx context.Context, live client.Client, bumped *fleet.
 	return writer.Unbump(ctx, live, bumped)
 }
 
+// Withdraw calls the cluster's Writer.
+func (r Registry) Withdraw(ctx context.Context, c client.Client, cluster *fleet.Cluster) error {
+	writer, err := r.writerOf(ctx, c, cluster.Key)
+	if err != nil {
+		return err
+	}
+	return writer.Withdraw(ctx, c, cluster)
+}
+
 // AddPool calls the cluster's Writer.
 func (r Registry) AddPool(ctx context.Context, c client.Client, pools *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error {
 	writer, err := r.writerOf(ctx, c, pools.Cluster)

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,7 +19,7 @@ const clusterNameIndex = "spec.clusterName"
 // Source looks objects up: live, in the manager's cache, or in lists read beforehand.
 // What it returns may be shared with a cache, and must not be changed.
 type Source interface {
-	// Get is false if the object does not exist.
+	// Get is false if the object, or its kind, does not exist.
 	Get(ctx context.Context, key client.ObjectKey, into client.Object) (found bool, err error)
 	// MachinePools returns those of one cluster.
 	MachinePools(ctx context.Context, cluster fleet.Key) ([]clusterv1.MachinePool, error)
@@ -32,7 +33,7 @@ type readerSource struct {
 
 func (s readerSource) Get(ctx context.Context, key client.ObjectKey, into client.Object) (bool, error) {
 	err := s.Reader.Get(ctx, key, into, client.UnsafeDisableDeepCopyOption(s.cached))
-	if apierrors.IsNotFound(err) {
+	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
 		return false, nil
 	}
 	return err == nil, err

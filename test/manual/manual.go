@@ -1,4 +1,4 @@
-// Package manual finds the YAML in the docs, so that tests can validate it.
+// Package manual finds the YAML and the commands in the docs, so that tests can validate the one and run the other.
 package manual
 
 import (
@@ -59,8 +59,7 @@ func Blocks(root string) ([]Block, error) {
 
 func blocksOf(path, page string) (blocks []Block) {
 	for _, at := range fenced.FindAllStringSubmatchIndex(page, -1) {
-		indent, indented := page[at[2]:at[3]], page[at[4]:at[5]]
-		text := strings.ReplaceAll("\n"+indented, "\n"+indent, "\n")[1:]
+		text := dedent(page[at[4]:at[5]], page[at[2]:at[3]])
 		place := fmt.Sprintf("%s:%d", path, strings.Count(page[:at[4]], "\n"))
 		blocks = append(blocks, Block{Place: place, Subject: subjectOf(text), YAML: text})
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -128,7 +129,18 @@ func (*informer) HasSynced() bool { return true }
 func (*laggingCache) WaitForCacheSync(context.Context) bool { return true }
 
 func (c *laggingCache) GetInformer(_ context.Context, object client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
-	return c.informerFor(c.manager.server.kindOf(object)), nil
+	k := c.manager.server.kindOf(object)
+	if err := c.checkInstalled(k); err != nil {
+		return nil, err
+	}
+	return c.informerFor(k), nil
+}
+
+func (c *laggingCache) checkInstalled(k *kind) error {
+	if isMissing := c.manager.options.IsMissing; isMissing != nil && isMissing(k.Kind) {
+		return &meta.NoKindMatchError{GroupKind: k.GroupKind()}
+	}
+	return nil
 }
 
 func (c *laggingCache) IndexField(_ context.Context, object client.Object, field string, values client.IndexerFunc) error {
@@ -142,6 +154,9 @@ func (c *laggingCache) IndexField(_ context.Context, object client.Object, field
 
 func (c *laggingCache) Get(_ context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
 	k := c.manager.server.kindOf(into)
+	if err := c.checkInstalled(k); err != nil {
+		return err
+	}
 	return c.informerFor(k).store().read(k, key, into, sharesObjects((&client.GetOptions{}).ApplyOptions(options).UnsafeDisableDeepCopy))
 }
 

@@ -22,6 +22,8 @@ type Client struct {
 	client.Client
 	// Intercept may be nil. It does not see dry runs.
 	Intercept Interceptor
+	// FieldManager is named in each write, if it is set.
+	FieldManager string
 
 	server *Server
 	user   authenticationv1.UserInfo
@@ -168,7 +170,7 @@ func (c *Client) write(ctx context.Context, object client.Object, dryRun []strin
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	r := &request{kind: c.server.kindOf(object), user: c.user, dryRun: len(dryRun) > 0}
+	r := &request{kind: c.server.kindOf(object), user: c.user, dryRun: len(dryRun) > 0, fieldManager: c.FieldManager}
 	send := func() error {
 		r.Old = c.server.store(r.kind).get(client.ObjectKeyFromObject(object))
 		return do(r)

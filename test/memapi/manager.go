@@ -29,9 +29,11 @@ type ManagerOptions struct {
 	Client    *Client
 	Transform toolscache.TransformFunc
 	// Lag is how much later than usual the watch of a kind delivers a change that is made now.
-	Lag      func(kind string) time.Duration
-	Logger   logr.Logger
-	Recorder events.EventRecorder
+	Lag func(kind string) time.Duration
+	// IsMissing, if it is set, says whether the CRD of a kind is not installed.
+	IsMissing func(kind string) bool
+	Logger    logr.Logger
+	Recorder  events.EventRecorder
 }
 
 // Manager is one process with controllers and webhooks. It starts with a fresh cache. The methods that it does not define panic.

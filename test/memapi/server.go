@@ -239,6 +239,8 @@ type request struct {
 	operation admissionv1.Operation
 	// status is true for a write to the status subresource, which no webhook sees.
 	status, dryRun bool
+	// fieldManager is passed on to admission. The server keeps no managed fields.
+	fieldManager string
 }
 
 func (s *Server) create(ctx context.Context, r *request) error {

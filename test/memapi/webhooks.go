@@ -2,6 +2,7 @@ package memapi
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -88,7 +89,9 @@ func (h *registration) matches(r *request) (bool, error) {
 	if len(h.conditions) == 0 {
 		return true, nil
 	}
-	variables := map[string]any{"request": map[string]any{"operation": string(r.operation), "userInfo": map[string]any{"username": r.user.Username}}}
+	variables := map[string]any{"request": map[string]any{
+		"operation": string(r.operation), "userInfo": map[string]any{"username": r.user.Username}, "dryRun": r.dryRun, "options": r.options(),
+	}}
 	for name, object := range map[string]client.Object{"object": r.New, "oldObject": r.Old} {
 		var err error
 		if variables[name] = nil; object != nil {
@@ -103,6 +106,13 @@ func (h *registration) matches(r *request) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+func (r *request) options() map[string]string {
+	if r.fieldManager == "" {
+		return map[string]string{}
+	}
+	return map[string]string{"fieldManager": r.fieldManager}
 }
 
 func (s *Server) callWebhooks(ctx context.Context, r *request, mutating bool) error {
@@ -151,14 +161,15 @@ func (s *Server) call(ctx context.Context, hook *registration, r *request) (*adm
 		Kind: metav1.GroupVersionKind(r.kind.GroupVersionKind), Name: r.Object().GetName(), Namespace: r.Object().GetNamespace(),
 		Operation: r.operation, UserInfo: r.user, DryRun: &r.dryRun,
 	}
-	var newErr, oldErr error
+	var newErr, oldErr, optionsErr error
+	review.Options.Raw, optionsErr = json.Marshal(r.options())
 	if r.New != nil {
 		review.Object.Raw, newErr = r.kind.encode(r.New)
 	}
 	if r.Old != nil {
 		review.OldObject.Raw, oldErr = r.kind.encode(r.Old)
 	}
-	if err := errors.Join(newErr, oldErr); err != nil {
+	if err := errors.Join(newErr, oldErr, optionsErr); err != nil {
 		return nil, err
 	}
 	return new(handler.Handle(ctx, admission.Request{AdmissionRequest: review})), nil

@@ -45,6 +45,8 @@ type cluster struct {
 	nodesDownSince                  time.Time
 	// strayPool is the version of a pool that was made in Azure, or zero.
 	strayPool judge.Version
+	// committed is what Git has for it, where the strategy has versionSource Git.
+	committed judge.Version
 }
 
 // part is a control plane or a pool.

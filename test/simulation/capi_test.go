@@ -60,7 +60,7 @@ type upgradePlan struct {
 var errWaiting = errors.New("waiting")
 
 func (c *cluster) desired() judge.Version { return judge.VersionOf(c.object().Spec.Topology.Version) }
-func (c *cluster) isHeld() bool           { return c.desired() > c.controlPlane.asked && !c.isBusy() }
+func (c *cluster) isHeld() bool           { return c.goal() > c.controlPlane.asked && !c.isBusy() }
 
 func (c *cluster) isPaused() bool {
 	paused := c.object().Spec.Paused

@@ -136,6 +136,13 @@ var mutants = []mutant{
 	{rule: "a Pending permit cannot be deleted", byStory: true, edits: edits(returns(inStep, "isInert", "true"))},
 	{rule: "a failed permit that holds a step cannot be deleted", edits: edits(returns(inStep, "carriesFailure", "false"))},
 
+	// Requests from Git.
+	{rule: "a revert stops a Pending permit", story: "a revert stops a Pending permit, and its version is set back", edits: edits(
+		never(inStep, "asked.Less(VersionOf(permit))"), returns(inStep, "SetsBack", "false, 0"),
+	)},
+	{rule: "a cluster waits unbumped", story: "bumps that were held before the switch to Git are thawed, and still taken", byStory: true, edits: edits(returns(inStep, "SetsBack", "false, 0"))},
+	{rule: "a revert counts", story: "a revert takes back what has not begun, and reports the rest", edits: edits(returns(inWebhooks, "onlyTakesOverFields", "true"))},
+
 	// Explained, and progress.
 	{rule: "deleting permits brings no failure back", story: "a later run counts no failure that was cured", edits: edits(returns(inStep, "failureCuredBy", "nil"))},
 	{rule: "the warnings about a held cluster's size are true", edits: edits(returns(inStep, "ValidateTopologyEdit", "nil, nil"))},

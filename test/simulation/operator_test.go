@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -80,11 +81,11 @@ func (w *world) bumpStage(run *api.UpdateRun) {
 	for _, c := range w.allClusters() {
 		switch {
 		case !w.isInStageOf(run, c) || c.controlPlane.asked >= wave:
-		case c.isHeld() && !w.hasRunTo(c.desired(), run):
+		case c.isHeld() && !w.hasRunTo(c.goal(), run):
 			w.clearBump(c)
-		case c.desired() == c.controlPlane.asked && len(c.topology.pending) == 0:
+		case c.goal() == c.controlPlane.asked && len(c.topology.pending) == 0:
 			to := wave
-			if w.fleet.listed {
+			if w.fleet.listed && !w.fleet.git {
 				to = min(to, c.nextVersion())
 			}
 			w.advised("bump "+c.name+" "+to.String(), bump{cluster: c.name, to: to.String()})
@@ -94,11 +95,11 @@ func (w *world) bumpStage(run *api.UpdateRun) {
 
 // clearBump does what the UpdateMember of a bump with no run advises: it undoes the skip that holds it, or takes it back.
 func (w *world) clearBump(c *cluster) {
-	if m := memapi.Find[*api.UpdateMember](w.api, c.key()); m == nil || m.Status.Versions.Desired != api.Version(c.desired().String()) {
+	if m := memapi.Find[*api.UpdateMember](w.api, c.key()); m == nil || cmp.Or(m.Status.Versions.Requested, m.Status.Versions.Desired) != api.Version(c.goal().String()) {
 		return // Sluice has yet to see the bump
 	}
 	for _, run := range memapi.All[*api.UpdateRun](w.api) {
-		if len(run.Spec.Skip) > 0 && judge.VersionOf(run.Spec.Upgrade.KubernetesVersion) == c.desired() && w.advised("unskip "+run.Name, unskip{run.Name}) {
+		if len(run.Spec.Skip) > 0 && judge.VersionOf(run.Spec.Upgrade.KubernetesVersion) == c.goal() && w.advised("unskip "+run.Name, unskip{run.Name}) {
 			return
 		}
 	}
@@ -293,6 +294,8 @@ func (w *world) unfinishedOn(c *cluster) string {
 		return "a cluster is in the middle of a step"
 	case !c.isHeld():
 		return ""
+	case !governed && c.desired() == c.controlPlane.asked:
+		return "" // its request holds it, since it once had a strategy
 	case !governed:
 		return "a cluster that no strategy selects is not upgraded"
 	}

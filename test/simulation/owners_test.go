@@ -50,8 +50,8 @@ func (c *cluster) nextVersion() judge.Version {
 		return at
 	}
 	limit := offered[len(offered)-1]
-	if c.desired() > at {
-		limit = c.desired()
+	if c.goal() > at {
+		limit = c.goal()
 	}
 	for _, v := range slices.Backward(offered) {
 		if v <= limit && v.Minor() <= at.Minor()+1 {
@@ -68,6 +68,13 @@ type bump struct {
 }
 
 func (a bump) on(w *world) error {
+	if !a.all && w.fleet.git {
+		c, err := w.cluster(a.cluster)
+		if err != nil {
+			return err
+		}
+		return w.commit(c, judge.VersionOf(a.to))
+	}
 	if !a.all {
 		return w.editCluster(a.cluster, func(o *clusterv1.Cluster) { o.Spec.Topology.Version = a.to })
 	}
@@ -100,6 +107,9 @@ func (a unbump) on(w *world) error {
 	c, err := w.cluster(a.cluster)
 	if err != nil {
 		return err
+	}
+	if w.fleet.git {
+		return w.commit(c, c.controlPlane.asked)
 	}
 	const annotation = clusterv1.ClusterTopologyUnsafeUpdateVersionAnnotation
 	if c.topology.read != nil && c.object().Labels[fleetLabel] == noFleet {
@@ -240,5 +250,6 @@ func (a editPendingHooks) on(w *world) error {
 	} else {
 		t.setPending(slices.DeleteFunc(t.pending, func(hook string) bool { return hook == afterControlPlane }))
 	}
+	c.topology.wake(0)
 	return nil
 }

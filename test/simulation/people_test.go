@@ -244,7 +244,7 @@ func (a breakGlass) on(w *world) error {
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: c.name + "-glass-"},
 		Spec:       api.ClusterUpdateSpec{ClusterName: c.name, Upgrade: api.Step{KubernetesVersion: api.Version(to)}, Reason: "it cannot wait"},
 	})
-	if err == nil && w.fleet.bumps && c.desired() == c.controlPlane.asked {
+	if err == nil && w.fleet.bumps && !w.fleet.git && c.desired() == c.controlPlane.asked {
 		return bump{cluster: c.name, to: to}.on(w)
 	}
 	return err

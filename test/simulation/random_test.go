@@ -85,6 +85,7 @@ func (a *author) moment() moment {
 func (a *author) inventFleet() {
 	f := &a.fleet
 	f.bumps, f.spread, f.listed, f.prune, f.weather, f.attentive = a.oneIn(2), a.oneIn(4), a.oneIn(8), a.oneIn(8), a.oneIn(3), a.oneIn(2)
+	f.git = f.bumps && a.oneIn(2)
 	if a.oneIn(4) {
 		f.budget = 1
 	}
@@ -182,6 +183,10 @@ func (a *author) moreUpgrades() [][]step {
 		{{do: addProfile{channel: oneOf[api.Channel](a, "NodeImage", "Patch", "Rapid"), priority: a.priority()}}, {do: releaseImage{}}},
 		{{do: migrate{a.cluster()}}, {after: a.minutes(8), do: remove{kind: migrations}}},
 		{{do: bump{cluster: a.cluster(), to: a.version()}}},
+	}
+	if a.fleet.git {
+		takeBack := revert{cluster: a.cluster(), all: a.oneIn(2)}
+		choices = append(choices, []step{{do: takeBack}, {do: a.upgrade()}}, []step{{when: permitPending, do: takeBack}, {after: a.minutes(9), do: a.upgrade()}})
 	}
 	if a.fleet.bumps {
 		return append(choices,

@@ -33,8 +33,8 @@ type step struct {
 type act interface{ on(w *world) error }
 
 type scenario struct {
-	// bumps is versionSource Cluster.
-	bumps bool
+	// bumps is versionSource Cluster, or Git if git is set too.
+	bumps, git bool
 	// strategies all have the same spec. Left out, there is one named fleet.
 	strategies []string
 	stages     []stage
@@ -108,7 +108,9 @@ func (s *scenario) strategy(name string) *api.UpdateStrategy {
 		VersionSource: api.VersionSourceUpdateRun, ClusterTimeout: api.DurationOf(clusterTimeout),
 		ClusterSelector: metav1.LabelSelector{MatchLabels: map[string]string{fleetLabel: name}},
 	}
-	if s.bumps {
+	if s.git {
+		spec.VersionSource = api.VersionSourceGit
+	} else if s.bumps {
 		spec.VersionSource = api.VersionSourceCluster
 	}
 	if s.budget > 0 {

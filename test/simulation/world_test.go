@@ -143,6 +143,9 @@ func (w *world) populate() {
 func (w *world) everyMinute() {
 	w.loop.After(time.Minute+time.Microsecond, func() {
 		w.judge.Tick()
+		if time.Now().Minute()%5 == 0 {
+			w.applyAgain()
+		}
 		if w.fleet.attentive || w.faults.over {
 			w.followAdvice()
 		}

@@ -27,6 +27,10 @@ spec:
     - jsonPath: .status.versions.current
       name: Version
       type: string
+    - jsonPath: .status.versions.requested
+      name: Requested
+      priority: 1
+      type: string
     - jsonPath: .status.support.status
       name: Support
       type: string
@@ -386,7 +390,8 @@ spec:
                     pattern: ^v?1\.(0|[1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,3})$
                     type: string
                   desired:
-                    description: Desired is spec.topology.version, where that is another.
+                    description: Desired is the version that the cluster is bumped
+                      to, where that is another.
                     maxLength: 16
                     pattern: ^v?1\.(0|[1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,3})$
                     type: string
@@ -414,6 +419,13 @@ spec:
                     maxItems: 100
                     type: array
                     x-kubernetes-list-type: atomic
+                  requested:
+                    description: Requested is what Git asks for with versionSource
+                      Git, where spec.topology.version is another. It may be below
+                      Current.
+                    maxLength: 16
+                    pattern: ^v?1\.(0|[1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,3})$
+                    type: string
                 type: object
             type: object
         type: object

@@ -1557,11 +1557,13 @@ spec:
                 description: Suspend starts nothing new.
                 type: boolean
               versionSource:
-                description: VersionSource is UpdateRun if Sluice writes the Clusters'
-                  versions, or Cluster if Git or a person does.
+                description: |-
+                  VersionSource is UpdateRun if runs choose the Clusters' versions. With Git, a write of a Cluster's version asks for it,
+                  and Sluice makes the change at the cluster's turn. With Cluster, the write goes through, and the hooks hold the upgrade.
                 enum:
                 - UpdateRun
                 - Cluster
+                - Git
                 type: string
             required:
             - clusterSelector

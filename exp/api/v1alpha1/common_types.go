@@ -36,6 +36,8 @@ const (
 	NotifiedAnnotation = "sluice.dev/notified"
 	// RestoredByAnnotation names who recreated a permit from a copy. Such a permit starts no step.
 	RestoredByAnnotation = "sluice.dev/restored-by"
+	// RequestedVersionAnnotation, on a Cluster, is the version that Git asks for, while spec.topology.version is another.
+	RequestedVersionAnnotation = "sluice.dev/requested-version"
 	// AcceptFindingsAnnotation lists the findings that do not block on one Cluster, or on the one object that they name.
 	AcceptFindingsAnnotation = "sluice.dev/accept-findings"
 )

@@ -11,6 +11,7 @@ const (
 	ReasonInvalidStrategy         Reason = "InvalidStrategy"
 	ReasonTooManyClusters         Reason = "TooManyClusters"
 	ReasonExtensionNotReady       Reason = "ExtensionNotReady"
+	ReasonKindsMissing            Reason = "KindsMissing"
 	ReasonStrategyNotFound        Reason = "StrategyNotFound"
 	ReasonWrongVersionSource      Reason = "WrongVersionSource"
 	ReasonUnknownVersion          Reason = "UnknownVersion"
@@ -65,6 +66,7 @@ const (
 	ReasonDrifted             Reason = "Drifted"
 	ReasonPoolBehind          Reason = "PoolBehind"
 	ReasonBumpPending         Reason = "BumpPending"
+	ReasonRequestTooLow       Reason = "RequestTooLow"
 	ReasonBlockingFinding     Reason = "BlockingFinding"
 	ReasonPermitRefused       Reason = "PermitRefused"
 	ReasonWindowClosed        Reason = "WindowClosed"
@@ -77,6 +79,7 @@ const (
 const (
 	ReasonWaitingForClusterAPI  Reason = "WaitingForClusterAPI"
 	ReasonVersionWriteRefused   Reason = "VersionWriteRefused"
+	ReasonRequestWithdrawn      Reason = "RequestWithdrawn"
 	ReasonHookNotCalled         Reason = "HookNotCalled"
 	ReasonExpired               Reason = "Expired"
 	ReasonUpgradingControlPlane Reason = "UpgradingControlPlane"

@@ -63,9 +63,12 @@ type MemberVersions struct {
 	// Current is the oldest among the control plane and the pools.
 	// +optional
 	Current Version `json:"current,omitempty"`
-	// Desired is spec.topology.version, where that is another.
+	// Desired is the version that the cluster is bumped to, where that is another.
 	// +optional
 	Desired Version `json:"desired,omitempty"`
+	// Requested is what Git asks for with versionSource Git, where spec.topology.version is another. It may be below Current.
+	// +optional
+	Requested Version `json:"requested,omitempty"`
 	// ControlPlane and Pools are as ASO last read them from Azure.
 	// +optional
 	ControlPlane Version `json:"controlPlane,omitempty"`
@@ -160,6 +163,7 @@ func (e *Explanation) Cause() Cause {
 // +kubebuilder:printcolumn:name="Strategy",type=string,JSONPath=`.status.strategies[0]`
 // +kubebuilder:printcolumn:name="Stage",type=string,JSONPath=`.status.stageName`
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.versions.current`
+// +kubebuilder:printcolumn:name="Requested",type=string,priority=1,JSONPath=`.status.versions.requested`
 // +kubebuilder:printcolumn:name="Support",type=string,JSONPath=`.status.support.status`
 // +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.state`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.cause.reason`

@@ -19,14 +19,23 @@ const (
 )
 
 // VersionSource says who writes a Cluster's spec.topology.version.
-// +kubebuilder:validation:Enum=UpdateRun;Cluster
+// +kubebuilder:validation:Enum=UpdateRun;Cluster;Git
 type VersionSource string
 
 // The version sources.
 const (
 	VersionSourceUpdateRun VersionSource = "UpdateRun"
 	VersionSourceCluster   VersionSource = "Cluster"
+	VersionSourceGit       VersionSource = "Git"
 )
+
+// FollowsBumps reports whether each Cluster says which version it is to have. Sluice then makes the runs.
+func (s VersionSource) FollowsBumps() bool { return s == VersionSourceCluster || s == VersionSourceGit }
+
+// SluiceWrites reports whether Sluice writes a Cluster's version at its turn.
+func (s VersionSource) SluiceWrites() bool {
+	return s == VersionSourceUpdateRun || s == VersionSourceGit
+}
 
 // Enforcement says whether a strategy holds and starts upgrades, or only reports.
 // +kubebuilder:validation:Enum=Enforce;Observe
@@ -45,7 +54,8 @@ type FindingName string
 
 // UpdateStrategySpec says which clusters are governed, and in what order they upgrade.
 type UpdateStrategySpec struct {
-	// VersionSource is UpdateRun if Sluice writes the Clusters' versions, or Cluster if Git or a person does.
+	// VersionSource is UpdateRun if runs choose the Clusters' versions. With Git, a write of a Cluster's version asks for it,
+	// and Sluice makes the change at the cluster's turn. With Cluster, the write goes through, and the hooks hold the upgrade.
 	VersionSource VersionSource `json:"versionSource"`
 	// ClusterSelector selects the governed Clusters. {} selects all.
 	ClusterSelector metav1.LabelSelector `json:"clusterSelector"`

@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/internal/cli/command"
@@ -42,14 +44,21 @@ func result(verdict Verdict, format string, args ...any) Result {
 
 // examination is what the checks share.
 type examination struct {
-	live client.Client
-	now  time.Time
+	live  client.Client
+	clock clock.Clock
+	now   time.Time
 	// state is nil if it could not be read, and loadErr then says why.
 	state   *fleetstate.State
 	loadErr error
-	// uninstalling is true with --uninstall. Only then is it a problem that Sluice is in use.
-	uninstalling bool
+	// only begins the names of the checks that a flag has asked for, if any.
+	only string
 }
+
+// These checks say whether something is safe to do now. That it is not is a problem only for someone who asks.
+const (
+	moveCheck      = "Move"
+	uninstallCheck = "Uninstall"
+)
 
 // NewCommand returns kubectl sluice doctor.
 func NewCommand(env *command.Env) *cobra.Command {
@@ -57,22 +66,30 @@ func NewCommand(env *command.Env) *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the installation",
 		Long: `Check the APIs, the versions of CAPI and CAPZ, the feature gates, the ExtensionConfig, admission, the certificates,
-that every selected cluster has its UpdateMember, Sluice's access to Azure, and whether it is safe to uninstall.
+that every selected cluster has its UpdateMember, Sluice's access to Azure, and whether it is safe to move or to uninstall.
 
 Some checks are dry runs, which store nothing but need the permission to write. Without it they are reported as unknown.
 The exit code is 1 if there is a problem.`,
 		Example: `  kubectl sluice doctor
+  kubectl sluice doctor --move
   kubectl sluice doctor --uninstall`,
 		Args: command.Args(),
 	}
 	output := command.AddOutput(cmd)
 	uninstall := cmd.Flags().Bool("uninstall", false, "Only check that it is safe to uninstall Sluice, and fail if it is not")
+	move := cmd.Flags().Bool("move", false, "Only check that clusterctl move would take every cluster whole, and fail if it would not")
+	cmd.MarkFlagsMutuallyExclusive("move", "uninstall")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		live, err := env.Client()
 		if err != nil {
 			return err
 		}
-		e := &examination{live: live, now: env.Clock.Now(), uninstalling: *uninstall}
+		e := &examination{live: live, clock: env.Clock, now: env.Clock.Now()}
+		if *move {
+			e.only = moveCheck
+		} else if *uninstall {
+			e.only = uninstallCheck
+		}
 		e.state, e.loadErr = env.LoadAll(cmd.Context())
 		results := e.run(cmd.Context())
 		if err := output.Print(env.Out, results, func() string { return draw(text.Detect(env.Out, env.Environ), results) }); err != nil {
@@ -86,9 +103,9 @@ The exit code is 1 if there is a problem.`,
 	return cmd
 }
 
-// fails reports whether a result decides the exit code. Before an uninstall, not knowing is as bad as a problem.
+// fails reports whether a result decides the exit code. Before a move or an uninstall, not knowing is as bad as a problem.
 func (e *examination) fails(r Result) bool {
-	if e.uninstalling {
+	if e.only != "" {
 		return r.Verdict != OK
 	}
 	return r.Verdict == Problem
@@ -104,11 +121,12 @@ func (e *examination) run(ctx context.Context) []Result {
 		{"APIs", e.apis}, {"Cluster API", e.capi}, {"CAPZ", e.capz}, {"Sluice", e.sluice},
 		{"ClusterTopology", e.topologyGate}, {"RuntimeSDK, hooks", e.extension}, {"Admission", e.admission}, {"Certificates", e.certificates},
 		{"Strategies", e.withState(e.strategies)}, {"UpdateMembers", e.members},
-		{"Azure access", e.withState(e.azure)}, {"Uninstall", e.withState(e.uninstall)},
+		{"Azure access", e.withState(e.azure)},
 	}
+	checks = append(append(checks, e.moveChecks()...), check{uninstallCheck, e.withState(e.uninstall)})
 	switch {
-	case e.uninstalling:
-		checks = checks[len(checks)-1:]
+	case e.only != "":
+		checks = slices.DeleteFunc(checks, func(c check) bool { return !strings.HasPrefix(c.name, e.only) })
 	case isUnreachable(e.loadErr):
 		checks = checks[:1] // the rest would only say the same
 	}

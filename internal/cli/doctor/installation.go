@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,7 +22,8 @@ import (
 )
 
 const (
-	extensionName = "sluice"
+	extensionName   = "sluice"
+	servicePatience = 10 * time.Second
 	// Before oldestCAPI, AfterControlPlaneUpgrade can be called for the old version.
 	oldestCAPI = "v1.13.6"
 	oldestCAPZ = "v1.26.0"
@@ -139,12 +141,19 @@ func (e *examination) admission(ctx context.Context) Result {
 			Stages: []api.Stage{{Name: "doctor", Windows: []api.Window{{Schedule: api.Schedule{Start: "00:00", TimeZone: zone}, Duration: "1h"}}}},
 		},
 	}
-	switch err := e.live.Create(ctx, strategy, client.DryRunAll); {
+	isUnanswered := func(err error) bool { return err != nil && strings.Contains(err.Error(), "failed calling webhook") }
+	err := e.live.Create(ctx, strategy, client.DryRunAll)
+	// clusterctl returns when the Pods are ready, a moment before their Service reaches them.
+	for giveUp := e.clock.Now().Add(servicePatience); isUnanswered(err) && e.clock.Now().Before(giveUp); {
+		e.clock.Sleep(time.Second)
+		err = e.live.Create(ctx, strategy, client.DryRunAll)
+	}
+	switch {
 	case err == nil:
 		return result(Problem, "The API server does not call Sluice's webhooks, so nothing guards versions or records who acts. Apply Sluice's manifests again")
 	case strings.Contains(err.Error(), zone):
 		return result(OK, "The webhooks answer")
-	case strings.Contains(err.Error(), "failed calling webhook"):
+	case isUnanswered(err):
 		return result(Problem, "The webhooks do not answer, so runs, approvals and version changes are refused: %v", err)
 	default:
 		return result(Unknown, "The webhooks could not be tried: %v", err)

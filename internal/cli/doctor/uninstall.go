@@ -12,17 +12,20 @@ import (
 
 // uninstall says what removing Sluice now would set loose or leave stuck.
 func (e *examination) uninstall() Result {
-	var held, stepping, migrating, runs []string
+	var held, ahead, stepping, migrating, runs []string
 	classes := map[string]bool{}
 	for _, member := range e.state.Members {
 		capiIsUpgrading := member.Placement.Enforced && member.MidUpgrade() && !member.Bumped()
 		switch name := member.Key.String(); {
 		case member.Permits.Unfinished() != nil || capiIsUpgrading:
 			stepping = append(stepping, name)
-		case member.Placement.Enforced && member.Bumped():
+		case member.HasRequestAhead(), member.Placement.Enforced && (member.Bumped() || member.IsBelowGoal()):
 			held = append(held, name)
 		case member.Migration != "":
 			migrating = append(migrating, name)
+		}
+		if member.HasRequestBehind() {
+			ahead = append(ahead, member.Key.String())
 		}
 		if member.Class.UsesPlanHandler {
 			classes[member.Class.Name] = true
@@ -41,6 +44,7 @@ func (e *examination) uninstall() Result {
 		}
 	}
 	add(held, "Held bumps would all start at once: %s. Let them finish, or: kubectl sluice unbump CLUSTER")
+	add(ahead, "Git has a lower version than these have, which CAPI would refuse, and Flux with force would delete them for: %s. Commit their versions")
 	add(stepping, "Steps would go on unwatched: %s")
 	add(migrating, "Pool migrations would be left half done: %s")
 	add(runs, "Runs are unfinished: %s")
@@ -48,7 +52,7 @@ func (e *examination) uninstall() Result {
 	switch {
 	case len(dangers) == 0:
 		return result(OK, "It is safe now. Delete ExtensionConfig %q first", extensionName)
-	case e.uninstalling:
+	case e.only == uninstallCheck:
 		return result(Problem, "It is not safe now. %s", strings.Join(dangers, ". "))
 	default:
 		// That is the usual state of a Sluice in use.

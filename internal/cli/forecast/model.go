@@ -58,7 +58,7 @@ func newSimulation(state *fleetstate.State, question Question) *simulation {
 	}
 	if s.Upgrade.KubernetesVersion == "" {
 		s.assume("Every cluster has a newer node image on offer")
-	} else if s.followsBumps() {
+	} else if s.source().FollowsBumps() {
 		s.modelBumps()
 	}
 	return s
@@ -68,9 +68,7 @@ func (s *simulation) assume(format string, args ...any) {
 	s.Assumptions = append(s.Assumptions, fmt.Sprintf(format, args...))
 }
 
-func (s *simulation) followsBumps() bool {
-	return s.snapshot.Strategy.Spec.VersionSource == api.VersionSourceCluster
-}
+func (s *simulation) source() api.VersionSource { return s.snapshot.Strategy.Spec.VersionSource }
 
 func (s *simulation) modelStrategy(actual *api.UpdateStrategy) {
 	strategy := actual.DeepCopy()
@@ -169,13 +167,17 @@ func (s *simulation) modelBumps() {
 	for _, cluster := range placed {
 		minors := target.Version.Minor - cluster.Version().Minor
 		isConcerned := s.Upgrade.Type != api.UpgradePatch || minors == 0
-		if isConcerned && cluster.Desired.Less(target.Version) {
+		switch {
+		case !isConcerned || cluster.Desired.AtLeast(target.Version):
+		case s.source().SluiceWrites():
+			cluster.Request = target.Version
+		default:
 			if cluster.Desired = target.Version; minors > 1 && !cluster.Class.UsesPlanHandler {
 				refused = append(refused, cluster.Key.String())
 			}
 		}
 	}
-	s.assume("The clusters are bumped to %s now, since the strategy has versionSource Cluster", target.Version)
+	s.assume("The clusters are bumped to %s now, since the strategy has versionSource %s", target.Version, s.source())
 	if len(refused) > 0 {
 		s.assume("The ClusterClass of %s comes to name Sluice's plan handler. Until it does, a bump over several minors is refused", fleet.Names(refused))
 	}
@@ -187,8 +189,8 @@ func (s *simulation) settle(m *member, at version.Version) {
 		*part = fleet.Part{Requested: at, Reported: at, State: fleet.Succeeded, Synced: true}
 	}
 	m.UpgradeOpen = false
-	if !s.followsBumps() {
-		m.Desired = at
+	if s.source().SluiceWrites() {
+		m.Request, m.Desired = m.Asked(), at
 	}
 }
 

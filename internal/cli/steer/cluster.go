@@ -61,17 +61,17 @@ func (w writer) breakGlass(ctx context.Context, name string, target version.Targ
 	if err := w.create(ctx, permit); err != nil {
 		return err
 	}
-	if cluster.Desired.Less(to) && w.followsBumps(ctx, permit.Labels[api.StrategyLabel]) {
+	if cluster.Desired.Less(to) && w.needsBumps(ctx, permit.Labels[api.StrategyLabel]) {
 		return w.say(permit, "Cluster %s may go to %s. Its strategy has versionSource Cluster, so nothing happens until you set its spec.topology.version to that.", cluster.Key, to)
 	}
 	return w.say(permit, "Cluster %s may go to %s now. Follow it: %s", cluster.Key, to, remedy.ShowCluster(cluster.Key).Command)
 }
 
-// followsBumps is false where the strategy cannot be read. The permit's status then says what it waits for.
-func (w writer) followsBumps(ctx context.Context, name string) bool {
+// needsBumps is false where the strategy cannot be read. The permit's status then says what it waits for.
+func (w writer) needsBumps(ctx context.Context, name string) bool {
 	strategy := &api.UpdateStrategy{}
 	live, err := w.Client()
-	return err == nil && live.Get(ctx, fleet.Key{Name: name}, strategy) == nil && strategy.Spec.VersionSource == api.VersionSourceCluster
+	return err == nil && live.Get(ctx, fleet.Key{Name: name}, strategy) == nil && !strategy.Spec.VersionSource.SluiceWrites()
 }
 
 // exactStep chooses the patch for a target that names only a minor.
@@ -84,6 +84,8 @@ func (w writer) exactStep(ctx context.Context, cluster *fleet.Cluster, target ve
 		return cluster.Desired, nil
 	case cluster.MidUpgrade() && cluster.ControlPlane.Requested.Minor == minor:
 		return cluster.ControlPlane.Requested, nil
+	case cluster.HasRequestAhead() && cluster.Request.Minor == minor && from.IsStepTo(cluster.Request):
+		return cluster.Request, nil
 	case minor < from.Minor || minor > from.Minor+1:
 		return version.Version{}, fmt.Errorf("cluster %s is at %s, so one step takes it to a later %s or to %s, and not to %s", cluster.Key, from, from.Minor, from.Minor+1, minor)
 	}
@@ -120,7 +122,9 @@ func NewUnbump(env *command.Env) *cobra.Command {
 		Long: `Set a held Cluster's spec.topology.version back to the version of its control plane.
 
 CAPI refuses to lower a version, so its version check is turned off for this one write, and on again after it.
-Sluice refuses once the step has started or been permitted. Revert the bump in Git too, if that is where it came from.`,
+Sluice refuses once the step has started or been permitted. Revert the bump in Git too, if that is where it came from.
+
+With versionSource Git this withdraws the request. A revert in Git does the same, and needs no command.`,
 		Example:           "  kubectl sluice unbump team-a/checkout",
 		Args:              command.Args("CLUSTER"),
 		ValidArgsFunction: command.ByPosition(env.Complete(env.ClusterNames)),
@@ -139,25 +143,33 @@ func (w writer) unbump(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if !cluster.Bumped() {
-		return fmt.Errorf("cluster %s has no bump that has yet to start. See: %s", cluster.Key, remedy.ShowCluster(cluster.Key).Command)
-	}
-	// Admission does not see a cluster that Sluice does not hold, and CAPI may be starting its upgrade this moment.
 	var strategies api.UpdateStrategyList
 	if err := live.List(ctx, &strategies); err != nil {
 		return fmt.Errorf("listing the strategies: %w", err)
 	}
-	if !fleet.NewPlacer(strategies.Items).Place(&cluster.Identity).Enforced {
-		return fmt.Errorf("no strategy holds cluster %s, so its upgrade may start at any moment, and cannot be taken back safely", cluster.Key)
+	member := fleet.Member{Cluster: cluster, Placement: fleet.NewPlacer(strategies.Items).Place(&cluster.Identity)}
+	result := unbumped{ClusterReference: cluster.Reference(), From: member.Goal().API(), To: cluster.ControlPlane.Requested.API()}
+	switch {
+	case member.Placement.TakesRequests && member.IsBelowGoal():
+		err = capz.Withdraw(ctx, live, cluster)
+	case !member.IsBelowGoal() && cluster.HasRequestAhead(): // left from when the strategy had versionSource Git
+		result.From, err = cluster.Request.API(), capz.Withdraw(ctx, live, cluster)
+	case !member.IsBelowGoal():
+		err = fmt.Errorf("cluster %s has no bump that has yet to start. See: %s", cluster.Key, remedy.ShowCluster(cluster.Key).Command)
+	case !member.Placement.Enforced: // admission does not see it, and CAPI may be starting its upgrade this moment
+		err = fmt.Errorf("no strategy holds cluster %s, so its upgrade may start at any moment, and cannot be taken back safely", cluster.Key)
+	default:
+		err = capz.Unbump(ctx, live, cluster)
 	}
-	if err := capz.Unbump(ctx, live, cluster); err != nil {
+	if err != nil {
 		return err
 	}
-	result := unbumped{ClusterReference: cluster.Reference(), From: cluster.Desired.API(), To: cluster.ControlPlane.Requested.API()}
 	return w.output.Print(w.Out, result, func() string {
 		message := fmt.Sprintf("Cluster %s is set back from %s to %s.\n", cluster.Key, result.From, result.To)
 		if cluster.DesiredOwner != "" {
 			message += fmt.Sprintf("%s set the version, and will bump it again unless you revert it in Git.\n", cluster.DesiredOwner)
+		} else if member.Placement.TakesRequests {
+			message += "If the bump is in Git, revert it there too, or the next apply asks for it again.\n"
 		}
 		return message
 	})

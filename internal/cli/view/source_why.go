@@ -31,7 +31,7 @@ func (s Source) Why(ctx context.Context, key fleet.Key) (*Why, *fleet.Cluster, e
 		r.sort()
 		return r.Why(member, cluster), cluster, r.err
 	case cluster != nil:
-		return r.whyUnpublished(r.describe(ctx, []*fleet.Cluster{cluster})[0]), cluster, r.err
+		return r.whyUnpublished(r.describe(ctx, []*fleet.Cluster{cluster})[0], cluster), cluster, r.err
 	case r.hidden[clusters]:
 		return nil, nil, noRights(r.refusals[clusters])
 	default:

@@ -21,7 +21,7 @@ type ClusterVersion struct {
 	Region     string   `json:"region,omitempty"`
 	// Version is the oldest among the control plane and the pools. A step counts once Azure confirms it.
 	Version api.Version `json:"version,omitempty"`
-	// Desired is spec.topology.version, where that is another.
+	// Desired is the version that the cluster is bumped to, where that is another.
 	Desired        api.Version         `json:"desired,omitempty"`
 	Support        fleet.SupportStatus `json:"support"`
 	PatchSupported bool                `json:"patchSupported"`

@@ -16,7 +16,7 @@ import (
 type Why struct {
 	api.ClusterReference
 	Version api.Version `json:"version,omitempty"`
-	// Desired is spec.topology.version, where that is another.
+	// Desired is the version that the cluster is bumped to, where that is another.
 	Desired  api.Version `json:"desired,omitempty"`
 	Region   string      `json:"region,omitempty"`
 	Strategy string      `json:"strategy,omitempty"`
@@ -72,10 +72,12 @@ func (s *State) newWhy(member *api.UpdateMember) *Why {
 }
 
 // whyUnpublished explains a cluster that has no UpdateMember, from the plugin's own description of it.
-func (s *State) whyUnpublished(described *api.UpdateMember) *Why {
+func (s *State) whyUnpublished(described *api.UpdateMember, cluster *fleet.Cluster) *Why {
 	w := s.newWhy(described)
 	link := Link{Subject: "placement", Progress: Excused}
-	switch selected := len(described.Status.Strategies) > 0; {
+	switch selected, stranded := len(described.Status.Strategies) > 0, cluster.StrandedRequest(); {
+	case s.SeesStrategies() && !selected && !stranded.IsZero():
+		link.Progress, link.Cause = Waiting, stranded
 	case s.SeesStrategies() && !selected:
 		link.Message = "No strategy selects the cluster, so Sluice neither holds nor upgrades it"
 	case described.Status.State == api.MemberExcused:
@@ -188,7 +190,7 @@ func (s *State) strategyLinks(member *api.UpdateMember, idle bool) []Link {
 		}
 	}
 	switch {
-	case !idle:
+	case !idle && own.Reason != api.ReasonRequestTooLow: // no run speaks of that
 		return links
 	case own.Progress != Idle && own.Reason != link.Reason:
 		link.Progress, link.Cause = own.Progress, own.Cause

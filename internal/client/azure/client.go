@@ -22,8 +22,8 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// namespaceSecret is the Secret that ASO uses for every resource of a namespace.
-const namespaceSecret = "aso-credential"
+// NamespaceSecret is the Secret that ASO uses for every resource of a namespace.
+const NamespaceSecret = "aso-credential"
 
 // How long things are kept.
 const (
@@ -142,7 +142,7 @@ func (c *Client) connect(ctx context.Context, key secretKey, subscription string
 
 // findLogin looks where ASO does: the annotation's Secret, the namespace's, then the process's settings.
 func (c *Client) findLogin(ctx context.Context, key secretKey) (login, error) {
-	name := fleet.Key{Namespace: key.namespace, Name: cmp.Or(key.credentialFrom, namespaceSecret)}
+	name := fleet.Key{Namespace: key.namespace, Name: cmp.Or(key.credentialFrom, NamespaceSecret)}
 	secret := &corev1.Secret{}
 	err := c.secrets.Get(ctx, name, secret)
 	switch {

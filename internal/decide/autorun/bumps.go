@@ -64,7 +64,7 @@ func (r *Run) standsBefore(other *Run) bool {
 func ForBumps(in *Input, agenda *fleet.Agenda) (created []*api.UpdateRun, annotation string) {
 	latest, record := in.latestRuns(), readRecord(in.Strategy)
 	deleted := record.update(in, latest)
-	if spec := &in.Strategy.Spec; spec.VersionSource != api.VersionSourceCluster || spec.Enforcement == api.Observe {
+	if spec := &in.Strategy.Spec; !spec.VersionSource.FollowsBumps() || spec.Enforcement == api.Observe {
 		return nil, record.String()
 	}
 	skips, pending := map[*Run]membership.Skips{}, map[version.Version]bool{}
@@ -72,12 +72,12 @@ func ForBumps(in *Input, agenda *fleet.Agenda) (created []*api.UpdateRun, annota
 		skips[run] = membership.SkipsOf(run.UpdateRun)
 	}
 	for _, member := range in.Placed {
-		switch last := latest[member.Desired]; {
+		switch last := latest[member.Goal()]; {
 		case !awaitsRun(member):
 		case last == nil:
-			pending[member.Desired] = true
+			pending[member.Goal()] = true
 		case last.Completed && !in.wouldExcuseAgain(skips[last], member, agenda):
-			pending[member.Desired] = true
+			pending[member.Goal()] = true
 		}
 	}
 	for _, target := range slices.SortedFunc(maps.Keys(pending), version.Compare) {
@@ -96,7 +96,7 @@ func ForBumps(in *Input, agenda *fleet.Agenda) (created []*api.UpdateRun, annota
 func awaitsRun(member *fleet.Member) bool {
 	failure := member.Permits.Failure()
 	failedInRun := failure != nil && failure.ChangesVersion() && !failure.IsBreakGlass()
-	return failedInRun || member.Bumped()
+	return failedInRun || member.IsBelowGoal()
 }
 
 // isPending reports whether the member has yet to reach the version that it was bumped to.
@@ -109,7 +109,7 @@ func (in *Input) wouldExcuseAgain(skips membership.Skips, member *fleet.Member, 
 		return true
 	}
 	_, skipped := skips.Member(member)
-	target := version.Target{Version: member.Desired, Exact: true}
+	target := version.Target{Version: member.Goal(), Exact: true}
 	return skipped || member.Permits.Failure() != nil || kubernetes.NoPath(member.Cluster, target, in.Catalogs[member.Azure.Region]) != ""
 }
 
@@ -141,7 +141,7 @@ func (in *Input) hasRun(name string) bool {
 // skipsToKeep has the clusters that a person excused from this version stay excused. A skip that only let others pass does not carry over.
 func (in *Input) skipsToKeep(skips membership.Skips, target version.Version) (kept []api.Skip) {
 	for _, member := range in.Placed {
-		if reason, skipped := skips.Member(member); skipped && member.Bumped() && member.Desired == target {
+		if reason, skipped := skips.Member(member); skipped && member.IsBelowGoal() && member.Goal() == target {
 			kept = append(kept, api.Skip{ClusterRef: new(member.Reference()), Reason: reason})
 		}
 	}

@@ -28,7 +28,7 @@ func Prunable(in *Input, now time.Time) []*api.UpdateRun {
 
 	needed, latest := map[types.UID]bool{}, in.latestRuns()
 	for _, member := range in.Members {
-		if run := latest[member.Desired]; run != nil && isPending(member) {
+		if run := latest[member.Goal()]; run != nil && isPending(member) {
 			needed[run.UID] = true // it remembers why the bump was left
 		}
 		for i, permit := range member.Permits {

@@ -44,7 +44,7 @@ func (r record) update(in *Input, latest map[version.Version]*Run) (deleted map[
 	pending := map[version.Version]bool{}
 	for _, member := range in.Members {
 		if isPending(member) {
-			pending[member.Desired] = true
+			pending[member.Goal()] = true
 		}
 	}
 	deleted = map[version.Version]string{}

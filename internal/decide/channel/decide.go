@@ -123,9 +123,9 @@ func (e *evaluation) decide(active *api.UpdateRun) (string, api.Cause) {
 	switch {
 	case e.Strategy == nil:
 		return api.StalledCondition, api.Causef(api.ReasonStrategyNotFound, "There is no UpdateStrategy %q. Create it", e.spec.StrategyName)
-	case e.Strategy.Spec.VersionSource == api.VersionSourceCluster && e.spec.Channel != api.ChannelNodeImage:
+	case e.Strategy.Spec.VersionSource.FollowsBumps() && e.spec.Channel != api.ChannelNodeImage:
 		return api.StalledCondition, api.Causef(api.ReasonWrongVersionSource,
-			"Strategy %q has versionSource: Cluster, so Sluice never sets its versions. Use the NodeImage channel, or bump the Clusters", e.Strategy.Name)
+			"Strategy %q has versionSource: %s, so Sluice never chooses its versions. Use the NodeImage channel, or bump the Clusters", e.Strategy.Name, e.Strategy.Spec.VersionSource)
 	case len(e.members) == 0:
 		return api.ReadyCondition, api.Causef(api.ReasonNoClusters, "Strategy %q has no cluster in any stage", e.Strategy.Name)
 	}

@@ -101,14 +101,14 @@ func (r *MemberReport) overallState() (api.MemberState, api.Cause) {
 	var first *runPosition
 	for i := range r.runs {
 		// A run for another version says nothing of this cluster's own bump.
-		if r.runs[i].state == api.MemberExcused && r.runs[i].cause.Reason == api.ReasonWaitingForBump && r.Member.Bumped() {
+		if r.runs[i].state == api.MemberExcused && r.runs[i].cause.Reason == api.ReasonWaitingForBump && r.Member.IsBelowGoal() {
 			continue
 		}
 		if first == nil || slices.Index(byUrgency, r.runs[i].state) < slices.Index(byUrgency, first.state) {
 			first = &r.runs[i]
 		}
 	}
-	member, failure := r.Member, r.Member.Permits.Failure()
+	member, failure, tooLow := r.Member, r.Member.Permits.Failure(), r.Member.RequestTooLow()
 	switch {
 	case r.newPermit != "", member.Permits.Unfinished() != nil:
 		return api.MemberUpdating, takingStep
@@ -118,16 +118,19 @@ func (r *MemberReport) overallState() (api.MemberState, api.Cause) {
 		return api.MemberFailed, failure.Cause().Wrapf(api.ReasonClusterFailed, "")
 	case !member.Placement.Problem.IsZero():
 		return api.MemberExcused, member.Placement.Problem
+	case !tooLow.IsZero() && (first == nil || first.state != api.MemberWaiting && first.state != api.MemberUpdating):
+		return api.MemberWaiting, tooLow
 	case first != nil:
 		return first.state, first.cause
-	case member.Bumped() && member.Placement.Enforced:
+	case member.IsBelowGoal() && member.Placement.Enforced:
 		return api.MemberWaiting, cmp.Or(r.runRefusal, heldBump(member))
 	}
 	return api.MemberIdle, api.Cause{}
 }
 
 func heldBump(member *fleet.Member) api.Cause {
-	return api.Causef(api.ReasonBumpPending, "The bump to %s is held, and no run is taking it. If its run skipped the cluster, undoing that skip has it upgraded", member.Desired).Advise("To take it back", remedy.Unbump(member.Key))
+	return api.Causef(api.ReasonBumpPending, "The bump to %s is held, and no run is taking it. If its run skipped the cluster, undoing that skip has it upgraded", member.Goal()).
+		Advise("To take it back", remedy.Unbump(member.Key))
 }
 
 // NextMemberStatus returns what to store in place of a member's status: the wanted one, with the times since when its causes have stood.

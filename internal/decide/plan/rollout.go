@@ -75,7 +75,7 @@ func (r *rollout) pin(retried bool) api.Cause {
 	case isPinned && retried:
 		kind.Repin(in)
 	case isPinned:
-	case r.facts.problem.Reason == api.ReasonInvalidStrategy:
+	case r.facts.problem.Reason == api.ReasonInvalidStrategy, r.facts.problem.Reason == api.ReasonKindsMissing:
 		return r.facts.problem
 	default:
 		if cause := kind.Pin(in); !cause.IsZero() {
@@ -160,7 +160,7 @@ func (r *rollout) start() {
 	}
 	followsBumps := r.target().FollowsBumps()
 	// A run whose bumps have all been taken back has nothing to start, and completes although it is suspended.
-	hasBumps := slices.ContainsFunc(r.facts.Members, func(m *fleet.Member) bool { return m.Desired == r.target().Version() && m.MidUpgrade() })
+	hasBumps := slices.ContainsFunc(r.facts.Members, func(m *fleet.Member) bool { return m.Goal() == r.target().Version() && m.HasUpgradeAhead() })
 	if isNeedless := followsBumps && !hasBumps; !isNeedless && r.pause() {
 		return
 	}

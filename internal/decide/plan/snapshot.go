@@ -33,6 +33,8 @@ type Snapshot struct {
 	Measurements fleet.Measurements
 	// ExtensionProblem says why CAPI would not call Sluice's hooks for some member, and is empty if it would.
 	ExtensionProblem string
+	// MissingKinds are those that describe a cluster, and whose CRDs are not installed.
+	MissingKinds []string
 	// Refusals are the permits that the API server has lately refused, by cluster. RunRefusal is its last answer to a run for a bump.
 	Refusals   map[fleet.Key]Refusal
 	RunRefusal string

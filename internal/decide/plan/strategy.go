@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -17,6 +18,8 @@ func strategyProblem(snapshot *Snapshot) api.Cause {
 		return api.Causef(api.ReasonTooManyClusters, "Strategy %q selects %d clusters, and the limit is %d. Split it", snapshot.StrategyName, len(snapshot.Members), api.MaxClusters)
 	case snapshot.ExtensionProblem != "":
 		return api.Causef(api.ReasonExtensionNotReady, "Nothing starts, and bumps may not be held: %s", snapshot.ExtensionProblem).WithRemedies(remedy.Doctor())
+	case len(snapshot.MissingKinds) > 0:
+		return api.Causef(api.ReasonKindsMissing, "Nothing starts, and bumps are held, until CAPZ and ASO have installed their CRDs. Missing: %s", strings.Join(snapshot.MissingKinds, ", ")).WithRemedies(remedy.Doctor())
 	}
 	return api.Cause{}
 }

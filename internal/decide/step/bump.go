@@ -38,15 +38,20 @@ func (s *Situation) ValidateBump(to version.Version, catalogs version.Catalogs, 
 	if warnings, err = s.validatePath(from, to, catalogs); err != nil {
 		return nil, err
 	}
-	if problem := member.Placement.Problem; !problem.IsZero() {
-		warnings = append(warnings, "The bump will be held: "+string(problem.Message)+".")
-	}
 	bumped, cluster := *s, *member.Cluster
 	bumped.Member.Cluster, cluster.Desired = &cluster, to
-	if obstacle := bumped.cannotFinish(to, catalogs[member.Azure.Region]); !obstacle.IsZero() {
-		warnings = append(warnings, "The bump will be held: "+string(obstacle.Message)+".")
-	}
+	warnings = append(warnings, bumped.obstacles(to, catalogs)...)
 	return append(warnings, fmt.Sprintf("Strategy %q holds this upgrade until its turn. Meanwhile CAPI applies no edit of the Cluster's topology, but for the removal of a pool.", s.Strategy.Name), howToScale), nil
+}
+
+// obstacles warns of what is known to hold a bump beyond its turn.
+func (s *Situation) obstacles(to version.Version, catalogs version.Catalogs) (warnings []string) {
+	for _, obstacle := range []api.Cause{s.Member.Placement.Problem, s.cannotFinish(to, catalogs[s.Member.Azure.Region])} {
+		if !obstacle.IsZero() {
+			warnings = append(warnings, "The bump will be held: "+string(obstacle.Message)+".")
+		}
+	}
+	return warnings
 }
 
 func (s *Situation) validateUnbump(to version.Version, now time.Time) error {
@@ -69,7 +74,7 @@ func (s *Situation) validatePath(from, to version.Version, catalogs version.Cata
 	switch {
 	case to.Less(member.ControlPlane.Reported):
 		return nil, fmt.Errorf("Azure already has the control plane at %s, and it is never downgraded", member.ControlPlane.Reported)
-	case several && !member.Class.UsesPlanHandler:
+	case several && !member.Class.UsesPlanHandler && !member.Placement.TakesRequests:
 		return nil, fmt.Errorf("from %s to %s is more than one minor, and ClusterClass %q does not name Sluice's plan handler, so pools would skip one. Bump one minor at a time, or set the class's spec.upgrade.external.generateUpgradePlanExtension", from, to, member.Class.Name)
 	case catalog == nil && several:
 		return nil, fmt.Errorf("the versions of region %q are not known yet, so there is no path to %s. See: %s", region, to, remedy.ShowCatalog(region).Command)

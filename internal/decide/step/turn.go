@@ -72,8 +72,8 @@ func (s *Situation) runFor(next version.Version) *api.UpdateRun {
 		if run.Status.Phase == api.RunCompleted {
 			continue
 		}
-		if s.Strategy.Spec.VersionSource == api.VersionSourceCluster {
-			if version.Of(run.Spec.Upgrade.KubernetesVersion) == s.Member.Desired {
+		if s.Strategy.Spec.VersionSource.FollowsBumps() {
+			if version.Of(run.Spec.Upgrade.KubernetesVersion) == s.Member.Goal() {
 				return run
 			}
 		} else if slices.Contains(run.Status.Waves, next.API()) {

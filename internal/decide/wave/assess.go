@@ -41,7 +41,7 @@ func Assess(in *Input) *Wave {
 		w.Stages = append(w.Stages, in.assessStage(&status.Plan[i], &status.Stages[i]))
 	}
 	addOutside := func(member *fleet.Member, cause api.Cause) {
-		if !in.Change.FollowsBumps() || member.Desired == in.Target {
+		if !in.Change.FollowsBumps() || member.Goal() == in.Target {
 			w.Outside = append(w.Outside, Member{Member: member, State: Excused, Cause: cause})
 		}
 	}

@@ -108,7 +108,10 @@ func trimASOMeta(meta *metav1.ObjectMeta) {
 }
 
 func trimMeta(meta *metav1.ObjectMeta) {
-	read := []string{runtimev1.PendingHooksAnnotation, clusterv1.PausedAnnotation, annotations.PerResourceSecret, annotations.ReconcilePolicy, api.AcceptFindingsAnnotation}
+	read := []string{
+		runtimev1.PendingHooksAnnotation, clusterv1.PausedAnnotation, skipVersionCheck,
+		annotations.PerResourceSecret, annotations.ReconcilePolicy, api.AcceptFindingsAnnotation, api.RequestedVersionAnnotation,
+	}
 	for key := range meta.Annotations {
 		if isBeforeUpgradeAnnotation(key) {
 			read = append(read, key)

@@ -41,7 +41,12 @@ func describeClass(class *clusterv1.ClusterClass) fleet.Class {
 
 // gitOpsOwnsVersion reports whether a managed fields entry is a GitOps tool's claim on spec.topology.version.
 func gitOpsOwnsVersion(entry metav1.ManagedFieldsEntry) bool {
-	if entry.FieldsV1 == nil || !slices.Contains(gitOpsManagers, entry.Manager) {
+	return slices.Contains(gitOpsManagers, entry.Manager) && OwnsVersion(entry)
+}
+
+// OwnsVersion reports whether a Cluster's managed fields entry includes spec.topology.version.
+func OwnsVersion(entry metav1.ManagedFieldsEntry) bool {
+	if entry.FieldsV1 == nil {
 		return false
 	}
 	var fields struct {

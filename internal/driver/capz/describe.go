@@ -41,7 +41,7 @@ type poolObjects struct {
 
 func (o *objects) describe(c *fleet.Cluster) {
 	c.Desired = version.Of(o.cluster.Spec.Topology.Version)
-	c.UpgradeOpen = upgradeOpen(o.cluster)
+	c.UpgradeOpen, c.SettingBack = upgradeOpen(o.cluster), o.cluster.Annotations[skipVersionCheck] == setBySluice
 	c.Holds = o.holds()
 	if o.missing != "" {
 		c.Incomplete = driver.Missing(o.missing)
@@ -57,9 +57,13 @@ func (o *objects) describe(c *fleet.Cluster) {
 	}
 	if o.managedCluster != nil {
 		describeManagedCluster(c, o.managedCluster)
+		c.Detached = reconcilePolicy(o.managedCluster) == annotations.ReconcilePolicyDetachOnDelete
 	}
 	for _, pool := range o.pools {
 		c.Pools = append(c.Pools, pool.describe())
+		if pool.agentPool != nil && reconcilePolicy(pool.agentPool) == annotations.ReconcilePolicyDetachOnDelete {
+			c.Detached = true
+		}
 	}
 	slices.SortFunc(c.Pools, func(a, b fleet.Pool) int { return cmp.Compare(a.Name, b.Name) })
 	if driver.Paused(o.cluster) {

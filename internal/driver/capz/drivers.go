@@ -61,6 +61,11 @@ func Unbump(ctx context.Context, live client.Client, bumped *fleet.Cluster) erro
 	return drivers.Unbump(ctx, live, bumped)
 }
 
+// Withdraw takes back what Git has asked for and has not begun.
+func Withdraw(ctx context.Context, c client.Client, cluster *fleet.Cluster) error {
+	return drivers.Withdraw(ctx, c, cluster)
+}
+
 // AddPool adds a copy of a pool. It returns a conflict if the pools have changed since they were read.
 func AddPool(ctx context.Context, c client.Client, pools *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error {
 	return drivers.AddPool(ctx, c, pools, addition, options...)

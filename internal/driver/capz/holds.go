@@ -108,10 +108,10 @@ func (f *holdFinder) paused(kind string, object metav1.Object) {
 
 // skipped reads the reconcile policy where ASO does: on the object, and then on its namespace.
 func (f *holdFinder) skipped(kind string, object metav1.Object) {
-	if object.GetAnnotations()[annotations.ReconcilePolicy] == "" {
+	if reconcilePolicy(object) == "" {
 		kind, object = "Namespace", f.namespace
 	}
-	if object.GetAnnotations()[annotations.ReconcilePolicy] == string(annotations.ReconcilePolicySkip) {
+	if reconcilePolicy(object) == annotations.ReconcilePolicySkip {
 		f.add(fleet.ReconcileSkipped, kind, object, fmt.Sprintf("has the annotation %s: skip, so ASO sends nothing to Azure", annotations.ReconcilePolicy),
 			"Remove the annotation, or set it to manage. If the ClusterClass sets it, change it there or by the class's variable")
 	}

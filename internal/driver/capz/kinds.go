@@ -13,6 +13,7 @@ var (
 )
 
 const (
+	infraClusterKind   = "AzureASOManagedCluster"
 	controlPlaneKind   = "AzureASOManagedControlPlane"
 	infraPoolKind      = "AzureASOManagedMachinePool"
 	managedClusterKind = "ManagedCluster"

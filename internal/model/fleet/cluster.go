@@ -39,6 +39,10 @@ type Cluster struct {
 	Desired version.Version
 	// DesiredOwner is the GitOps tool that owns that field, if one does.
 	DesiredOwner string
+	// Request is the version that admission has recorded in place of a write of that field, or zero.
+	Request version.Version
+	// SettingBack is true between the two writes with which a version is set back.
+	SettingBack bool
 	// UpgradeOpen is true from BeforeClusterUpgrade until AfterClusterUpgrade has passed.
 	UpgradeOpen bool
 	Class       Class
@@ -53,6 +57,9 @@ type Cluster struct {
 	ControlPlane Part
 	// Pools are those of the topology, sorted by name.
 	Pools []Pool
+
+	// Detached is true if deleting the Cluster would leave a part of it in Azure, as with an adopted cluster.
+	Detached bool
 
 	Azure    AzureCluster
 	Settings Settings

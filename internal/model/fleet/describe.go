@@ -21,8 +21,11 @@ func (m *Member) Describe(catalog *version.Catalog) api.UpdateMemberStatus {
 		Versions: api.MemberVersions{Current: current.API(), ControlPlane: m.ControlPlane.Reported.API()},
 		Support:  m.support(current, catalog),
 	}
-	if m.Desired != current {
-		status.Versions.Desired = m.Desired.API()
+	if goal := m.Goal(); goal != current {
+		status.Versions.Desired = goal.API()
+	}
+	if asked := m.Asked(); asked != m.Desired {
+		status.Versions.Requested = asked.API()
 	}
 	for i := range m.Pools[:min(len(m.Pools), maxPools)] {
 		pool := &m.Pools[i]

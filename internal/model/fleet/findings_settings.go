@@ -35,7 +35,7 @@ func (a *assessment) versionOwner() {
 	a.add(Finding{
 		Name: GitOpsOwnsVersion, Verdict: Refused, Object: a.clusterObject(),
 		Message: fmt.Sprintf("%s owns spec.topology.version, and would set it back", a.DesiredOwner),
-		Cure:    "Use versionSource: Cluster, or have it ignore that field and add GitOpsOwnsVersion to ignoredFindings",
+		Cure:    "Use versionSource: Git, or hand the field over and take it out of Git",
 	})
 }
 

@@ -22,6 +22,8 @@ type Placement struct {
 	Problem api.Cause
 	// Enforced is true if Sluice holds the cluster's upgrades.
 	Enforced bool
+	// TakesRequests is true if a strategy with versionSource Git holds them.
+	TakesRequests bool
 }
 
 // In reports whether the strategy selects the cluster.
@@ -131,13 +133,16 @@ func (p *Placer) Place(cluster *Identity) Placement {
 		if s.clusters.Matches(labels.Set(cluster.Labels)) && s.namespaces.Matches(labels.Set(cluster.NamespaceLabels)) {
 			governor = s
 			placement.Strategies = append(placement.Strategies, s.strategy.Name)
-			placement.Enforced = placement.Enforced || s.strategy.Spec.Enforcement != api.Observe
+			if spec := &s.strategy.Spec; spec.Enforcement != api.Observe {
+				placement.Enforced = true
+				placement.TakesRequests = placement.TakesRequests || spec.VersionSource == api.VersionSourceGit
+			}
 		}
 	}
 	switch {
 	case governor == nil:
 	case cluster.Unsupported != "":
-		placement.Enforced = false
+		placement.Enforced, placement.TakesRequests = false, false
 		placement.Problem = api.Causef(api.ReasonUnsupported, "%s, so Sluice neither holds nor upgrades it", cluster.Unsupported)
 	case len(placement.Strategies) > 1:
 		placement.Problem = api.Causef(api.ReasonConflict, "Several strategies select the cluster: %s. Change its labels or their selectors, so that one does", Names(placement.Strategies))

@@ -17,6 +17,12 @@ var table = []Row{
 			Advice: "`kubectl sluice doctor` says which.", Remedies: actions{api.RemedyShow},
 		},
 	}},
+	{Reason: api.ReasonKindsMissing, Uses: uses{
+		{
+			Place: Stalled, Meaning: "A CRD of CAPZ or ASO is not installed, so Sluice cannot see the clusters' state. Bumps are held.",
+			Advice: "Install CAPZ, and wait until ASO has added its CRDs. Sluice goes on by itself.", Remedies: actions{api.RemedyShow},
+		},
+	}},
 	{Reason: api.ReasonInvalidStrategy, Uses: uses{
 		{Place: Stalled, Meaning: "The strategy breaks a rule.", Advice: "Mend it. The message names the field."},
 		{Place: Permit, Meaning: "The step cannot start, because its stage has a window that is not valid.", Advice: "Mend the strategy."},
@@ -136,7 +142,7 @@ var table = []Row{
 	}},
 	{Reason: api.ReasonWaitingForBump, Uses: uses{
 		{Place: RunWaits, Meaning: "An earlier stage's clusters have not been bumped.", Advice: "Bump them."},
-		{Place: MemberExcused, Meaning: "Its `spec.topology.version` is not this run's target, so it is not this run's work."},
+		{Place: MemberExcused, Meaning: "It is not bumped to this run's target, so it is not this run's work."},
 		{Place: Permit, Meaning: "The Cluster has not been bumped to the step's version.", Advice: "Bump it."},
 	}},
 	{Reason: api.ReasonWaitingForApproval, Uses: uses{
@@ -294,6 +300,15 @@ var table = []Row{
 			Remedies: actions{api.RemedyUnbump},
 		},
 		{Place: Migration, Meaning: "The cluster waits for an upgrade, and CAPI holds its topology until then.", Remedies: actions{api.RemedyShow}},
+	}},
+	{Reason: api.ReasonRequestTooLow, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "Git asks for a version that the cluster has left, after a late revert or a break-glass. Nothing is downgraded.",
+			Advice: "Commit the version that the cluster has.",
+		},
+	}},
+	{Reason: api.ReasonRequestWithdrawn, Uses: uses{
+		{Place: Permit, Meaning: "The step does not start, because Git no longer asks for its version.", Advice: "The permit expires by itself, within five minutes."},
 	}},
 	{Reason: api.ReasonVersionNotOffered, Classes: classes{OwnTrouble}, Uses: uses{
 		{

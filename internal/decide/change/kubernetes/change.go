@@ -19,7 +19,7 @@ func (Kind) Waves(rollout change.Rollout) []change.Change {
 		Rollout: rollout, waves: waves, target: target, paths: newPaths(target, rollout.Catalogs),
 		// A version step replaces every node, so no pool is past needing the pinned image.
 		pins:      change.ImagePins{Rollout: rollout, Has: func(*fleet.Member, string, version.Image) bool { return false }},
-		notBumped: api.Causef(api.ReasonWaitingForBump, "Its spec.topology.version is not this run's %s", target),
+		notBumped: api.Causef(api.ReasonWaitingForBump, "It is not bumped to this run's %s", target),
 	}
 	changes := make([]change.Change, len(waves))
 	for i, wave := range waves {
@@ -44,11 +44,14 @@ type newVersion struct {
 
 func (n *newVersion) String() string           { return n.version.String() }
 func (n *newVersion) Version() version.Version { return n.version }
-func (n *newVersion) FollowsBumps() bool       { return followsBumps(n.Strategy) }
+func (n *newVersion) FollowsBumps() bool       { return n.Strategy.Spec.VersionSource.FollowsBumps() }
 func (n *newVersion) ProofName() string        { return n.version.String() }
 
 // ProvenBy accepts a later version, since a stage that has moved on can never run this one again.
 func (n *newVersion) ProvenBy(proofName string) bool { return version.Of(proofName).AtLeast(n.version) }
+
+// capiLeads is true where the target is on the Clusters, so that CAPI, and not Sluice's writes, takes them through the minors.
+func (n *newVersion) capiLeads() bool { return !n.Strategy.Spec.VersionSource.SluiceWrites() }
 
 func (n *newVersion) isPatchRun() bool { return n.Run.Spec.Upgrade.Type == api.UpgradePatch }
 
@@ -93,13 +96,11 @@ func (n *newVersion) assessBelow(member *fleet.Member) change.Assessment {
 	if message := n.paths.missing(member.Cluster); message != "" {
 		return change.Assessment{Need: change.Unreachable, Cause: api.Cause{Reason: api.ReasonNoUpgradePath, Message: message}}
 	}
-	if n.FollowsBumps() {
-		if member.Desired != n.target {
-			return change.Assessment{Need: change.NotRequested, Cause: n.notBumped}
-		}
-		if goesStraightToTarget := !member.Class.UsesPlanHandler; goesStraightToTarget && n.version != n.target {
-			return change.Assessment{Need: change.NotConcerned, Cause: n.noStep}
-		}
+	if n.FollowsBumps() && member.Goal() != n.target {
+		return change.Assessment{Need: change.NotRequested, Cause: n.notBumped}
+	}
+	if goesStraightToTarget := n.capiLeads() && !member.Class.UsesPlanHandler; goesStraightToTarget && n.version != n.target {
+		return change.Assessment{Need: change.NotConcerned, Cause: n.noStep}
 	}
 	if cause := n.pins.Superseded(member); !cause.IsZero() {
 		return change.Assessment{Need: change.Unreachable, Cause: cause}
@@ -116,7 +117,7 @@ func (n *newVersion) nextStep(member *fleet.Member) (version.Version, api.Cause)
 			return member.Desired, api.Cause{}
 		}
 	}
-	route := Route{Waves: n.waves, Catalog: catalog, Class: member.Class, EveryWave: n.FollowsBumps() && member.Class.UsesPlanHandler}
+	route := Route{Waves: n.waves, Catalog: catalog, Class: member.Class, EveryWave: n.capiLeads() && member.Class.UsesPlanHandler}
 	next, err := route.Next(from, n.version)
 	if err != nil {
 		return next, api.Causef(api.ReasonVersionNotOffered, "It cannot catch up yet: %v", err)
@@ -189,7 +190,12 @@ func (n *newVersion) otherUpgrade(member *fleet.Member, next version.Version, ag
 			Advise("Name the handler there, or take the bump back", remedy.Unbump(member.Key))
 	}
 	isOnTheWay := member.Class.UsesPlanHandler && from.Minor < next.Minor && next.Minor < desired.Minor
-	if desired == from || desired == next || isOnTheWay || n.FollowsBumps() {
+	switch {
+	case desired == from, desired == next, n.capiLeads():
+		return api.Cause{}
+	case member.Placement.TakesRequests:
+		return api.Causef(api.ReasonBusy, "Its spec.topology.version is %s, which no permit covers. Sluice is setting that back to %s", desired, from)
+	case isOnTheWay:
 		return api.Cause{}
 	}
 	return api.Causef(api.ReasonBumpPending, "Its spec.topology.version is %s, and its next step is to %s", desired, next).

@@ -18,16 +18,12 @@ func BumpTarget(run *api.UpdateRun) version.Version {
 	return version.Of(run.Spec.Upgrade.KubernetesVersion)
 }
 
-func followsBumps(strategy *api.UpdateStrategy) bool {
-	return strategy.Spec.VersionSource == api.VersionSourceCluster
-}
-
 // Unsuited keeps a person's runs out of a strategy that follows bumps, and runs for bumps out of one that does not.
 func (Kind) Unsuited(run *api.UpdateRun, strategy *api.UpdateStrategy) api.Cause {
-	switch madeForBumps := !BumpTarget(run).IsZero(); {
-	case followsBumps(strategy) && !madeForBumps:
-		return api.Causef(api.ReasonWrongVersionSource, "Strategy %q has versionSource Cluster, so only NodeImageOnly runs can be created. Delete the run, and bump the Clusters", strategy.Name)
-	case madeForBumps && !followsBumps(strategy):
+	switch source, madeForBumps := strategy.Spec.VersionSource, !BumpTarget(run).IsZero(); {
+	case source.FollowsBumps() && !madeForBumps:
+		return api.Causef(api.ReasonWrongVersionSource, "Strategy %q has versionSource %s, so only NodeImageOnly runs can be created. Delete the run, and bump the Clusters", strategy.Name, source)
+	case madeForBumps && !source.FollowsBumps():
 		// It would go on to upgrade clusters that nobody bumped.
 		return api.Causef(api.ReasonWrongVersionSource, "The run was made for bumps, and strategy %q now has versionSource UpdateRun", strategy.Name).
 			Advise("Delete it, then", remedy.Run(strategy.Name, run.Spec.Upgrade.KubernetesVersion))
@@ -38,7 +34,9 @@ func (Kind) Unsuited(run *api.UpdateRun, strategy *api.UpdateStrategy) api.Cause
 // Pin fixes one version for each minor on the way to the target.
 func (Kind) Pin(rollout change.Rollout) api.Cause {
 	waves, cause := computeWaves(rollout)
-	if !cause.IsZero() {
+	if cause.Reason == api.ReasonUnknownVersion && isTakenBack(rollout) {
+		waves = []version.Version{BumpTarget(rollout.Run)} // with nothing to do, it completes
+	} else if !cause.IsZero() {
 		return cause
 	}
 	for _, wave := range waves {
@@ -46,6 +44,12 @@ func (Kind) Pin(rollout change.Rollout) api.Cause {
 	}
 	rollout.Status.Unrehearsed = unrehearsed(rollout, waves)
 	return api.Cause{}
+}
+
+// isTakenBack reports whether the run was made for bumps that no member has any longer.
+func isTakenBack(rollout change.Rollout) bool {
+	target := BumpTarget(rollout.Run)
+	return !target.IsZero() && !slices.ContainsFunc(rollout.Members, func(member *fleet.Member) bool { return member.Goal() == target })
 }
 
 // PinnedWaves returns the waves of a run's status.

@@ -52,7 +52,7 @@ type upgrade struct {
 
 func (u upgrade) awaitStart() {
 	member := &u.Member
-	sluiceWrites := u.Strategy != nil && u.Strategy.Spec.VersionSource == api.VersionSourceUpdateRun
+	sluiceWrites := u.Strategy != nil && u.Strategy.Spec.VersionSource.SluiceWrites()
 	hold := cmp.Or(u.HoldOnStart(), u.Pause)
 	overdue := u.Permit.CreationTimestamp.Add(hookPatience)
 	if hold.IsZero() && u.Now.Before(u.StartBefore()) {

@@ -57,6 +57,8 @@ type cluster struct {
 	is     [conditions]periods
 	// asked is the version that the control plane was last asked for.
 	asked Version
+	// committed is the version that Git has applied, where the strategy has versionSource Git. It is zero until the first commit.
+	committed Version
 	// step is the latest one.
 	step    *step
 	failure failure
@@ -128,10 +130,25 @@ func (c *cluster) firstHad(level Level, where place) time.Time {
 }
 
 func (c *cluster) desired() Version {
-	if c.object == nil {
+	switch {
+	case c.object == nil:
 		return 0
+	case c.committed != 0:
+		return max(c.committed, c.asked)
 	}
 	return VersionOf(c.object.Spec.Topology.Version)
+}
+
+// frozen reports whether CAPI puts off edits of the cluster's topology, since a strategy holds the version in it.
+func (c *cluster) frozen() bool {
+	return c.now().strategy != "" && VersionOf(c.object.Spec.Topology.Version) > c.asked
+}
+
+// Committed says that the API server has taken a version from Git.
+func (j *Judge) Committed(name string, version Version) {
+	if c := j.cluster(name); c.committed != version {
+		c.committed, c.bump = version, bump{since: time.Now()}
+	}
 }
 
 // held reports whether a strategy holds a bump of the cluster.
@@ -140,7 +157,7 @@ func (c *cluster) held() bool { return c.now().strategy != "" && c.desired() > c
 func (j *Judge) clusterStored(w Write, old, object *clusterv1.Cluster) {
 	if object == nil {
 		c := j.cluster(old.Name)
-		c.object, c.step = nil, nil
+		c.object, c.step, c.committed = nil, nil, 0
 		j.replace(c, w)
 		return
 	}
@@ -150,7 +167,7 @@ func (j *Judge) clusterStored(w Write, old, object *clusterv1.Cluster) {
 	} else if w.User != "" {
 		j.topologyEdited(c, w, old, object)
 	}
-	if old == nil || old.Spec.Topology.Version != object.Spec.Topology.Version {
+	if old == nil || c.committed == 0 && old.Spec.Topology.Version != object.Spec.Topology.Version {
 		c.bump = bump{since: time.Now()}
 	}
 	c.object = object

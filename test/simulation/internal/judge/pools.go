@@ -23,7 +23,7 @@ func (j *Judge) topologyEdited(c *cluster, w Write, old, object *clusterv1.Clust
 		return
 	}
 	// The webhook for pools fails open, since pools must not depend on Sluice being up.
-	if !c.held() || j.down.on() || !j.noticed(c.bump.since) {
+	if !c.frozen() || j.down.on() || !j.noticed(c.bump.since) {
 		return
 	}
 	for _, pool := range removed {
@@ -73,7 +73,7 @@ func (j *Judge) migrationStored(_ Write, old, object *api.NodePoolMigration) {
 // PoolDeleted says that Azure deletes a pool on which some pods still run. The others are the pools that it keeps.
 func (j *Judge) PoolDeleted(name, pool string, pods int, others []string) {
 	c := j.cluster(name)
-	if replacement := c.replacements[pool]; replacement != "" && !slices.Contains(others, replacement) && c.held() {
+	if replacement := c.replacements[pool]; replacement != "" && !slices.Contains(others, replacement) && c.frozen() {
 		j.Report(breach(FailClosed, "a held cluster loses no pool that was to be replaced", "%s loses %s, and has no %s", name, pool, replacement))
 	}
 	if slices.Contains(c.removedBySluice, pool) && pods > 0 {

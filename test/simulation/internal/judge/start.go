@@ -135,6 +135,9 @@ func (j *Judge) judgeStart(s *step, p *permit) *Breach {
 		s.unchecked = true
 		return nil
 	}
+	if c.committed != 0 && c.committed < s.to.Version && j.stored(c.bump.since) {
+		return breach(Limits, "a revert takes back what has not begun", "%s starts %s, and Git has %s", c.name, s.to, c.committed)
+	}
 	s.run = j.run(p.object.Spec.RunRef.UID)
 	permitted := place{s.run.strategy(), p.object.Spec.StageName, p.object.Spec.GroupName}
 	if !j.recently(c.in(permitted)) {

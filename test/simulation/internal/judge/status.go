@@ -116,6 +116,10 @@ func (j *Judge) judgeMember(c *cluster) *Breach {
 	switch {
 	case !rightPlace || !rightVersions || atWork || showsOldFailure:
 		return breach(Explained, "an UpdateMember says where its cluster stands", "%s is in %s at %s, and its member says %+v", c.name, now.place, now.has, *status)
+	case c.committed != 0 && c.frozen() && !c.is[paused].on():
+		return breach(Progress, "a cluster that waits for Git's version stays operable", "%s has %s in its topology", c.name, c.object.Spec.Topology.Version)
+	case c.committed != 0 && c.committed < c.asked && VersionOf(status.Versions.Requested) != c.committed:
+		return breach(Explained, "a request below the cluster is reported", "Git has %s for %s, and its member says %+v", c.committed, c.name, *status)
 	case c.held():
 		return judgeExplained("the member of the held cluster "+c.name, status.Cause.Cause())
 	}

@@ -1,0 +1,92 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	toolscache "k8s.io/client-go/tools/cache"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// missingKindRetry is how often the inventory looks for a CRD that is not installed.
+const missingKindRetry = 5 * time.Second
+
+// NeedLeaderElection is false, since the hooks read the inventory on every replica.
+func (*Inventory) NeedLeaderElection() bool { return false }
+
+// Start fills the inventory, and keeps it current until the context ends.
+// It does without the kinds that are not installed: CAPI cannot start while Sluice is down, and other providers' clusters must not wait.
+func (i *Inventory) Start(ctx context.Context) error {
+	err := i.cache.IndexField(ctx, &clusterv1.MachinePool{}, clusterNameIndex, func(object client.Object) []string {
+		return []string{object.(*clusterv1.MachinePool).Spec.ClusterName}
+	})
+	if err != nil {
+		return fmt.Errorf("indexing MachinePools: %w", err)
+	}
+	missing, err := i.watch(ctx, i.drivers.kinds())
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	close(i.synced)
+	if len(missing) > 0 {
+		log.FromContext(ctx).Info("No upgrade starts until CAPZ and ASO have installed their CRDs", "missing", i.MissingKinds())
+	}
+	for len(missing) > 0 && err == nil {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(missingKindRetry):
+			missing, err = i.watch(ctx, missing)
+		}
+	}
+	return err
+}
+
+// watch returns when the inventory has seen every object of the kinds that are served. It returns the other kinds.
+func (i *Inventory) watch(ctx context.Context, kinds []Kind) (missing []Kind, _ error) {
+	var informers []cache.Informer
+	var names []string
+	for _, kind := range kinds {
+		switch informer, err := i.cache.GetInformer(ctx, kind.Object); {
+		case err == nil:
+			informers = append(informers, informer)
+		case ctx.Err() != nil:
+			return nil, nil
+		case meta.IsNoMatchError(err) || i.Synced(): // a look for a missing kind may fail, and is repeated
+			missing, names = append(missing, kind), append(names, reflect.TypeOf(kind.Object).Elem().Name())
+		default:
+			return nil, fmt.Errorf("watching %T: %w", kind.Object, err)
+		}
+	}
+	var delivered []toolscache.InformerSynced
+	for _, informer := range informers {
+		registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+			AddFunc:    func(object any) { i.changed(ctx, object) },
+			UpdateFunc: func(_, object any) { i.changed(ctx, object) },
+			DeleteFunc: func(object any) { i.changed(ctx, object) },
+		})
+		if err != nil {
+			return nil, err
+		}
+		delivered = append(delivered, registration.HasSynced)
+	}
+	if toolscache.WaitForCacheSync(ctx.Done(), delivered...) {
+		i.mu.Lock()
+		defer i.mu.Unlock()
+		i.missingKinds = names
+	}
+	return missing, nil
+}
+
+// MissingKinds names the kinds that the drivers read and the API server does not serve.
+func (i *Inventory) MissingKinds() []string {
+	i.mu.RLock()
+	defer i.mu.RUnlock()
+	return i.missingKinds
+}
