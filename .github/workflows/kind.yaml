@@ -16,6 +16,8 @@ jobs:
     timeout-minutes: 90
     steps:
     - uses: actions/checkout@v5
+      with:
+        fetch-depth: 0 # the last release is built from its commit
     - uses: actions/setup-go@v6
       with:
         go-version-file: go.mod

@@ -20,7 +20,7 @@ import (
 	"github.com/capz-sluice/sluice/test/sandbox"
 )
 
-// kindVariable names the directory in which test/kind/run.sh leaves kubeconfig, azure-url and azure-ca.crt.
+// kindVariable names the directory in which test/kind/cluster.sh leaves kubeconfig, azure-url and azure-ca.crt.
 const kindVariable = "E2E_KIND"
 
 var kindDeployments = map[sandbox.Component]client.ObjectKey{
@@ -33,7 +33,11 @@ var kindDeployments = map[sandbox.Component]client.ObjectKey{
 // kindCluster is the Environment in which the components are Deployments. It makes clusters just as the sandbox does.
 type kindCluster struct{ *sandbox.Sandbox }
 
-func joinKind(dir string) {
+// JoinKind connects this process to the kind cluster that make e2e-kind has made, and returns its directory. It skips where there is none.
+func JoinKind() (dir string) {
+	if dir = os.Getenv(kindVariable); dir == "" {
+		Skip("make e2e-kind runs these specs")
+	}
 	cache := must(programs.Open(GinkgoWriter))
 	info := sandbox.Info{
 		Root: cache.Root, Programs: must(cache.All(ctx)), Sluice: true,
@@ -41,7 +45,7 @@ func joinKind(dir string) {
 	}
 	k := kindCluster{must(sandbox.Attach(dir, info, must(os.ReadFile(filepath.Join(dir, "azure-ca.crt")))))}
 	Use(k, k.Azure, info.Programs.Kubectl)
-	Expect(k.PrepareNamespace(ctx, sandbox.DefaultNamespace)).To(Succeed())
+	return dir
 }
 
 // UserKubeconfig impersonates the user, since the cluster's CA is not at hand.

@@ -17,7 +17,5 @@ tilt-ci: bin/sluice-sandbox ## Have Tilt start the sandbox, press its buttons, a
 	$(TILT) ci --host 127.0.0.1 --port $(TILT_PORT)
 
 .PHONY: e2e-kind
-e2e-kind: ## Run the specs labelled core, or LABEL, on a kind cluster made with clusterctl init
-	@test/kind/check-engine.sh
-	$(MAKE) bin/sluice-sandbox
-	test/kind/run.sh $(MAKE) e2e LABEL='$(or $(LABEL),core)'
+e2e-kind: ## Install, use, upgrade and uninstall Sluice on kind, as the manual says; OFFLINE=1 needs no registry
+	@test/kind/run.sh

@@ -1,5 +1,8 @@
-# The simulator, with the same etcd and kube-apiserver as the sandbox. run.sh gathers them.
-FROM debian:bookworm-slim
-COPY sluice-sandbox etcd kube-apiserver /usr/local/bin/
+# An image of a few programs: the content of the build's directory, on Debian.
+ARG BASE=docker.io/library/debian:bookworm-slim
+FROM $BASE
+COPY . /
+ENV PATH=/:/usr/bin
 USER 65532:65532
-ENTRYPOINT ["sluice-sandbox"]
+# What CAPZ expects. The others name their command.
+ENTRYPOINT ["/manager"]

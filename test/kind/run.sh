@@ -1,86 +1,83 @@
 #!/usr/bin/env bash
-# Makes a kind cluster with CAPI, CAPZ, Sluice and the simulator, runs a command with E2E_KIND set, and deletes the cluster.
-# make e2e-kind runs this from the repository's root. KEEP=1 keeps the cluster.
-set -euo pipefail
+# make e2e-kind: gathers all that has to be fetched or built, and hands over to cluster.sh. See docs/development.md.
+# shellcheck source=test/kind/common.sh
+. test/kind/common.sh
 
-cluster=sluice-e2e
-version=v0.1.0-e2e
-dir=$PWD/.sandbox/kind
-export KUBECONFIG=$dir/kubeconfig CLUSTERCTL_DISABLE_VERSIONCHECK=true
+# The commit of the last release, which the specs install and then upgrade.
+last_release=d779e3c120f6739856ad51aa37f451b5a8171bb9
 
-find_programs() {
-  local paths
-  paths=$(bin/sluice-sandbox programs)
-  command -v kind >/dev/null || PATH=$(bin/sluice-sandbox conda kubernetes-kind=0.31.0):$PATH
-  for program in etcd kube-apiserver kubectl clusterctl; do
-    cp "$(grep "/$program\$" <<< "$paths")" "$dir/bin/"
+find_engine() {
+  [[ $OSTYPE == linux* ]] || refuse "Linux, since the specs reach the simulator at the address of kind's node."
+  if [[ -n ${OFFLINE:-} ]]; then
+    ((EUID == 0)) || refuse "root with OFFLINE=1, to make the namespaces that it runs in."
+    for needed in podman mmdebstrap iptables ip unshare micromamba; do
+      command -v $needed >/dev/null || refuse "$needed with OFFLINE=1. Install micromamba, and Debian's podman, mmdebstrap, iptables and iproute2."
+    done
+    engine=podman
+    return
+  fi
+  for engine in docker podman; do
+    if $engine info >/dev/null 2>&1; then return; fi
   done
-  cp bin/sluice-sandbox "$dir/bin/"
-  PATH=$dir/bin:$PATH
+  refuse "Docker or podman, and neither 'docker info' nor 'podman info' works. With no registry, try OFFLINE=1."
 }
 
-pinned() { go list -C hack/upstream -m -f '{{.Version}}' "$1"; }
-
-finish() {
-  kind export logs --name "$cluster" "$dir/logs" || true
-  [[ -n ${KEEP:-} ]] || kind delete cluster --name "$cluster"
+gather_programs() {
+  make bin/sluice-sandbox
+  mkdir -p "$dir/bin" "$dir/images/aks-simulator:e2e"
+  ln -s "$(program kubectl)" "$(program clusterctl)" "$(command -v kind || echo "$(bin/sluice-sandbox conda kubernetes-kind=0.31.0)/kind")" "$dir/bin"
+  cp bin/sluice-sandbox "$(program etcd)" "$(program kube-apiserver)" "$dir/images/aks-simulator:e2e"
 }
 
-start_simulator() {
-  docker build --tag aks-simulator:e2e --file test/kind/Dockerfile "$dir/bin"
-  kind load docker-image --name "$cluster" aks-simulator:e2e
-  kubectl create namespace aks-simulator
-  kubectl wait --namespace aks-simulator serviceaccount/default --for=create --timeout=2m
-  kubectl apply --namespace aks-simulator --filename test/kind/simulator.yaml
-  kubectl wait --namespace aks-simulator pod/simulator --for=condition=Ready --timeout=5m
-  kubectl exec --namespace aks-simulator simulator -- cat /state/azure/azure-ca.crt > "$dir/azure-ca.crt"
-  kubectl get --namespace aks-simulator pod/simulator --output 'jsonpath=https://{.status.hostIP}:8444' > "$dir/azure-url"
+# release SOURCE VERSION
+release() {
+  local platform
+  platform=linux/$(go env GOARCH)
+  make -C "$1" release VERSION="$2" RELEASE_DIR="$dir/releases/$2/out" PLUGIN_PLATFORMS="$platform" IMAGE_PLATFORMS="$platform" RELEASE_BUILD_FLAGS=
+  mkdir "$dir/releases/$2/bin"
+  tar -xzf "$dir/releases/$2"/out/kubectl-sluice_*.tar.gz -C "$dir/releases/$2/bin" kubectl-sluice
 }
 
-# The environment is emptied so that none of the user's Azure settings reaches the providers.
-clusterctl_init() {
-  local azure
-  azure=$(<"$dir/azure-url")
-  env -i PATH="$PATH" HOME="$dir" KUBECONFIG="$KUBECONFIG" GITHUB_TOKEN="${GITHUB_TOKEN:-}" CLUSTERCTL_DISABLE_VERSIONCHECK=true \
-    CLUSTER_TOPOLOGY=true EXP_RUNTIME_SDK=true \
-    AZURE_AUTHORITY_HOST="$azure/" AZURE_RESOURCE_MANAGER_ENDPOINT="$azure" AZURE_RESOURCE_MANAGER_AUDIENCE="$azure" \
-    clusterctl init --config "$dir/clusterctl.yaml" --wait-providers "$@"
+make_releases() {
+  local source=$cache/source-$last_release
+  if [[ ! -e $source/Makefile ]]; then
+    git cat-file -e $last_release || refuse "the commit $last_release, which this clone lacks. Run: git fetch --unshallow"
+    mkdir -p "$source"
+    git archive $last_release | tar -x -C "$source"
+  fi
+  release "$source" v0.1.0
+  release . v0.1.1
 }
 
-install_providers() {
-  local capi release=$dir/repository/runtime-extension-sluice/$version
-  capi=${CAPI_VERSION:-$(pinned sigs.k8s.io/cluster-api)}
-  make release VERSION=$version RELEASE_DIR="$release" PLUGIN_PLATFORMS= IMAGE_PLATFORMS="linux/$(go env GOARCH)" RELEASE_BUILD_FLAGS=
-  kind load image-archive --name "$cluster" "$release/sluice_$version.oci.tar"
-  echo "providers: [{name: sluice, type: RuntimeExtensionProvider, url: '$release/runtime-extension-components.yaml'}]" > "$dir/clusterctl.yaml"
-  clusterctl_init --core "cluster-api:$capi" --bootstrap "kubeadm:$capi" --control-plane "kubeadm:$capi" \
-    --infrastructure "azure:$(pinned sigs.k8s.io/cluster-api-provider-azure)"
-  clusterctl_init --runtime-extension "sluice:$version"
+published_providers() {
+  local capi capz
+  capi=https://github.com/kubernetes-sigs/cluster-api/releases/$(pinned sigs.k8s.io/cluster-api)
+  capz=https://github.com/kubernetes-sigs/cluster-api-provider-azure/releases/$(pinned sigs.k8s.io/cluster-api-provider-azure)
+  cat <<EOF
+GITHUB_TOKEN: "${GITHUB_TOKEN:-}"
+providers:
+- {name: cluster-api, type: CoreProvider, url: "$capi/core-components.yaml"}
+- {name: kubeadm, type: BootstrapProvider, url: "$capi/bootstrap-components.yaml"}
+- {name: kubeadm, type: ControlPlaneProvider, url: "$capi/control-plane-components.yaml"}
+- {name: azure, type: InfrastructureProvider, url: "$capz/infrastructure-components.yaml"}
+EOF
 }
 
-trust_simulator() {
-  local namespace=$1
-  shift
-  kubectl create --namespace "$namespace" configmap simulator-ca --from-file "$dir/azure-ca.crt"
-  for deployment; do
-    kubectl patch --namespace "$namespace" "deployment/$deployment" --patch-file test/kind/trust_patch.yaml
-    kubectl rollout status --namespace "$namespace" "deployment/$deployment" --timeout=5m
-  done
-}
-
-if [[ -e $KUBECONFIG ]] && docker inspect "$cluster-control-plane" >/dev/null 2>&1; then
-  echo "The cluster of an earlier run is still there. Remove it with: kind delete cluster --name $cluster" >&2
-  exit 1
+find_engine
+export KIND_EXPERIMENTAL_PROVIDER=$engine
+if [[ -z ${OFFLINE:-} ]] && $engine container inspect "$cluster-control-plane" >/dev/null 2>&1; then
+  refuse "the cluster of an earlier run to go. Remove it with: kind delete cluster --name $cluster"
 fi
 rm -rf "$dir"
-mkdir -p "$dir/bin"
-find_programs
-kind create cluster --name "$cluster" --image kindest/node:v1.34.3 --wait 5m
-trap finish EXIT
-start_simulator
-install_providers
-kubectl patch --namespace sluice-system deployment/sluice-manager --type json --patch-file test/kind/pace_patch.yaml
-trust_simulator sluice-system sluice-manager
-trust_simulator capz-system capz-controller-manager azureserviceoperator-controller-manager
-kubectl wait extensionconfig/sluice --for=condition=Discovered --timeout=5m
-E2E_KIND=$dir "$@"
+say "Programs"
+gather_programs
+say "The last release, and this one"
+make_releases
+cp test/kind/cluster.yaml "$dir"
+if [[ -z ${OFFLINE:-} ]]; then
+  published_providers > "$dir/providers.yaml"
+  exec test/kind/cluster.sh kindest/node:v$kubernetes
+fi
+test/kind/offline/providers.sh
+test/kind/offline/node.sh fetch
+exec test/kind/offline/isolate.sh

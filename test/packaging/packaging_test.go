@@ -72,6 +72,18 @@ func TestArgoCDGetsTheScriptForEveryKindWithAStatus(t *testing.T) {
 	g.Expect(must(manifest.Kustomize(dir))).To(ConsistOf(And(HaveField("GetName()", "argocd-cm"), HaveField("Object", HaveKeyWithValue("data", want)))))
 }
 
+func TestMonitoringFollowsTheNamespaceOfAKustomization(t *testing.T) {
+	g, _ := atRoot(t)
+	dir := t.TempDir()
+	g.Expect(os.CopyFS(filepath.Join(dir, "sluice"), os.DirFS("config/monitoring"))).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte("{resources: [sluice], namespace: fleet-tools}"), 0o600)).To(Succeed())
+	for path, namespace := range map[string]string{dir: "fleet-tools", "config/monitoring": "sluice-system"} {
+		bindings, others := must(manifest.Kustomize(path)).Split("ClusterRoleBinding")
+		g.Expect(others).To(HaveEach(HaveField("GetNamespace()", namespace)))
+		g.Expect(bindings[0].Object["subjects"]).To(ConsistOf(HaveKeyWithValue("namespace", namespace)))
+	}
+}
+
 func TestTiltProviderFitsClusterAPIsTiltfile(t *testing.T) {
 	g, cache := atRoot(t)
 	tiltfile := must(os.ReadFile(filepath.Join(must(cache.Source(t.Context(), programs.CAPI)), "Tiltfile")))
@@ -107,13 +119,11 @@ func TestThePluginHasItsPackagesOnEverySystem(t *testing.T) {
 
 func TestWorkflowsAndScriptsPassTheirLinters(t *testing.T) {
 	g, cache := atRoot(t)
-	if _, err := exec.LookPath("micromamba"); err != nil {
-		t.Skip("actionlint and shellcheck come from conda-forge, and micromamba is not on PATH")
-	}
-	bin := must(cache.Conda(t.Context(), "actionlint=1.7.12", "shellcheck"))
+	bin, err := cache.Conda(t.Context(), "actionlint=1.7.12", "shellcheck")
+	programs.Need(t, err, "micromamba")
 	for linter, args := range map[string][]string{
 		"actionlint": append([]string{"-shellcheck", filepath.Join(bin, "shellcheck")}, must(filepath.Glob(".github/workflows/*.yaml"))...),
-		"shellcheck": must(filepath.Glob("test/kind/*.sh")),
+		"shellcheck": slices.Concat([]string{"--external-sources"}, must(filepath.Glob("test/kind/*.sh")), must(filepath.Glob("test/kind/offline/*.sh")), must(filepath.Glob("test/kind/offline/node/*.sh"))),
 	} {
 		out, err := exec.CommandContext(t.Context(), filepath.Join(bin, linter), args...).CombinedOutput()
 		g.Expect(err).NotTo(HaveOccurred(), "%s", out)
@@ -125,15 +135,14 @@ func TestKindFailsAtOnceWithoutAnEngine(t *testing.T) {
 	// The target sees only these programs, so it can reach no real engine.
 	bin := t.TempDir()
 	g.Expect(os.Symlink(must(exec.LookPath("bash")), filepath.Join(bin, "bash"))).To(Succeed())
-	refusal := func() string {
+	refusal := func(variables ...string) string {
 		cmd := exec.CommandContext(t.Context(), "make", "e2e-kind")
-		cmd.Env = []string{"PATH=" + bin}
+		cmd.Env = append([]string{"PATH=" + bin, "HOME=" + t.TempDir()}, variables...)
 		out, err := cmd.CombinedOutput()
 		g.Expect(err).To(HaveOccurred())
 		return string(out)
 	}
-	g.Expect(refusal()).To(HavePrefix("make e2e-kind needs Docker, and docker is not on PATH. make e2e runs the same specs"))
-
 	g.Expect(os.WriteFile(filepath.Join(bin, "docker"), []byte("#!/bin/sh\nexit 1\n"), 0o700)).To(Succeed())
-	g.Expect(refusal()).To(HavePrefix("make e2e-kind needs a Docker engine, and 'docker info' reaches none."))
+	g.Expect(refusal()).To(HavePrefix("make e2e-kind needs Docker or podman, and neither"))
+	g.Expect(refusal("OFFLINE=1")).To(MatchRegexp("^make e2e-kind needs (root|podman) with OFFLINE=1"))
 }

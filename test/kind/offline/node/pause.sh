@@ -1,0 +1,3 @@
+#!/bin/sh
+# Holds a Pod's namespaces.
+exec sleep infinity
