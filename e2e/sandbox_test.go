@@ -76,7 +76,7 @@ var _ = Describe("A simulated cluster", Label("sandbox"), func() {
 		fleet.Inject("first", aks.DeprecatedAPI)
 		Expect(admin.Kubectl("get", "--raw", "/metrics")).To(MatchRegexp(`apiserver_requested_deprecated_apis\{.*` + removal))
 		fleet.Cure("first", aks.DeprecatedAPI)
-		Expect(admin.Kubectl("get", "--raw", "/metrics")).NotTo(ContainSubstring(removal))
+		Expect(admin.Kubectl("get", "--raw", "/metrics")).To(ContainSubstring(removal), "the metric outlasts the use")
 
 		By("refusing to drain under a real PodDisruptionBudget")
 		Expect(admin.Client.Create(ctx, &policyv1.PodDisruptionBudget{

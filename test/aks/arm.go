@@ -109,6 +109,8 @@ func (s *Simulator) routeARM() {
 		{"GET " + clusterPath + "/upgradeprofiles/default", GetUpgradeProfile, inCluster(s.getClusterUpgrades)},
 		{"POST " + clusterPath + "/listclusteradmincredential", OtherCall, inCluster(listAdminCredential)},
 		{"POST " + clusterPath + "/listclusterusercredential", OtherCall, inCluster(listUserCredential)},
+		{"POST " + clusterPath + "/abort", OtherCall, inCluster(s.abortCluster)},
+		{"POST " + poolPath + "/abort", OtherCall, inPool(s.abortPool)},
 		{"GET " + clusterPath + "/agentpools", GetPools, inCluster(s.listPools)},
 		{"GET " + poolPath, GetPools, inPool(s.getPool)},
 		{"PUT " + poolPath, PutPool, inCluster(s.putPool)},

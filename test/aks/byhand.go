@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -125,6 +126,38 @@ func (c *Client) UpgradeByHand(ctx context.Context, cluster, pool, version strin
 		path, property = "/agentPools/"+pool, "orchestratorVersion"
 	}
 	return c.edit(ctx, cluster, path, func(resource object) { resource.child("properties")[property] = strings.TrimPrefix(version, "v") })
+}
+
+// AbortByHand stops the operation on one pool, or with "" on the control plane, behind ASO's back.
+func (c *Client) AbortByHand(ctx context.Context, cluster, pool string) error {
+	status, err := c.Cluster(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	if pool != "" {
+		status.ID += "/agentPools/" + url.PathEscape(pool)
+	}
+	return c.Do(ctx, http.MethodPost, status.ID+"/abort", nil, nil)
+}
+
+// RollBackByHand takes a pool to its last version and image, behind ASO's back.
+func (c *Client) RollBackByHand(ctx context.Context, cluster, pool string) error {
+	status, err := c.Cluster(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	const query = "?api-version=" + rollbackAPIVersion
+	var profile, resource object
+	id := status.ID + "/agentPools/" + url.PathEscape(pool)
+	if err := errors.Join(c.Do(ctx, http.MethodGet, id+"/upgradeProfiles/default"+query, nil, &profile), c.Do(ctx, http.MethodGet, id, nil, &resource)); err != nil {
+		return err
+	}
+	used := profile.child("properties").list("recentlyUsedVersions")
+	if len(used) == 0 {
+		return fmt.Errorf("pool %q of cluster %q has no earlier version to go back to", pool, cluster)
+	}
+	resource["properties"] = resource.child("properties").with(asObject(used[0]).without("timestamp"))
+	return c.Do(ctx, http.MethodPut, id+query, resource, nil)
 }
 
 // SetUpgradeChannel sets a cluster's auto-upgrade channel behind ASO's back: "none", "patch", "stable", "rapid" or "node-image".

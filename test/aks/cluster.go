@@ -25,6 +25,8 @@ type cluster struct {
 	unpooled       unpooledNodes
 	loggedNodes    map[string]NodeEvent
 	weather        *runningWeather
+	// running has the operations that can be aborted, by pool. That of the cluster itself is under "".
+	running map[string]*operation
 	// routineUpdates counts those that run now, of the cluster and its pools.
 	routineUpdates int
 	// expiredTokens is how many of the issuer's first tokens this cluster refuses.
@@ -177,7 +179,7 @@ func (s *Simulator) createCluster(r *request) reply {
 func (s *Simulator) newCluster(r *request) (*cluster, *armError) {
 	c := &cluster{
 		key: r.clusterKey(), id: r.id(), name: r.name(), subscription: r.PathValue("subscription"), region: regionName(r.body.text("location")),
-		state: stateCreating, pools: map[string]*pool{}, maintenance: map[string]object{},
+		state: stateCreating, pools: map[string]*pool{}, maintenance: map[string]object{}, running: map[string]*operation{},
 	}
 	if c.region == "" {
 		return c, badRequest("LocationRequired", "The location of the cluster is required.")

@@ -59,6 +59,8 @@ type ClusterStatus struct {
 	Version     string `json:"version"`
 	Tier        string `json:"tier"`
 	SupportPlan string `json:"supportPlan"`
+	// Forced is true while the upgrade override is in effect.
+	Forced bool `json:"forced,omitempty"`
 	// Pools is by name.
 	Pools map[string]PoolStatus `json:"pools"`
 	// UnpooledNodes are the auto-provisioned nodes and the virtual node.
@@ -165,7 +167,7 @@ func (s *Simulator) clusterStatus(_ context.Context, name string) (ClusterStatus
 		return ClusterStatus{}, err
 	}
 	status := ClusterStatus{
-		ID: c.id, Region: c.region, State: c.state, Version: c.version.String(), Tier: c.tier(), SupportPlan: c.supportPlan(),
+		ID: c.id, Region: c.region, State: c.state, Version: c.version.String(), Tier: c.tier(), SupportPlan: c.supportPlan(), Forced: c.forced(),
 		Pools: map[string]PoolStatus{}, UnpooledNodes: c.describeUnpooled(), Changes: slices.Clone(c.changes),
 	}
 	if c.workload != nil {

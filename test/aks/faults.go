@@ -22,6 +22,8 @@ const (
 	ControlPlaneFailure FaultKind = "control-plane-failure"
 	// Stall keeps an operation running, before any node has changed.
 	Stall FaultKind = "stall"
+	// MidStall keeps a pool's upgrade running after its first node has changed.
+	MidStall FaultKind = "mid-stall"
 	// LateStall keeps a pool's operation running after all its nodes have changed.
 	LateStall FaultKind = "late-stall"
 	// EndlessDrain keeps a drain from timing out, so that a test has all the time it needs to free the cordoned node.
@@ -48,7 +50,7 @@ const (
 	LTSSuffix FaultKind = "lts-suffix"
 	// UnsatisfiableBudget refuses a pool's upgrade at once, with UnsatisfiablePDB.
 	UnsatisfiableBudget FaultKind = "pdb"
-	// DeprecatedAPI uses a deprecated API on the cluster's API server, and refuses an upgrade to another minor.
+	// DeprecatedAPI keeps using a deprecated API on the cluster's API server, and refuses an upgrade to another minor.
 	DeprecatedAPI FaultKind = "deprecated-api"
 )
 
@@ -67,7 +69,7 @@ const (
 // FaultKinds returns every kind of fault.
 func FaultKinds() []FaultKind {
 	return []FaultKind{
-		DrainFailure, NoQuota, ControlPlaneFailure, Stall, LateStall, Stopped, Unreachable, NotReady, NotReadyAfterUpgrade,
+		DrainFailure, NoQuota, ControlPlaneFailure, Stall, MidStall, LateStall, Stopped, Unreachable, NotReady, NotReadyAfterUpgrade,
 		EndlessDrain, BadVersion, ScalingStall, DriftStall, LTSSuffix, UnsatisfiableBudget, DeprecatedAPI, Throttle, ServerError, Slow, NoAnswer,
 	}
 }

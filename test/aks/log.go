@@ -19,6 +19,9 @@ const (
 	Upgrade   Operation = "upgrade"
 	NodeImage Operation = "node-image"
 	Delete    Operation = "delete"
+	Rollback  Operation = "rollback"
+	// Abort is only ever started or refused. The operation that it stops then fails with the code Canceled.
+	Abort Operation = "abort"
 )
 
 // Outcome is what became of an Operation.

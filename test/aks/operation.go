@@ -17,11 +17,15 @@ const (
 	stateUpgrading      = "Upgrading"
 	stateUpgradingImage = "UpgradingNodeImageVersion"
 	stateDeleting       = "Deleting"
+	stateCanceling      = "Canceling"
+	stateCanceled       = "Canceled"
 	stateSucceeded      = "Succeeded"
 	stateFailed         = "Failed"
 )
 
-func busy(state string) bool { return state != stateSucceeded && state != stateFailed }
+func busy(state string) bool {
+	return state != stateSucceeded && state != stateFailed && state != stateCanceled
+}
 
 // operation is work that goes on after its request was answered.
 type operation struct {
@@ -31,6 +35,9 @@ type operation struct {
 
 	done    bool
 	failure *armError
+	// cancel is set if the operation can be aborted.
+	cancel  context.CancelFunc
+	aborted bool
 }
 
 // retryAfter spares the caller from polling before the operation can have ended.
@@ -71,11 +78,23 @@ func (s *Simulator) beginRoutineUpdate(c *cluster, pool string, state *string) *
 func (s *Simulator) begin(c *cluster, event Event, state *string, work func(context.Context) *armError) *operation {
 	started := s.newOperation(c, event.Pool, s.options.OperationTime)
 	s.record(event, Started, nil)
+	ctx, cancel := context.WithCancel(c.lifetime)
+	started.cancel, c.running[event.Pool] = cancel, started
 	s.working.Go(func() {
-		failure := work(c.lifetime)
+		defer cancel()
+		failure := work(ctx)
+		if ctx.Err() != nil {
+			s.changeAndSync(c, func() {}) // the nodes show how far it came
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		delete(c.running, event.Pool)
 		started.done, started.failure = true, failure
+		if started.aborted = started.aborted && failure != nil; started.aborted {
+			*state, started.failure = stateCanceled, badRequest("Canceled", "The operation was canceled at somebody's request.")
+			s.record(event, Failed, started.failure)
+			return
+		}
 		if failure != nil {
 			*state = stateFailed
 			s.record(event, Failed, failure)
@@ -117,6 +136,8 @@ func (s *Simulator) getOperation(r *request) reply {
 		answer := found(body.with(object{"status": "InProgress"}))
 		answer.retryAfter = polled.retryAfter()
 		return answer
+	case polled.aborted:
+		return found(body.with(object{"status": stateCanceled, "error": polled.failure}))
 	case polled.failure != nil:
 		return found(body.with(object{"status": stateFailed, "error": polled.failure}))
 	default:

@@ -14,6 +14,8 @@ type pool struct {
 	// version and image are what the nodes run. shown and shownImage are what Azure reports: the target, from the moment an upgrade starts.
 	version, shown    version
 	image, shownImage string
+	// previous is where a rollback would go, or nil.
+	previous *usedVersion
 
 	nodes []*node
 	// stranded are the deallocated and quarantined nodes, which count leaves out.
@@ -75,6 +77,9 @@ func (s *Simulator) getPoolUpgrades(r *request, p *pool) reply {
 	if len(upgrades) > 0 {
 		properties["upgrades"] = upgradeItems(upgrades)
 	}
+	if used := p.recentlyUsedVersions(r); used != nil {
+		properties["recentlyUsedVersions"] = used
+	}
 	return found(object{"id": r.id(), "name": "default", "properties": properties})
 }
 
@@ -103,6 +108,9 @@ func (s *Simulator) putPool(r *request) reply {
 		p, status = &pool{name: r.name(), state: stateSucceeded}, http.StatusCreated
 	}
 	change := s.readPoolChange(c, p, r.body.child("properties"))
+	if p.asksForRollback(r, change) {
+		return s.rollBack(r, p, change)
+	}
 	event, state := p.nextOperation(r, change.target, change.image)
 	if cause := cmp.Or(s.checkIdle(c, p), s.checkPool(c, p, change), s.checkDrainable(r, event)); cause != nil {
 		return s.refuse(event, cause)

@@ -3,6 +3,7 @@ package aks
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 // From this minor on, a pool that lacks the quota for its surge tries one node.
@@ -33,6 +34,11 @@ func (s *Simulator) startRollout(c *cluster, p *pool, event Event, state string,
 	if drains {
 		surges = p.surges()
 	}
+	if drains && event.Operation != Rollback {
+		p.previous = &usedVersion{p.version, p.image, time.Now().UTC()}
+	}
+	// An upgrade that begins under the override stays forced.
+	forced := c.forced()
 	added := max(0, p.count-len(p.nodes))
 	var noQuota *armError
 	for _, surge := range surges {
@@ -54,14 +60,21 @@ func (s *Simulator) startRollout(c *cluster, p *pool, event Event, state string,
 		if noQuota != nil {
 			return noQuota
 		}
-		return s.rollOut(ctx, c, p, drains)
+		return s.rollOut(ctx, c, p, drains, forced)
 	})
 	return reply{status: status, body: s.renderPool(c, p), operation: started}
 }
 
-func (s *Simulator) rollOut(ctx context.Context, c *cluster, p *pool, drains bool) *armError {
+func (s *Simulator) rollOut(ctx context.Context, c *cluster, p *pool, drains, forced bool) *armError {
 	target := c.target(p.name)
-	if drains {
+	var stallsMidway bool
+	if s.locked(func() { stallsMidway = drains && len(p.nodes) > 0 && s.hasFault(MidStall, target) }); stallsMidway {
+		s.changeAndSync(c, func() { p.nodes[0].version, p.nodes[0].image = p.shown, p.shownImage })
+		if !s.waitOut(ctx, MidStall, target) {
+			return canceled()
+		}
+	}
+	if drains && !forced {
 		if failure := s.drainPool(ctx, c, p); failure != nil {
 			return failure
 		}

@@ -150,7 +150,7 @@ func (s *Simulator) checkPoolVersion(c *cluster, p *pool, change poolChange) *ar
 
 // checkDrainable refuses to upgrade nodes under a budget that could never allow an eviction.
 func (s *Simulator) checkDrainable(r *request, event Event) *armError {
-	if event.Operation != Upgrade && event.Operation != NodeImage {
+	if drains := event.Operation == Upgrade || event.Operation == NodeImage; !drains || r.cluster.forced() {
 		return nil
 	}
 	var budgets []string

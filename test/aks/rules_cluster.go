@@ -28,7 +28,7 @@ type clusterChange struct {
 // readClusterChange leaves out the pools, which change through their own resources.
 func readClusterChange(r *request, c *cluster) clusterChange {
 	envelope := r.body.without("id", "name", "type", "location", "properties")
-	settings := c.settings.only("autoUpgradeProfile").with(r.body.child("properties").without(
+	settings := c.settings.only("autoUpgradeProfile", "upgradeSettings").with(r.body.child("properties").without(
 		"provisioningState", "powerState", "currentKubernetesVersion", "fqdn", "privateFQDN", "nodeResourceGroup", "agentPoolProfiles"))
 
 	sku := c.envelope.child("sku").with(envelope.child("sku"))
@@ -132,7 +132,7 @@ func (s *Simulator) checkClusterUpgrade(r *request, change clusterChange, target
 	if change.channel() != "none" && !r.manual() {
 		return badRequest("OperationNotAllowed", "The control plane cannot be upgraded alone while the auto-upgrade channel is %s.", change.channel())
 	}
-	if target.minor != c.version.minor && s.hasFault(DeprecatedAPI, c.target("")) {
+	if target.minor != c.version.minor && s.hasFault(DeprecatedAPI, c.target("")) && !change.forced() {
 		cause := badRequest("ValidationError", "The upgrade to %s is blocked, because an API that it removes was used in the last 12 hours.", target)
 		cause.Subcode = "UpgradeBlockedOnDeprecatedAPIUsage"
 		return cause

@@ -24,7 +24,7 @@ func Check(log aks.Log, promises ...Promise) error {
 	return errors.Join(breaches...)
 }
 
-// noSkip: no control plane and no pool moves more than one minor in a step, or down.
+// noSkip: no control plane and no pool moves more than one minor in a step, or down. A rollback is no step, and is logged apart.
 func noSkip(log aks.Log) []error {
 	var breaches []error
 	movedByHand := map[string]bool{}

@@ -7,6 +7,7 @@ import (
 
 	storagev1beta1 "k8s.io/api/storage/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/capz-sluice/sluice/test/aks"
 	"github.com/capz-sluice/sluice/test/internal/loopback"
@@ -27,7 +28,8 @@ type cluster struct {
 	// stopPods ends the stand-ins that run pods, and waits for them.
 	stopPods func()
 
-	usedDeprecatedAPI bool
+	// stopDeprecatedAPI is set while a client keeps using that API.
+	stopDeprecatedAPI func()
 }
 
 func (c *cluster) Kubeconfig() []byte { return c.kubeconfig }
@@ -41,27 +43,32 @@ func (c *cluster) Sync(ctx context.Context, state aks.WorkloadState) error {
 }
 
 func (c *cluster) syncDeprecatedAPIUse(ctx context.Context, used bool) error {
-	if used == c.usedDeprecatedAPI || c.server.process == nil {
+	if inUse := c.stopDeprecatedAPI != nil; used == inUse || c.server.process == nil {
 		return nil
 	}
-	c.usedDeprecatedAPI = used
 	if !used {
-		// Only a restart clears the metric.
-		c.server.stop()
-		return c.server.process.Start(ctx)
+		c.stopDeprecatedAPI() // the metric stays until the server restarts, as on AKS
+		c.stopDeprecatedAPI = nil
+		return nil
 	}
+	classes := c.server.client.StorageV1beta1().VolumeAttributesClasses()
 	class := &storagev1beta1.VolumeAttributesClass{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "legacy-"}, DriverName: "disk.csi.azure.com", Parameters: map[string]string{"skuName": "PremiumV2_LRS"},
 	}
-	if _, err := c.server.client.StorageV1beta1().VolumeAttributesClasses().Create(ctx, class, metav1.CreateOptions{}); err != nil {
+	if _, err := classes.Create(ctx, class, metav1.CreateOptions{}); err != nil {
 		return fmt.Errorf("using %s: %w", deprecatedAPI, err)
 	}
+	ctx, c.stopDeprecatedAPI = context.WithCancel(context.WithoutCancel(ctx))
+	go wait.UntilWithContext(ctx, func(ctx context.Context) { _, _ = classes.List(ctx, metav1.ListOptions{}) }, time.Second)
 	return nil
 }
 
 func (c *cluster) Release() {
 	c.front.Close()
 	c.stopPods()
+	if c.stopDeprecatedAPI != nil {
+		c.stopDeprecatedAPI()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	if c.kubelets.sync(ctx, nil) != nil {

@@ -27,6 +27,18 @@ func newByHandCommand(connect connector) *cobra.Command {
 			}),
 		},
 		&cobra.Command{
+			Use: "abort CLUSTER[/POOL]", Short: "Stop the operation on a control plane, or on one pool", Args: cobra.ExactArgs(1),
+			RunE: onTarget(connect, clusterOrPool, func(cmd *cobra.Command, azure *aks.Client, target aks.Target, _ []string) error {
+				return azure.AbortByHand(cmd.Context(), target.Cluster, target.Pool)
+			}),
+		},
+		&cobra.Command{
+			Use: "rollback CLUSTER/POOL", Short: "Take a pool back to its last version and image", Args: cobra.ExactArgs(1),
+			RunE: onTarget(connect, poolOnly, func(cmd *cobra.Command, azure *aks.Client, target aks.Target, _ []string) error {
+				return azure.RollBackByHand(cmd.Context(), target.Cluster, target.Pool)
+			}),
+		},
+		&cobra.Command{
 			Use: "delete-pool CLUSTER/POOL", Short: "Delete a pool", Args: cobra.ExactArgs(1),
 			RunE: onTarget(connect, poolOnly, func(cmd *cobra.Command, azure *aks.Client, target aks.Target, _ []string) error {
 				return azure.DeletePool(cmd.Context(), target.Cluster, target.Pool)
