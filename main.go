@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	logsv1 "k8s.io/component-base/logs/api/v1"
 	_ "k8s.io/component-base/logs/json/register"
@@ -69,7 +70,7 @@ func newManager(options *options) (ctrl.Manager, *server.Server, error) {
 	scheme := runtime.NewScheme()
 	tlsOptions, metricsOptions, flagsErr := flags.GetManagerOptions(options.manager)
 	config, configErr := ctrl.GetConfig()
-	if err := errors.Join(flagsErr, configErr, api.AddToScheme(scheme), capz.AddToScheme(scheme), authenticationv1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(flagsErr, configErr, api.AddToScheme(scheme), capz.AddToScheme(scheme), authenticationv1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme)); err != nil {
 		return nil, nil, err
 	}
 	config.UserAgent = "sluice/" + version

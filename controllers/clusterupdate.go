@@ -35,6 +35,7 @@ import (
 // ClusterUpdateReconciler follows each permit's step, and writes the Cluster's version where Sluice is its source.
 type ClusterUpdateReconciler struct {
 	Client        client.Client
+	LiveClient    client.Client
 	Records, Live *records.Reader
 	Inspector     *inspect.Inspector
 	Inventory     *capz.Inventory
@@ -86,13 +87,17 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 func (r *ClusterUpdateReconciler) decide(ctx context.Context, permit *api.ClusterUpdate, situation *step.Situation) step.Decision {
 	kind := kinds.Of(permit.Spec.Upgrade.Type)
 	decision := kind.Follow(permit, situation, time.Now())
-	if !decision.WriteVersion {
-		return decision
+	if decision.WriteVersion {
+		if err := capz.SetVersion(ctx, r.Client, situation.Member.Cluster, version.Of(permit.Spec.Upgrade.KubernetesVersion)); err != nil {
+			situation.VersionWriteError = err.Error()
+			decision = kind.Follow(permit, situation, time.Now())
+		}
 	}
-	err := capz.SetVersion(ctx, r.Client, situation.Member.Cluster, version.Of(permit.Spec.Upgrade.KubernetesVersion))
-	if err != nil {
-		situation.VersionWriteError = err.Error()
-		decision = kind.Follow(permit, situation, time.Now())
+	if !decision.Resend.IsZero() {
+		if err := capz.Resend(ctx, r.LiveClient, situation.Member.Cluster, decision.Resend); err != nil {
+			situation.ResendError = err.Error()
+			decision = kind.Follow(permit, situation, time.Now())
+		}
 	}
 	return decision
 }
@@ -136,7 +141,7 @@ func (r *ClusterUpdateReconciler) writeStatus(ctx context.Context, permit *api.C
 	if err := r.Client.Status().Update(ctx, permit); err != nil {
 		return err
 	}
-	if phase := status.Phase; phase != before && !permit.Unfinished() {
+	if phase := status.Phase; phase != before && phase.Finished() {
 		emit(r.Recorder, permit, phase != api.PermitSucceeded, string(phase), api.Summary(status.Conditions).Message)
 	} else if before == "" && permit.IsBreakGlass() && !permit.IsCopy() {
 		emit(r.Recorder, permit, true, "BreakGlass", api.Messagef("%s broke the glass: %s", permit.Spec.RequestedBy, permit.Spec.Reason))
@@ -168,12 +173,18 @@ func (r *ClusterUpdateReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 10, RateLimiter: backOffBriefly()}).
 		For(&api.ClusterUpdate{}, builder.WithPredicates(notPending)).
-		// A permit that a later one had taken over from counts again once that is deleted.
-		Watches(&api.ClusterUpdate{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue requestQueue) {
-			for _, request := range r.permitsOf(ctx, clusterOf(e.Object.(*api.ClusterUpdate))) {
-				queue.Add(request)
-			}
-		}}).
+		Watches(&api.ClusterUpdate{}, handler.Funcs{
+			// The record of an abort ends the step before it.
+			CreateFunc: func(ctx context.Context, e event.CreateEvent, queue requestQueue) {
+				if permit := e.Object.(*api.ClusterUpdate); permit.Spec.Intervention != nil {
+					addAll(queue, r.permitsOf(ctx, clusterOf(permit)))
+				}
+			},
+			// A permit that a later one had taken over from counts again once that is deleted.
+			DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue requestQueue) {
+				addAll(queue, r.permitsOf(ctx, clusterOf(e.Object.(*api.ClusterUpdate))))
+			},
+		}).
 		Watches(&api.UpdateRun{}, open, builder.WithPredicates(runChanged)).
 		Watches(&api.UpdateStrategy{}, open, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&api.NodePoolMigration{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {
@@ -193,9 +204,7 @@ func (r *ClusterUpdateReconciler) watchFleet(ctx context.Context, queue requestQ
 		}
 	})
 	r.Inventory.Subscribe(func(key fleet.Key, _, _ *fleet.Cluster) {
-		for _, request := range r.permitsOf(ctx, key) {
-			queue.Add(request)
-		}
+		addAll(queue, r.permitsOf(ctx, key))
 	})
 	return nil
 }

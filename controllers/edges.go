@@ -34,6 +34,10 @@ type Surveyor interface {
 type AzureReader interface {
 	// Versions returns what the cluster's region offers.
 	Versions(ctx context.Context, cluster *fleet.Cluster) ([]api.OfferedVersion, error)
+	// State returns the cluster and its pools as Azure has them.
+	State(ctx context.Context, cluster *fleet.Cluster) (*fleet.AzureState, error)
+	// PoolHistory returns where AKS would let a pool go back to.
+	PoolHistory(ctx context.Context, cluster *fleet.Cluster, pool string) (fleet.PoolHistory, error)
 	// LatestImage returns the image that the pool would get at this moment.
 	LatestImage(ctx context.Context, cluster *fleet.Cluster, pool string) (version.Image, error)
 	// OperationError returns what an operation failed with, or nil if it has not failed.

@@ -61,7 +61,7 @@ func (r *memberIndex) refresh(ctx context.Context) error {
 }
 
 // reread makes a new member, since reports of the old one are still being read.
-func (r *memberIndex) reread(ctx context.Context, key fleet.Key) (err error) {
+func (r *memberIndex) reread(ctx context.Context, key fleet.Key) error {
 	cluster, old := r.inventory.Get(key), r.members[key]
 	delete(r.inFlight, key)
 	if cluster == nil {
@@ -77,10 +77,7 @@ func (r *memberIndex) reread(ctx context.Context, key fleet.Key) (err error) {
 	} else {
 		member.Placement = r.placer.Place(&cluster.Identity)
 	}
-	if member.Permits, err = r.records.Permits(ctx, &cluster.Identity); err != nil {
-		return err
-	}
-	if member.Migration, err = r.records.Migration(ctx, key); err != nil {
+	if err := r.records.Complete(ctx, member); err != nil {
 		return err
 	}
 	if member.Permits.Unfinished() != nil {

@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,17 +15,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/report/notify"
 )
 
 // notificationWorkers keeps one run's slow endpoint from delaying the other runs' messages.
 const notificationWorkers = 4
 
-// NotificationReconciler delivers runs' histories to their strategies' notifications. It writes api.NotifiedAnnotation, and nothing else.
+// NotificationReconciler delivers runs' records to their strategies' notifications. It writes api.NotifiedAnnotation, and nothing else.
 type NotificationReconciler struct {
 	Client client.Client
 	// Live reads past the cache.
@@ -41,7 +44,7 @@ type NotificationReconciler struct {
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
-// SetupWithManager watches runs, and the specs of their strategies.
+// SetupWithManager watches runs, the specs of their strategies, and the ends of steps.
 func (r *NotificationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	sender := &notify.Sender{Secrets: r.Live, Namespace: r.Namespace}
 	r.dispatcher, r.recorder = notify.NewDispatcher(sender.Send, clock.RealClock{}), mgr.GetEventRecorder("sluice")
@@ -49,8 +52,19 @@ func (r *NotificationReconciler) SetupWithManager(mgr ctrl.Manager) error {
 		Named("notification").
 		For(&api.UpdateRun{}).
 		Watches(&api.UpdateStrategy{}, handler.EnqueueRequestsFromMapFunc(r.runsOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&api.ClusterUpdate{}, handler.Funcs{UpdateFunc: r.permitChanged}).
 		WithOptions(controller.Options{MaxConcurrentReconciles: notificationWorkers}).
 		Complete(r)
+}
+
+func (r *NotificationReconciler) permitChanged(ctx context.Context, e event.UpdateEvent, queue requestQueue) {
+	old, permit, strategy := e.ObjectOld.(*api.ClusterUpdate), e.ObjectNew.(*api.ClusterUpdate), &api.UpdateStrategy{}
+	if permit.Unfinished() || old.Status.Phase == permit.Status.Phase {
+		return
+	}
+	if r.Client.Get(ctx, client.ObjectKey{Name: permit.Labels[api.StrategyLabel]}, strategy, client.UnsafeDisableDeepCopy) == nil && takesSteps(strategy) {
+		addAll(queue, r.runsOf(ctx, strategy))
+	}
 }
 
 func (r *NotificationReconciler) runsOf(ctx context.Context, strategy client.Object) (requests []ctrl.Request) {
@@ -84,7 +98,11 @@ func (r *NotificationReconciler) Reconcile(ctx context.Context, request ctrl.Req
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 
-	round := r.dispatcher.Deliver(ctx, run, strategy.Spec.Notifications)
+	record, err := r.recordOf(ctx, run, strategy)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	round := r.dispatcher.Deliver(ctx, record, strategy.Spec.Notifications)
 	if ctx.Err() != nil {
 		return ctrl.Result{}, ctx.Err() // a send that shutdown cut short is no fault of the endpoint
 	}
@@ -97,6 +115,24 @@ func (r *NotificationReconciler) Reconcile(ctx context.Context, request ctrl.Req
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: max(time.Until(round.RetryAt), time.Millisecond)}, nil
+}
+
+func (r *NotificationReconciler) recordOf(ctx context.Context, run *api.UpdateRun, strategy *api.UpdateStrategy) (notify.Record, error) {
+	record, permits := notify.Record{Run: run}, &api.ClusterUpdateList{}
+	if !takesSteps(strategy) {
+		return record, nil
+	}
+	err := r.Client.List(ctx, permits, client.MatchingLabels{api.StrategyLabel: strategy.Name}, client.UnsafeDisableDeepCopy)
+	for i := range permits.Items {
+		if permit := &permits.Items[i]; permit.IssuedBy(run) || fleet.BrokeGlassDuring(permit, run) {
+			record.Permits = append(record.Permits, permit)
+		}
+	}
+	return record, err
+}
+
+func takesSteps(strategy *api.UpdateStrategy) bool {
+	return slices.ContainsFunc(strategy.Spec.Notifications, func(to api.Notification) bool { return slices.Contains(to.Events, api.EventStepEnded) })
 }
 
 func (r *NotificationReconciler) store(ctx context.Context, run *api.UpdateRun, progress notify.Progress) error {

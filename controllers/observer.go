@@ -36,11 +36,16 @@ type Observer struct {
 	inspector Inspector
 	measurer  Measurer
 	interval  time.Duration
+	// azure is nil where Sluice has no access to it.
+	azure AzureReader
+	// apiMemory is how long the last use of a removed API stays a finding.
+	apiMemory time.Duration
 
 	// Each kind has a pool of its own, so that one that is slow or throttled does not starve the others.
 	health    *probe.Pool[watcher, fleet.Key, healthResult]
 	preflight *probe.Pool[watcher, fleet.Key, *fleet.Preflight]
 	images    *probe.Pool[watcher, fleet.Key, *fleet.Images]
+	inAzure   *probe.Pool[watcher, fleet.Key, *fleet.AzureReading]
 	checks    *probe.Pool[watcher, fleet.CheckID, fleet.Series]
 
 	mu        sync.RWMutex
@@ -49,11 +54,12 @@ type Observer struct {
 
 // NewObserver returns an observer that reads a cluster's health once every interval.
 func NewObserver(inspector Inspector, measurer Measurer, interval time.Duration) *Observer {
-	o := &Observer{inspector: inspector, measurer: measurer, interval: interval}
+	o := &Observer{inspector: inspector, measurer: measurer, interval: interval, apiMemory: fleet.DefaultDeprecatedAPIMemory}
 	options := probe.Options{Workers: 16, PerSecond: 200, Keep: true}
 	o.health = probe.NewPool[watcher, fleet.Key, healthResult](options, o.report)
 	o.preflight = probe.NewPool[watcher, fleet.Key, *fleet.Preflight](options, o.report)
 	o.images = probe.NewPool[watcher, fleet.Key, *fleet.Images](options, o.report)
+	o.inAzure = probe.NewPool[watcher, fleet.Key, *fleet.AzureReading](probe.Options{Workers: 4, PerSecond: 20}, o.report)
 	o.checks = probe.NewPool[watcher, fleet.CheckID, fleet.Series](probe.Options{Workers: 16, PerSecond: 50}, func(id fleet.CheckID, wake []watcher) { o.report(id.Cluster, wake) })
 	return o
 }
@@ -70,7 +76,7 @@ func (o *Observer) SetupWithManager(mgr manager.Manager, inventory *capz.Invento
 			o.images.Forget(key)
 		}
 	})
-	for _, pool := range []manager.Runnable{o.health, o.preflight, o.images, o.checks} {
+	for _, pool := range []manager.Runnable{o.health, o.preflight, o.images, o.inAzure, o.checks} {
 		if err := mgr.Add(pool); err != nil {
 			return err
 		}
@@ -100,7 +106,10 @@ func (o *Observer) maxObservationAge() time.Duration {
 
 func (o *Observer) observations(cluster fleet.Key) fleet.Observations {
 	health := o.health.Latest(cluster)
-	return fleet.Observations{Health: health.health, HealthSeries: health.record.Series, Preflight: o.preflight.Latest(cluster), Images: o.images.Latest(cluster)}
+	return fleet.Observations{
+		Health: health.health, HealthSeries: health.record.Series,
+		Preflight: o.preflight.Latest(cluster), Images: o.images.Latest(cluster), InAzure: o.inAzure.Latest(cluster),
+	}
 }
 
 func (o *Observer) series(id fleet.CheckID) fleet.Series { return o.checks.Latest(id) }
@@ -110,6 +119,7 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 	var health []probe.Job[fleet.Key, healthResult]
 	var preflight []probe.Job[fleet.Key, *fleet.Preflight]
 	var images []probe.Job[fleet.Key, *fleet.Images]
+	var inAzure []probe.Job[fleet.Key, *fleet.AzureReading]
 	for _, request := range mergeRequests(requests.Observations) {
 		switch request.Kind {
 		case fleet.ObserveHealth:
@@ -118,6 +128,10 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 			preflight = append(preflight, observationJob(request, o.every(request, deepReadEvery), o.readPreflight))
 		case fleet.ObserveImages:
 			images = append(images, observationJob(request, o.every(request, deepReadEvery), o.readImages))
+		case fleet.ObserveAzure:
+			if o.azure != nil {
+				inAzure = append(inAzure, observationJob(request, o.every(request, 1), o.readAzure))
+			}
 		}
 	}
 	checks := make([]probe.Job[fleet.CheckID, fleet.Series], len(requests.Checks))
@@ -127,6 +141,7 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 	o.health.Want(who, health)
 	o.preflight.Want(who, preflight)
 	o.images.Want(who, images)
+	o.inAzure.Want(who, inAzure)
 	o.checks.Want(who, checks)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -37,7 +38,23 @@ func (o *Observer) readHealth(ctx context.Context, request fleet.ObservationRequ
 
 func (o *Observer) readPreflight(ctx context.Context, request fleet.ObservationRequest, last *fleet.Preflight, _ bool) (*fleet.Preflight, bool) {
 	result := o.inspector.Preflight(ctx, request.Cluster)
-	return result, changedApartFromTime(last, result, func(p *fleet.Preflight) { p.Time = time.Time{} })
+	result.DateDeprecatedAPIs(last, o.apiMemory)
+	return result, changedApartFromTime(last, result, func(p *fleet.Preflight) {
+		p.Time, p.DeprecatedAPIs.Value = time.Time{}, slices.Clone(p.DeprecatedAPIs.Value)
+		for i := range p.DeprecatedAPIs.Value {
+			p.DeprecatedAPIs.Value[i].Requests, p.DeprecatedAPIs.Value[i].LastUsed = nil, time.Time{}
+		}
+	})
+}
+
+func (o *Observer) readAzure(ctx context.Context, request fleet.ObservationRequest, last *fleet.AzureReading, _ bool) (*fleet.AzureReading, bool) {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	result := &fleet.AzureReading{Time: time.Now()}
+	if state, err := o.azure.State(ctx, request.Cluster); err == nil {
+		result.State = state
+	}
+	return result, changedApartFromTime(last, result, func(r *fleet.AzureReading) { r.Time = time.Time{} })
 }
 
 func (o *Observer) readImages(ctx context.Context, request fleet.ObservationRequest, last *fleet.Images, _ bool) (*fleet.Images, bool) {

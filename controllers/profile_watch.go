@@ -92,7 +92,8 @@ func movedForProfiles(old, current *fleet.Cluster) bool {
 
 func runMovedForProfiles(e event.UpdateEvent) bool {
 	old, current := e.ObjectOld.(*api.UpdateRun), e.ObjectNew.(*api.UpdateRun)
-	return old.Generation != current.Generation || old.State() != current.State() || old.Status.Phase != current.Status.Phase
+	return old.Generation != current.Generation || old.State() != current.State() || old.Status.Phase != current.Status.Phase ||
+		old.Status.Cause().Reason != current.Status.Cause().Reason
 }
 
 func permitMovedForProfiles(e event.UpdateEvent) bool {

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/client/azure"
 	"github.com/capz-sluice/sluice/internal/client/records"
 	"github.com/capz-sluice/sluice/internal/driver/capz"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/observe/check"
 	"github.com/capz-sluice/sluice/internal/observe/inspect"
 )
@@ -23,6 +25,8 @@ type Options struct {
 	CatalogInterval time.Duration
 	AzureAccess     bool
 	AzureQPS        float64
+	// DeprecatedAPIMemory is AKS's own if it is zero.
+	DeprecatedAPIMemory time.Duration
 }
 
 // AddFlags registers the flags.
@@ -31,6 +35,7 @@ func (o *Options) AddFlags(set *pflag.FlagSet) {
 	set.DurationVar(&o.ProbeInterval, "probe-interval", 30*time.Second, "Time between observations of the health of a cluster that is being worked on or soaked.")
 	set.DurationVar(&o.CatalogInterval, "catalog-interval", time.Hour, "Time between reads of each region's versions and node images.")
 	set.BoolVar(&o.AzureAccess, "azure-access", true, "Read Azure with ASO's credentials. Without it, VersionCatalogs need spec.versions, and node images and quota are not known.")
+	set.DurationVar(&o.DeprecatedAPIMemory, "deprecated-api-memory", fleet.DefaultDeprecatedAPIMemory, "How long after the last use of a removed API AKS still refuses an upgrade.")
 	set.Float64Var(&o.AzureQPS, "azure-qps", azure.DefaultPerSecond, "Calls a second, for each subscription, to the parts of AKS that share one request limit.")
 }
 
@@ -63,6 +68,8 @@ func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
 		})
 	}
 	observer := NewObserver(readers.Clusters, readers.Checks, options.ProbeInterval)
+	observer.azure, observer.apiMemory = readers.Azure, cmp.Or(options.DeprecatedAPIMemory, observer.apiMemory)
+	live := records.NewReader(deps.Live)
 	cached, recorder := mgr.GetClient(), mgr.GetEventRecorder("sluice")
 	return errors.Join(
 		observer.SetupWithManager(mgr, deps.Inventory),
@@ -72,9 +79,13 @@ func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
 			Observer: observer, Recorder: recorder, ExtensionConfig: options.ExtensionConfig,
 		}).SetupWithManager(mgr),
 		(&ClusterUpdateReconciler{
-			Client: cached, Records: deps.Records, Live: records.NewReader(deps.Live), Inventory: deps.Inventory,
+			Client: cached, LiveClient: deps.Live, Records: deps.Records, Live: live, Inventory: deps.Inventory,
 			Observer: observer, Recorder: recorder, Readers: readers, Writers: writers,
 		}).SetupWithManager(mgr),
+		(&interventionReconciler{
+			live: deps.Live, records: live, cached: deps.Records, inventory: deps.Inventory, readers: readers, azure: writers.Azure, recorder: recorder,
+		}).setupWithManager(mgr),
+		(&overrideReconciler{client: cached, records: deps.Records, inventory: deps.Inventory}).setupWithManager(mgr),
 		(&setBackReconciler{live: deps.Live, records: deps.Records, inventory: deps.Inventory}).setupWithManager(mgr),
 		(&moveReconciler{live: deps.Live, records: deps.Records, inventory: deps.Inventory}).setupWithManager(mgr),
 		(&CatalogReconciler{Client: cached, Inventory: deps.Inventory, Interval: options.CatalogInterval, Readers: readers}).SetupWithManager(mgr),

@@ -106,6 +106,13 @@ func isRefusal(err error) bool {
 
 func (r *StrategyReconciler) applyRun(ctx context.Context, planned *plan.RunResult) error {
 	run := planned.Run
+	// Before the status: a run that has ended looks for nothing more to record.
+	if planned.Audit != "" {
+		var err error
+		if run, err = r.annotateRun(ctx, run, api.AuditAnnotation, planned.Audit); err != nil {
+			return err
+		}
+	}
 	if !equality.Semantic.DeepEqual(&run.Status, &planned.Status) {
 		run = &api.UpdateRun{ObjectMeta: run.ObjectMeta, Spec: run.Spec, Status: planned.Status}
 		run = run.DeepCopy() // the reply is decoded into it
@@ -118,9 +125,14 @@ func (r *StrategyReconciler) applyRun(ctx context.Context, planned *plan.RunResu
 	if planned.State == "" || run.State() == planned.State {
 		return nil
 	}
+	_, err := r.annotateRun(ctx, run, api.StateAnnotation, string(planned.State))
+	return err
+}
+
+func (r *StrategyReconciler) annotateRun(ctx context.Context, run *api.UpdateRun, key, value string) (*api.UpdateRun, error) {
 	marked := run.DeepCopy()
-	metav1.SetMetaDataAnnotation(&marked.ObjectMeta, api.StateAnnotation, string(planned.State))
-	return r.wrote(run.Spec.StrategyName, marked, r.Client.Patch(ctx, marked, client.MergeFromWithOptions(run, client.MergeFromWithOptimisticLock{})))
+	metav1.SetMetaDataAnnotation(&marked.ObjectMeta, key, value)
+	return marked, r.wrote(run.Spec.StrategyName, marked, r.Client.Patch(ctx, marked, client.MergeFromWithOptions(run, client.MergeFromWithOptimisticLock{})))
 }
 
 var warningEvents = []api.RunEvent{api.EventHalted, api.EventClusterFailed, api.EventProofLost}
@@ -136,16 +148,17 @@ func (r *StrategyReconciler) announce(run *api.UpdateRun, announced []api.Histor
 
 // prune deletes the run last, so that an interrupted pruning is taken up again.
 func (r *StrategyReconciler) prune(ctx context.Context, snapshot *plan.Snapshot, run *api.UpdateRun) error {
-	if notify.Awaits(run, snapshot.Strategy.Spec.Notifications, time.Now()) {
-		return nil // a later plan prunes it
-	}
 	var objects []client.Object
+	var permits []*api.ClusterUpdate
 	for _, member := range snapshot.Members {
 		for _, permit := range member.Permits {
 			if permit.IssuedBy(run) {
-				objects = append(objects, permit)
+				objects, permits = append(objects, permit), append(permits, permit)
 			}
 		}
+	}
+	if notify.Awaits(notify.Record{Run: run, Permits: permits}, snapshot.Strategy.Spec.Notifications, time.Now()) {
+		return nil // a later plan prunes it
 	}
 	for _, approval := range snapshot.Approvals {
 		if approval.Spec.RunRef.UID == run.UID {

@@ -29,8 +29,8 @@ func (r *StrategyReconciler) snapshot(ctx context.Context, name string, state *s
 	if err := r.readStrategyAndMembers(ctx, &snapshot); err != nil {
 		return snapshot, err
 	}
-	runs, approvals, profiles := &api.UpdateRunList{}, &api.UpdateApprovalList{}, &api.AutoUpgradeProfileList{}
-	for _, list := range []client.ObjectList{runs, approvals, profiles} {
+	runs, approvals, profiles, interventions := &api.UpdateRunList{}, &api.UpdateApprovalList{}, &api.AutoUpgradeProfileList{}, &api.InterventionList{}
+	for _, list := range []client.ObjectList{runs, approvals, profiles, interventions} {
 		if err := r.Client.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
 			return snapshot, err
 		}
@@ -44,6 +44,11 @@ func (r *StrategyReconciler) snapshot(ctx context.Context, name string, state *s
 	}
 	for i := range approvals.Items {
 		snapshot.Approvals = append(snapshot.Approvals, &approvals.Items[i])
+	}
+	for i := range interventions.Items {
+		if intervention := &interventions.Items[i]; intervention.Spec.Force != nil {
+			snapshot.Forces = append(snapshot.Forces, intervention)
+		}
 	}
 	for i := range profiles.Items {
 		snapshot.AwaitedRuns.Insert(channel.AwaitedRun(&profiles.Items[i]))

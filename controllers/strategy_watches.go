@@ -26,6 +26,12 @@ import (
 
 type requestQueue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 
+func addAll(queue requestQueue, requests []ctrl.Request) {
+	for _, request := range requests {
+		queue.Add(request)
+	}
+}
+
 // backOffBriefly keeps a fault that has ended from delaying a fleet by controller-runtime's sixteen minutes.
 func backOffBriefly() workqueue.TypedRateLimiter[ctrl.Request] {
 	return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](20*time.Millisecond, 10*time.Second)
@@ -60,6 +66,11 @@ func (r *StrategyReconciler) SetupWithManager(mgr ctrl.Manager) error {
 			r.index.invalidate(fleet.Key{Namespace: object.GetNamespace(), Name: object.(*api.NodePoolMigration).Spec.ClusterName})
 			return r.allStrategies(ctx)
 		})).
+		Watches(&api.ScheduleOverride{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {
+			r.index.invalidate(clusterOfOverride(object.(*api.ScheduleOverride)))
+			return r.allStrategies(ctx)
+		})).
+		Watches(&api.Intervention{}, all).
 		WatchesRawSource(source.Func(r.watchFleet)).
 		Complete(r)
 }
@@ -106,7 +117,7 @@ func (r *StrategyReconciler) permitChanged(old, current client.Object) bool {
 	r.index.invalidate(clusterOf(after))
 	if before == nil {
 		// The plan that made a permit has counted it already.
-		return after.IsBreakGlass() || after.Annotations[api.RestoredByAnnotation] != ""
+		return after.IsBreakGlass() || after.IsCopy() || after.Spec.Intervention != nil
 	}
 	return outlineOf(before) != outlineOf(after)
 }
@@ -115,8 +126,10 @@ func (r *StrategyReconciler) permitChanged(old, current client.Object) bool {
 type permitOutline struct {
 	unfinished, healed bool
 	// stuck is the reason why the step needs a person, if it does.
-	stuck   api.Reason
-	failure api.Failure
+	stuck api.Reason
+	// slow is what a step says once nothing has moved for a while, and rolledBack what it has noticed after its end.
+	slow, rolledBack api.Message
+	failure          api.Failure
 }
 
 func outlineOf(permit *api.ClusterUpdate) permitOutline {
@@ -124,6 +137,10 @@ func outlineOf(permit *api.ClusterUpdate) permitOutline {
 	if why := permit.Cause().Reason; reason.Stuck.Has(why) {
 		outline.stuck = why
 	}
+	if meta.IsStatusConditionTrue(permit.Status.Conditions, api.SlowCondition) {
+		outline.slow = permit.Cause().Message
+	}
+	outline.rolledBack = fleet.RollbackByHand(permit).Message
 	if permit.Status.Failure != nil {
 		outline.failure = *permit.Status.Failure
 	}
@@ -184,9 +201,7 @@ func (r *StrategyReconciler) watchInstallation(ctx context.Context, queue reques
 		current := installation{extension: capz.CheckExtension(checkCtx, r.Live, r.ExtensionConfig), missingKinds: r.Inventory.MissingKinds()}
 		cancel()
 		if last := r.installation.Swap(&current); last == nil || !reflect.DeepEqual(*last, current) {
-			for _, request := range append(r.allStrategies(ctx), r.strategiesOfRuns(ctx)...) {
-				queue.Add(request)
-			}
+			addAll(queue, append(r.allStrategies(ctx), r.strategiesOfRuns(ctx)...))
 		}
 		wait := max(r.Observer.interval, soon)
 		if current.extension.Problem != "" || len(current.missingKinds) > 0 {

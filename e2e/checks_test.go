@@ -140,6 +140,13 @@ var _ = Describe("A run that is watched", Ordered, Label("checks"), func() {
 		Eventually(run).Should(And(framework.HavePhase(api.RunHalted), framework.HaveReason(api.ReasonGateFailed, "not Ready")))
 		Eventually(pager.received).Should(Equal([]string{"dev.sluice.run.Started", "dev.sluice.run.Halted", "dev.sluice.run.Halted"}))
 	})
+
+	It("has the check in its report, with what it measured and who removed it", func() {
+		Expect(framework.Admin.Sluice("report", run().Name)).To(And(
+			MatchRegexp(`(?s)Rules in force.*error-rate.*Checks passed.*error-rate \| AfterControlPlane \| value 0\.1`),
+			MatchRegexp(`\w \| %s \|.*error-rate`, api.AuditChangeRule),
+		))
+	})
 })
 
 func scrapeSluice() ([]string, error) {

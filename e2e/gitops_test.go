@@ -138,6 +138,10 @@ var _ = Describe("A fleet in Git", Ordered, Label("core", "gitops"), func() {
 		Eventually(unfinishedRuns).Should(ConsistOf(framework.HaveReason(api.ReasonWaitingForApproval)))
 		version = old
 		Expect(apply(ctx, "prod-1")).Error().To(MatchError(And(ContainSubstring("Forbidden"), ContainSubstring("unbump"))))
+
+		By("bumping it further, which CAPI refuses too, and which no unbump would help")
+		version = "v1.35.3"
+		Expect(apply(ctx, "prod-1")).Error().To(MatchError(And(ContainSubstring("Forbidden"), Not(ContainSubstring("unbump")))))
 		version = target
 	})
 

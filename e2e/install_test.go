@@ -49,7 +49,8 @@ var _ = Describe("The installed manifests", Label("install"), func() {
 		for request, allowed := range map[string]bool{
 			"get secrets": true, "list secrets": false, "watch secrets": false, "update secrets": false,
 			"patch clusters": true, "delete clusters": false, "create updateapprovals": false,
-			"update updatestrategies": false, "patch managedclusters": false, "create pods": false,
+			"update updatestrategies": false, "create interventions": false, "create scheduleoverrides": false, "create pods": false,
+			"patch managedclusters": true, "create managedclusters": false, "delete managedclusters": false, "delete managedclustersagentpools": false,
 		} {
 			for _, scope := range []string{"--all-namespaces", "--namespace=" + manager.Namespace} {
 				Expect(canI(framework.Admin, request, as, scope)).To(Equal(allowed), "%s %s", request, scope)
@@ -57,18 +58,27 @@ var _ = Describe("The installed manifests", Label("install"), func() {
 		}
 	})
 
-	It("keep steering, approving and breaking glass apart", func() {
+	It("keep steering, approving, breaking glass, intervening and deferring apart", func() {
 		fleet := framework.NewFleet()
-		powers := map[string]string{"operator": "create updateruns", "approver": "create updateapprovals", "break-glass": "create clusterupdates"}
-		for _, role := range []string{"viewer", "operator", "approver", "break-glass"} {
+		powers := map[string]string{
+			"operator": "create updateruns", "approver": "create updateapprovals", "break-glass": "create clusterupdates",
+			"on-call": "create interventions", "team": "create scheduleoverrides",
+		}
+		fleet.Apply(`{apiVersion: sluice.dev/v1alpha1, kind: UpdateStrategy, metadata: {name: $FLEET}, spec: {versionSource: UpdateRun, clusterSelector: {matchLabels: {fleet: $FLEET}}, stages: [{name: all}]}}`)
+		for _, role := range []string{"viewer", "operator", "approver", "break-glass", "on-call", "team"} {
 			user := fleet.User(role, nil, "sluice-"+role)
 			for holder, request := range powers {
 				Expect(canI(user, request)).To(Equal(role == holder), "%s: %s", role, request)
 			}
 			Expect(canI(user, "list updateruns")).To(BeTrue())
-			for _, request := range []string{"patch updatestrategies", "patch clusters", "get secrets"} {
+			for _, request := range []string{"update updatestrategies", "patch clusters", "get secrets"} {
 				Expect(canI(user, request)).To(BeFalse(), "%s: %s", role, request)
 			}
+			mayPatch := func(spec string) bool {
+				return user.TryKubectl("", "patch", "updatestrategy", fleet.Name, "--dry-run=server", "--type=merge", "--patch", `{"spec": `+spec+`}`).ExitCode == 0
+			}
+			Expect(mayPatch(`{"suspend": true}`)).To(Equal(role == "operator"), role)
+			Expect(mayPatch(`{"suspend": true, "enforcement": "Observe"}`)).To(BeFalse(), role)
 		}
 	})
 

@@ -58,6 +58,10 @@ var _ = Describe("Node images", Label("current"), func() {
 		Eventually(run).Should(framework.HaveReason(sluicev1.ReasonCompletedWithExceptions))
 		Expect(run().Status.Exceptions).To(haveNote(sluicev1.ReasonImageSuperseded, second))
 		Expect(operations()).To(Equal([]string{"dev/system " + first + " succeeded", "dev/user " + first + " succeeded"}))
+
+		By("starting a new run, as that note advises")
+		framework.Admin.Sluice("run", fleet.Name, "--type", string(sluicev1.UpgradeNodeImageOnly))
+		Eventually(operations).Should(ContainElements("prod/system "+second+" succeeded", "prod/user "+second+" succeeded"))
 	})
 
 	It("are kept current by a profile, through a failed drain and an image that is published between two stages", func(ctx SpecContext) {

@@ -12,13 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	"github.com/capz-sluice/sluice/e2e/framework"
 	"github.com/capz-sluice/sluice/internal/cli/doctor"
@@ -75,12 +74,12 @@ func orderInAzure(fleet *framework.Fleet) (order []string) {
 }
 
 // teamMember returns a person whose only right is sluice-viewer in one namespace, which is that of their context.
-func teamMember(ctx context.Context, fleet *framework.Fleet, namespace string) framework.User {
+func teamMember(ctx context.Context, fleet *framework.Fleet, namespace, role string) framework.User {
 	GinkgoHelper()
 	user := fleet.User("tess", nil)
 	binding := &rbacv1.RoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: user.Name},
-		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "sluice-viewer"},
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role},
 		Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user.Name}},
 	}
 	Expect(framework.Client.Create(ctx, binding)).To(Succeed())
@@ -156,7 +155,7 @@ var _ = Describe("The plugin", func() {
 		Expect(framework.Env.PrepareNamespace(ctx, own.Namespace)).To(Succeed())
 		fleet.Create(framework.Member("dev", "v1.34.6"), own, toy)
 		fleet.Apply(fmt.Sprintf(twoStages, "1s"))
-		tess, run, prod := teamMember(ctx, fleet, own.Namespace), fleet.Named("1-35"), fleet.Key("prod").String()
+		tess, run, prod := teamMember(ctx, fleet, own.Namespace, "sluice-viewer"), fleet.Named("1-35"), fleet.Key("prod").String()
 		for _, kind := range []string{"updateruns", "updatestrategies", "namespaces"} {
 			Expect(tess.TryKubectl("", "get", kind).Stderr).To(ContainSubstring("forbidden"))
 		}

@@ -36,7 +36,7 @@ func (s approvalStamper) Default(ctx context.Context, approval *api.UpdateApprov
 	} else if err != nil {
 		return err
 	}
-	strategy, err := s.strategyOf(ctx, run)
+	strategy, err := s.strategyNamed(ctx, run.Spec.StrategyName)
 	if err != nil {
 		return err
 	}
@@ -44,6 +44,8 @@ func (s approvalStamper) Default(ctx context.Context, approval *api.UpdateApprov
 	switch {
 	case run.UID != spec.RunRef.UID:
 		return refuse(path.Child("runRef", "uid"), "run %q has the UID %s. A decision never carries over to another run of the same name", run.Name, run.UID)
+	case run.Spec.Cancel != nil:
+		return refuse(path.Child("runRef"), "run %q has been cancelled", run.Name)
 	case run.Status.Phase == api.RunCompleted:
 		return refuse(path.Child("runRef"), "run %q has completed", run.Name)
 	case found == nil || found.Approval == nil:

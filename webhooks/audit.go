@@ -3,6 +3,8 @@ package webhooks
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,12 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/audit"
 )
 
 // +kubebuilder:webhook:name=audit.updaterun.sluice.dev,path=/mutate-sluice-dev-v1alpha1-updaterun,mutating=true,failurePolicy=fail,sideEffects=None,groups=sluice.dev,resources=updateruns,verbs=create;update,versions=v1alpha1,admissionReviewVersions=v1
-
-// maxAuditBytes leaves room under the API server's 256 KiB for all annotations.
-const maxAuditBytes = 180 << 10
 
 type runAuditor struct{ *Admission }
 
@@ -28,8 +28,8 @@ func (a runAuditor) Default(ctx context.Context, run *api.UpdateRun) error {
 	}
 	user := request.UserInfo.Username
 	var records []api.AuditRecord
-	add := func(action api.AuditAction, subject string) {
-		records = append(records, api.AuditRecord{Time: metav1.NewTime(time.Now()), User: user, Action: action, Subject: subject})
+	add := func(action api.AuditAction, subject, comment string) {
+		records = audit.Append(records, api.AuditRecord{Time: metav1.NewTime(time.Now()), User: user, Action: action, Subject: subject, Comment: comment})
 	}
 
 	old := &api.UpdateRun{Spec: api.UpdateRunSpec{Attempt: run.Spec.Attempt}}
@@ -39,59 +39,51 @@ func (a runAuditor) Default(ctx context.Context, run *api.UpdateRun) error {
 		if err := json.Unmarshal(request.OldObject.Raw, old); err != nil {
 			return err
 		}
-		records, _ = old.Audit() // only this webhook writes it
 		if user != a.Self {
-			keepState(old, run)
+			keepAnnotations(old, run, api.StateAnnotation, api.AuditAnnotation)
 		}
+		records, _ = run.Audit() // only Sluice writes it
 	case run.State() != "":
 		// A moved or restored run keeps its record, and the Create that follows says who vouches for it.
 		old = run.DeepCopy()
 		records, _ = old.Audit() // one that cannot be read is dropped
-		add(api.AuditCreate, "restored")
+		add(api.AuditCreate, "restored", "")
 	default:
-		add(api.AuditCreate, "")
+		add(api.AuditCreate, "", "")
 	}
 	recordChanges(&old.Spec, &run.Spec, add)
-	return setAudit(run, records)
+	metav1.SetMetaDataAnnotation(&run.ObjectMeta, api.AuditAnnotation, audit.Encode(records))
+	return nil
 }
 
-// keepState undoes an edit of the state, which kubectl replace would otherwise drop.
-func keepState(old, run *api.UpdateRun) {
-	delete(run.Annotations, api.StateAnnotation)
-	if state := old.State(); state != "" {
-		metav1.SetMetaDataAnnotation(&run.ObjectMeta, api.StateAnnotation, string(state))
-	}
-}
-
-func recordChanges(old, spec *api.UpdateRunSpec, add func(api.AuditAction, string)) {
+func recordChanges(old, spec *api.UpdateRunSpec, add func(action api.AuditAction, subject, comment string)) {
 	if spec.Suspend && !old.Suspend {
-		add(api.AuditSuspend, "")
+		add(api.AuditSuspend, "", "")
 	} else if old.Suspend && !spec.Suspend {
-		add(api.AuditResume, "")
+		add(api.AuditResume, "", "")
 	}
-	before, after := subjects(old.Skip), subjects(spec.Skip)
-	for _, subject := range sets.List(after.Difference(before)) {
-		add(api.AuditSkip, subject)
+	before, after := reasons(old.Skip), reasons(spec.Skip)
+	for _, subject := range slices.Sorted(maps.Keys(after)) {
+		if reason, had := before[subject]; !had || reason != after[subject] {
+			add(api.AuditSkip, subject, after[subject])
+		}
 	}
-	for _, subject := range sets.List(before.Difference(after)) {
-		add(api.AuditUnskip, subject)
+	for _, subject := range sets.List(sets.KeySet(before).Difference(sets.KeySet(after))) {
+		add(api.AuditUnskip, subject, "")
 	}
 	if spec.Attempt > old.Attempt {
-		add(api.AuditRetry, "attempt "+strconv.Itoa(int(spec.Attempt)))
+		add(api.AuditRetry, "attempt "+strconv.Itoa(int(spec.Attempt)), "")
+	}
+	if spec.Cancel != nil && old.Cancel == nil {
+		add(api.AuditCancel, "", spec.Cancel.Reason)
 	}
 }
 
-// setAudit drops the oldest records where they do not all fit.
-func setAudit(run *api.UpdateRun, records []api.AuditRecord) error {
-	for {
-		text, err := json.Marshal(records)
-		if err != nil {
-			return err
-		}
-		if len(text) <= maxAuditBytes {
-			metav1.SetMetaDataAnnotation(&run.ObjectMeta, api.AuditAnnotation, string(text))
-			return nil
-		}
-		records = records[1+len(records)/20:]
+// reasons has each skip's reason, by its subject.
+func reasons(skips []api.Skip) map[string]string {
+	all := make(map[string]string, len(skips))
+	for _, skip := range skips {
+		all[skip.Subject()] = skip.Reason
 	}
+	return all
 }

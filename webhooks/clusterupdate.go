@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -38,7 +37,7 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 	case spec.Sequence > 0:
 		// Only a copy has one already. It is kept as a record, and so that a started step can finish.
 		metav1.SetMetaDataAnnotation(&permit.ObjectMeta, api.RestoredByAnnotation, user)
-		return s.reattach(ctx, permit)
+		return s.reattach(ctx, permit, spec.ClusterName)
 	case spec.RunRef != nil:
 		return refuse(path.Child("runRef"), "only Sluice makes a run's permits. Leave it out, and give a reason, to break the glass")
 	case spec.RequestedBy != "" && spec.RequestedBy != user:
@@ -71,10 +70,13 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 		return refuse(path.Child("upgrade", "kubernetesVersion"), err.Error())
 	}
 
-	member := &situation.Member
+	member, from := &situation.Member, cluster.Version().API()
+	if failure := member.Permits.Failure(); failure != nil && fleet.VersionOf(failure) == to {
+		from = failure.Spec.FromVersion // Azure may show the target already
+	}
 	*spec = api.ClusterUpdateSpec{
 		ClusterName: spec.ClusterName, Upgrade: api.Step{Type: api.UpgradeFull, KubernetesVersion: to.API()}, Reason: spec.Reason,
-		RequestedBy: user, Sequence: member.Permits.NextSequence(), FromVersion: cluster.Version().API(),
+		RequestedBy: user, Sequence: member.NextSequence(), FromVersion: from,
 		// What was wrong with the cluster beforehand is not this step's failure.
 		Resumes: resumes || !cluster.Confirms(cluster.Version()),
 		Alone:   member.IsManagementCluster(), StageName: member.Placement.Stage, GroupName: member.Placement.Group,
@@ -83,30 +85,6 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 	metav1.SetMetaDataLabel(&permit.ObjectMeta, api.StrategyLabel, situation.Strategy.Name)
 	delete(permit.Annotations, api.FailureAnnotation)
 	return nil
-}
-
-// reattach gives a copy the Cluster of its name as its owner, or none if that is yet to be restored.
-// With the UID of the original Cluster, the copy would count for nothing, and be garbage-collected.
-func (s permitStamper) reattach(ctx context.Context, permit *api.ClusterUpdate) error {
-	owner, err := s.clusterOf(ctx, permit)
-	switch {
-	case err != nil:
-		return err
-	case owner == nil:
-		permit.OwnerReferences = nil
-	case len(permit.OwnerReferences) == 0 || !fleet.BelongsTo(permit, owner):
-		permit.OwnerReferences = []metav1.OwnerReference{capz.OwnerReference(owner)}
-	}
-	return nil
-}
-
-// clusterOf returns the name and UID of the Cluster that a permit names, or nil if there is none.
-func (a *Admission) clusterOf(ctx context.Context, permit *api.ClusterUpdate) (*fleet.Identity, error) {
-	key, cluster := fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}, &clusterv1.Cluster{}
-	if err := a.Live.Get(ctx, key, cluster); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return &fleet.Identity{Key: key, UID: cluster.UID}, nil
 }
 
 type permitValidator struct {
@@ -130,7 +108,7 @@ func (v permitValidator) ValidateUpdate(ctx context.Context, old, permit *api.Cl
 	}
 	// The owner may be dropped, since a permit with none goes by its clusterName.
 	if !equality.Semantic.DeepEqual(old.OwnerReferences, permit.OwnerReferences) {
-		cluster, err := v.clusterOf(ctx, permit)
+		cluster, err := v.identity(ctx, fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName})
 		if err != nil {
 			return nil, err
 		}

@@ -27,7 +27,7 @@ const (
 
 // It changes nothing. It is a mutating webhook because those are called before the schema is checked, and its name sorts last among them.
 // A matchCondition sends here only a dry run that changes a spec of Sluice's, or a Cluster's version.
-// +kubebuilder:webhook:name=try.sluice.dev,path=/try-dry-run,mutating=true,failurePolicy=fail,sideEffects=None,groups=sluice.dev;cluster.x-k8s.io,resources=updatestrategies;updateruns;updateapprovals;clusterupdates;autoupgradeprofiles;versioncatalogs;nodepoolmigrations;clusters,verbs=update,versions=v1alpha1;v1beta2,admissionReviewVersions=v1
+// +kubebuilder:webhook:name=try.sluice.dev,path=/try-dry-run,mutating=true,failurePolicy=fail,sideEffects=None,groups=sluice.dev;cluster.x-k8s.io,resources=updatestrategies;updateruns;updateapprovals;clusterupdates;autoupgradeprofiles;versioncatalogs;nodepoolmigrations;interventions;scheduleoverrides;clusters,verbs=update,versions=v1alpha1;v1beta2,admissionReviewVersions=v1
 // +kubebuilder:rbac:groups=sluice.dev,resources=versioncatalogs,verbs=patch
 
 // dryRunTrier keeps Flux from deleting an object that it may not change.

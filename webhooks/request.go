@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -20,10 +21,10 @@ import (
 
 const requestPath = "/mutate-cluster-version"
 
-// A matchCondition sends here only a change of the version or of the request, and a write that may take a request back.
+// A matchCondition sends here only a change of the version or of the request, a write that may take a request back, and one that would forge the author.
 // +kubebuilder:webhook:name=request.cluster.sluice.dev,path=/mutate-cluster-version,mutating=true,failurePolicy=fail,sideEffects=None,groups=cluster.x-k8s.io,resources=clusters,verbs=update,versions=v1beta2,admissionReviewVersions=v1
 
-// requestRecorder turns a write of a Cluster's version into a request, where the strategy has versionSource Git.
+// requestRecorder notes who writes a Cluster's version, and turns the write into a request where the strategy has versionSource Git.
 // The same write gives the same object each time, so a tool that applies it again sees no drift, and the API server stores nothing.
 type requestRecorder struct{ *Admission }
 
@@ -32,6 +33,7 @@ func (r requestRecorder) Handle(ctx context.Context, request admission.Request) 
 	if err := decodeUpdate(request, write.old, write.updated); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
+	write.author = write.old.Annotations[api.AuthorAnnotation]
 	switch edited := write.editedRequest(); {
 	case r.ignores(write.old):
 		return admission.Allowed("")
@@ -39,16 +41,16 @@ func (r requestRecorder) Handle(ctx context.Context, request admission.Request) 
 	case edited != "":
 		write.updated.Spec.Topology.Version = edited // it is one more way to ask, and gets the same checks
 	default:
-		return admission.Allowed("")
+		return admission.Patched("", annotate(write.updated.Annotations, map[string]string{api.AuthorAnnotation: write.author})...)
 	}
-	response, err := r.respond(ctx, write, request.UserInfo.Username == r.Self)
+	response, err := r.respond(ctx, write, request.UserInfo.Username)
 	if err != nil {
 		return admission.Denied(err.Error())
 	}
 	return response
 }
 
-func (r requestRecorder) respond(ctx context.Context, write clusterWrite, isSluice bool) (admission.Response, error) {
+func (r requestRecorder) respond(ctx context.Context, write clusterWrite, user string) (admission.Response, error) {
 	identity, err := capz.Identify(ctx, r.Live, write.old)
 	if err != nil {
 		return admission.Response{}, err
@@ -60,6 +62,13 @@ func (r requestRecorder) respond(ctx context.Context, write clusterWrite, isSlui
 	}
 	placement, request := placer.Place(&identity), driver.Request(write.old)
 	hasLostItsStrategy, written := len(placement.Strategies) == 0 && !request.IsZero(), write.updated.Spec.Topology.Version
+	isSluice, isSelected := user == r.Self, len(placement.Strategies) > 0
+	switch {
+	case !isSelected && !hasLostItsStrategy:
+		write.author = ""
+	case !isSluice && version.Of(written) != version.Of(write.asked()):
+		write.author = api.Author{User: user, Time: *fleet.Stamp(time.Now())}.String()
+	}
 	switch {
 	case !placement.TakesRequests && !hasLostItsStrategy:
 		return admission.Patched("", write.record(written, written)...), nil

@@ -24,6 +24,8 @@ type clusterWrite struct {
 	old, updated *clusterv1.Cluster
 	// manager is the write's field manager. It is empty if the client named none.
 	manager string
+	// author is the AuthorAnnotation to store.
+	author string
 }
 
 // statesVersion reports whether the writer says which version it wants, and does not merely leave the field alone.
@@ -100,31 +102,26 @@ func (w clusterWrite) keepOwners() []jsonpatch.Operation {
 	return []jsonpatch.Operation{jsonpatch.NewOperation("add", "/metadata/managedFields", w.old.ManagedFields)}
 }
 
-// record sets the annotation, or removes it where the Cluster is left with the version that is asked for.
+// record sets the annotations. It removes the request where the Cluster is left with the version that is asked for.
 func (w clusterWrite) record(asked, stored string) []jsonpatch.Operation {
-	annotations := map[string]string{}
-	maps.Copy(annotations, w.updated.Annotations)
-	if delete(annotations, api.RequestedVersionAnnotation); version.Of(asked) != version.Of(stored) {
-		annotations[api.RequestedVersionAnnotation] = version.Of(asked).String()
-		forgetOtherAppliedVersion(annotations, version.Of(asked))
+	wanted := map[string]string{api.RequestedVersionAnnotation: "", api.AuthorAnnotation: w.author}
+	if version.Of(asked) != version.Of(stored) {
+		wanted[api.RequestedVersionAnnotation] = version.Of(asked).String()
+		wanted[corev1.LastAppliedConfigAnnotation] = withoutOtherVersion(w.updated.Annotations[corev1.LastAppliedConfigAnnotation], version.Of(asked))
 	}
-	if maps.Equal(annotations, w.updated.Annotations) {
-		return nil
-	}
-	return []jsonpatch.Operation{jsonpatch.NewOperation("add", "/metadata/annotations", annotations)}
+	return annotate(w.updated.Annotations, wanted)
 }
 
-// forgetOtherAppliedVersion takes the version out of kubectl's record of the last manifest, if somebody has asked for another since.
+// withoutOtherVersion takes the version out of kubectl's record of the last manifest, if somebody has asked for another since.
 // Applying that manifest again would otherwise send nothing, and so leave a request that Git does not have.
-func forgetOtherAppliedVersion(annotations map[string]string, asked version.Version) {
+func withoutOtherVersion(lastApplied string, asked version.Version) string {
 	applied := &unstructured.Unstructured{}
-	if applied.UnmarshalJSON([]byte(annotations[corev1.LastAppliedConfigAnnotation])) != nil || versionOf(applied).IsZero() || versionOf(applied) == asked {
-		return
+	if applied.UnmarshalJSON([]byte(lastApplied)) != nil || versionOf(applied).IsZero() || versionOf(applied) == asked {
+		return lastApplied
 	}
 	unstructured.RemoveNestedField(applied.Object, "spec", "topology", "version")
-	if rest, err := applied.MarshalJSON(); err == nil {
-		annotations[corev1.LastAppliedConfigAnnotation] = string(rest)
-	}
+	rest, _ := applied.MarshalJSON() // it has just been read from JSON
+	return string(rest)
 }
 
 // strandedWarnings say nothing to a write that relabels the cluster, since that may yet be refused.

@@ -12,6 +12,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/records"
+	"github.com/capz-sluice/sluice/internal/decide/change/kinds"
 	"github.com/capz-sluice/sluice/internal/decide/change/kubernetes"
 	"github.com/capz-sluice/sluice/internal/decide/gate"
 	"github.com/capz-sluice/sluice/internal/decide/step"
@@ -26,18 +27,9 @@ type runValidator struct {
 	allowAll[*api.UpdateRun]
 }
 
-// strategyOf returns nil if the run's strategy does not exist.
-func (a *Admission) strategyOf(ctx context.Context, run *api.UpdateRun) (*api.UpdateStrategy, error) {
-	strategy := &api.UpdateStrategy{}
-	if err := a.Live.Get(ctx, client.ObjectKey{Name: run.Spec.StrategyName}, strategy); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return strategy, nil
-}
-
 // ValidateCreate only warns of a strategy that is missing, since GitOps tools and clusterctl create in any order.
 func (v runValidator) ValidateCreate(ctx context.Context, run *api.UpdateRun) (admission.Warnings, error) {
-	strategy, err := v.strategyOf(ctx, run)
+	strategy, err := v.strategyNamed(ctx, run.Spec.StrategyName)
 	switch {
 	case err != nil:
 		return nil, err
@@ -53,11 +45,14 @@ func (v runValidator) ValidateCreate(ctx context.Context, run *api.UpdateRun) (a
 }
 
 func (v runValidator) ValidateUpdate(ctx context.Context, old, run *api.UpdateRun) (admission.Warnings, error) {
+	if err := v.validateRetry(ctx, old, run); err != nil {
+		return nil, err
+	}
 	known := subjects(old.Spec.Skip)
 	if known.IsSuperset(subjects(run.Spec.Skip)) {
 		return nil, nil
 	}
-	strategy, err := v.strategyOf(ctx, run)
+	strategy, err := v.strategyNamed(ctx, run.Spec.StrategyName)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +61,18 @@ func (v runValidator) ValidateUpdate(ctx context.Context, old, run *api.UpdateRu
 		return nil, err
 	}
 	return append(warnings, v.warnOfBegunSteps(ctx, run, known)...), nil
+}
+
+// validateRetry keeps a completed run from being opened again where it could only stall.
+func (v runValidator) validateRetry(ctx context.Context, old, run *api.UpdateRun) error {
+	if run.Spec.Attempt <= old.Spec.Attempt || !old.Ended() {
+		return nil
+	}
+	strategy, err := v.strategyNamed(ctx, run.Spec.StrategyName)
+	if err != nil || strategy == nil || kinds.Of(run.Spec.Upgrade.Type).Unsuited(run, strategy).IsZero() {
+		return err
+	}
+	return forbid(field.NewPath("spec", "attempt"), "the run has ended, and strategy %q now has versionSource %s, so a retry could take nothing up", strategy.Name, strategy.Spec.VersionSource)
 }
 
 // warnOfBegunSteps names the clusters for which a new skip comes too late. If it cannot tell, the skip still goes through.

@@ -12,11 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/records"
 	"github.com/capz-sluice/sluice/internal/decide/step"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
@@ -40,6 +42,8 @@ type Admission struct {
 	Live      *records.Reader
 	Clusters  Clusters
 	Inspector Inspector
+	// Rights are the API server's, if they are not set.
+	Rights Rights
 	// Self is the user name that Sluice itself has.
 	Self string
 	// Namespace is the only one whose Clusters are governed, if it is set.
@@ -50,7 +54,14 @@ type Admission struct {
 func (a *Admission) SetupWithManager(mgr ctrl.Manager) error {
 	mgr.GetWebhookServer().Register(requestPath, &admission.Webhook{Handler: requestRecorder{a}})
 	mgr.GetWebhookServer().Register(dryRunPath, &admission.Webhook{Handler: dryRunTrier{a, mgr.GetClient()}})
+	mgr.GetWebhookServer().Register(strategyAuthorPath, &admission.Webhook{Handler: strategyAuthor{a}})
+	mgr.GetWebhookServer().Register(deletionPath, &admission.Webhook{Handler: deletionRecorder{a, mgr.GetClient()}})
+	if a.Rights == nil {
+		a.Rights = AccessReviewer{mgr.GetClient()}
+	}
 	return errors.Join(
+		ctrl.NewWebhookManagedBy(mgr, &api.Intervention{}).WithDefaulter(interventionStamper{a}).WithValidator(interventionValidator{Admission: a}).Complete(),
+		ctrl.NewWebhookManagedBy(mgr, &api.ScheduleOverride{}).WithDefaulter(overrideStamper{a}).Complete(),
 		ctrl.NewWebhookManagedBy(mgr, &api.UpdateStrategy{}).WithValidator(strategyValidator{a}).Complete(),
 		ctrl.NewWebhookManagedBy(mgr, &api.UpdateRun{}).WithDefaulter(runAuditor{a}).WithValidator(runValidator{Admission: a}).Complete(),
 		ctrl.NewWebhookManagedBy(mgr, &api.UpdateApproval{}).WithDefaulter(approvalStamper{a}).Complete(),
@@ -109,6 +120,24 @@ func releases(before, after fleet.Placement) bool {
 func (a *Admission) ignores(cluster *clusterv1.Cluster) bool {
 	isOutOfScope := a.Namespace != "" && cluster.Namespace != a.Namespace
 	return isOutOfScope || !cluster.DeletionTimestamp.IsZero()
+}
+
+// member reads a cluster and places it. Its Cluster is nil if there is none.
+func (a *Admission) member(ctx context.Context, key fleet.Key) (fleet.Member, *api.UpdateStrategy, error) {
+	cluster, err := capz.Read(ctx, a.Live, key)
+	if err != nil || cluster == nil || a.Namespace != "" && key.Namespace != a.Namespace {
+		return fleet.Member{}, nil, err
+	}
+	return a.Live.Member(ctx, cluster)
+}
+
+// strategyNamed returns nil if there is no such strategy.
+func (a *Admission) strategyNamed(ctx context.Context, name string) (*api.UpdateStrategy, error) {
+	strategy := &api.UpdateStrategy{}
+	if err := a.Live.Get(ctx, client.ObjectKey{Name: name}, strategy); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return strategy, nil
 }
 
 // situation reads what is known around a cluster, but for its runs.

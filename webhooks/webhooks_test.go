@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -89,7 +90,7 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 	config := must(env.Start())
 	DeferCleanup(env.Stop)
 	scheme := runtime.NewScheme()
-	Expect(errors.Join(api.AddToScheme(scheme), capz.AddToScheme(scheme))).To(Succeed())
+	Expect(errors.Join(api.AddToScheme(scheme), capz.AddToScheme(scheme), authorizationv1.AddToScheme(scheme))).To(Succeed())
 	as := func(name string) client.Client {
 		own := must(env.AddUser(envtest.User{Name: name, Groups: []string{"system:masters"}}, config)).Config()
 		if name == "ann" {
@@ -135,7 +136,14 @@ var _ = DescribeTable("A new object is refused with the field and the cause",
 	Entry("a duplicate stage", "UpdateStrategy", strategy("stages: [{name: a}, {name: a}]"), `spec.stages\[1\]: Duplicate`),
 	Entry("a gate name used twice", "UpdateStrategy", strategy("stages: [{name: a, afterGates: [{name: g, soak: 1h}]}, {name: b, afterGates: [{name: g, soak: 1h}]}]"), `stages\[1\].afterGates\[0\].name: Duplicate`),
 	Entry("a gate of two kinds", "UpdateStrategy", strategy("stages: [{name: a, afterGates: [{name: g, soak: 1h, approval: {}}]}]"), `afterGates\[0\].*exactly one`),
-	Entry("a duration in weeks", "UpdateStrategy", strategy("stages: [{name: a, afterGates: [{name: g, soak: 1w}]}]"), `soak.*1w`),
+	Entry("a duration in years", "UpdateStrategy", strategy("stages: [{name: a, afterGates: [{name: g, soak: 1y}]}]"), `soak.*1y`),
+	Entry("a block of a minor", "UpdateStrategy", strategy("stages: [{name: a}], blockedVersions: [{version: 1.30, reason: r}]"), `blockedVersions\[0\].version`),
+	Entry("a block of nothing", "UpdateStrategy", strategy("stages: [{name: a}], blockedVersions: [{reason: r}]"), `exactly one of version and nodeImage`),
+	Entry("an intervention of no kind", "Intervention", "{clusterName: a, reason: r}", `exactly one of abort, rollback and force`),
+	Entry("an intervention on no cluster", "Intervention", "{clusterName: a, abort: {}, reason: r}", `spec.abort.*no Cluster "a"`),
+	Entry("an intervention in another's name", "Intervention", "{clusterName: a, abort: {}, reason: r, requestedBy: bo}", `spec.requestedBy.*you are "ann"`),
+	Entry("an override of no kind", "ScheduleOverride", "{clusterName: a, reason: r}", `exactly one of notBefore and expedite`),
+	Entry("an override for no cluster", "ScheduleOverride", "{clusterName: a, expedite: true, reason: r}", `spec.clusterName.*no Cluster "a"`),
 	Entry("more than all", "UpdateStrategy", strategy("stages: [{name: a, maxConcurrency: 120%}]"), `maxConcurrency.*120%`),
 	Entry("CEL that does not compile", "UpdateStrategy", strategy(`stages: [{name: a}], checks: [{name: c, at: [AfterCluster], http: {url: "http://x", pass: "stats == 200"}}]`), `checks\[0\].http.pass.*stats`),
 	Entry("an unknown finding", "UpdateStrategy", strategy("stages: [{name: a}], ignoredFindings: [Deprecated]"), `ignoredFindings\[0\].*DeprecatedAPIUsage`),
@@ -155,7 +163,7 @@ var _ = Describe("A run", func() {
 		Expect(ann.Create(ctx, object("UpdateRun", "steered", `{strategyName: shop, upgrade: {kubernetesVersion: "1.35"}}`))).To(Succeed())
 		run := &api.UpdateRun{ObjectMeta: metav1.ObjectMeta{Name: "steered"}}
 		Expect(sluice.Patch(ctx, run, merge(`{"metadata":{"annotations":{"sluice.dev/state":"Halted"}}}`))).To(Succeed())
-		Expect(ann.Patch(ctx, run, merge(`{"spec":{"upgrade":{"kubernetesVersion":"1.36"}}}`))).To(MatchError(ContainSubstring("only suspend, attempt and skip")))
+		Expect(ann.Patch(ctx, run, merge(`{"spec":{"upgrade":{"kubernetesVersion":"1.36"}}}`))).To(MatchError(ContainSubstring("only suspend, attempt, skip and cancel")))
 		Expect(ann.Patch(ctx, run, merge(`{"metadata":{"annotations":null},"spec":{"attempt":2,"skip":[{"gateName":"bake","reason":"r"}]}}`))).To(Succeed())
 		Expect(ann.Patch(ctx, run, merge(`{"spec":{"attempt":1}}`))).To(MatchError(ContainSubstring("can only be raised")))
 

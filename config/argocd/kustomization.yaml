@@ -8,7 +8,9 @@ configMapGenerator:
   files:
   - resource.customizations.health.sluice.dev_AutoUpgradeProfile=health.lua
   - resource.customizations.health.sluice.dev_ClusterUpdate=health.lua
+  - resource.customizations.health.sluice.dev_Intervention=health.lua
   - resource.customizations.health.sluice.dev_NodePoolMigration=health.lua
+  - resource.customizations.health.sluice.dev_ScheduleOverride=health.lua
   - resource.customizations.health.sluice.dev_UpdateRun=health.lua
   - resource.customizations.health.sluice.dev_UpdateStrategy=health.lua
   - resource.customizations.health.sluice.dev_VersionCatalog=health.lua

@@ -9,7 +9,9 @@ labels:
 resources:
 - bases/sluice.dev_autoupgradeprofiles.yaml
 - bases/sluice.dev_clusterupdates.yaml
+- bases/sluice.dev_interventions.yaml
 - bases/sluice.dev_nodepoolmigrations.yaml
+- bases/sluice.dev_scheduleoverrides.yaml
 - bases/sluice.dev_updateapprovals.yaml
 - bases/sluice.dev_updatemembers.yaml
 - bases/sluice.dev_updateruns.yaml

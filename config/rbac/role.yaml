@@ -19,6 +19,12 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
+  verbs:
+  - create
+- apiGroups:
   - cluster.x-k8s.io
   resources:
   - clusterclasses
@@ -40,11 +46,19 @@ rules:
   - containerservice.azure.com
   resources:
   - maintenanceconfigurations
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - containerservice.azure.com
+  resources:
   - managedclusters
   - managedclustersagentpools
   verbs:
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - events.k8s.io
@@ -76,6 +90,8 @@ rules:
   - sluice.dev
   resources:
   - autoupgradeprofiles
+  - interventions
+  - scheduleoverrides
   - updatestrategies
   verbs:
   - get
@@ -87,7 +103,9 @@ rules:
   resources:
   - autoupgradeprofiles/status
   - clusterupdates/status
+  - interventions/status
   - nodepoolmigrations/status
+  - scheduleoverrides/status
   - updatemembers/status
   - updateruns/status
   - updatestrategies/status

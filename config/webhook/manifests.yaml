@@ -30,6 +30,26 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /mutate-strategy-author
+  failurePolicy: Fail
+  name: author.updatestrategy.sluice.dev
+  rules:
+  - apiGroups:
+    - sluice.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - updatestrategies
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /mutate-cluster-version
   failurePolicy: Fail
   name: request.cluster.sluice.dev
@@ -61,6 +81,45 @@ webhooks:
     - CREATE
     resources:
     - clusterupdates
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /mutate-sluice-dev-v1alpha1-intervention
+  failurePolicy: Fail
+  name: stamp.intervention.sluice.dev
+  rules:
+  - apiGroups:
+    - sluice.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    resources:
+    - interventions
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /mutate-sluice-dev-v1alpha1-scheduleoverride
+  failurePolicy: Fail
+  name: stamp.scheduleoverride.sluice.dev
+  rules:
+  - apiGroups:
+    - sluice.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - scheduleoverrides
   sideEffects: None
 - admissionReviewVersions:
   - v1
@@ -107,6 +166,8 @@ webhooks:
     - autoupgradeprofiles
     - versioncatalogs
     - nodepoolmigrations
+    - interventions
+    - scheduleoverrides
     - clusters
   sideEffects: None
 ---
@@ -153,6 +214,48 @@ webhooks:
     - DELETE
     resources:
     - clusterupdates
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /record-deletion
+  failurePolicy: Ignore
+  name: deletion.sluice.dev
+  rules:
+  - apiGroups:
+    - sluice.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - DELETE
+    resources:
+    - updateapprovals
+    - scheduleoverrides
+    - interventions
+    - clusterupdates
+  sideEffects: NoneOnDryRun
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-sluice-dev-v1alpha1-intervention
+  failurePolicy: Fail
+  name: intervention.sluice.dev
+  rules:
+  - apiGroups:
+    - sluice.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - UPDATE
+    - DELETE
+    resources:
+    - interventions
   sideEffects: None
 - admissionReviewVersions:
   - v1

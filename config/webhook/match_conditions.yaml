@@ -46,11 +46,12 @@ webhooks:
   - name: has-topology
     expression: has(oldObject.spec) && has(oldObject.spec.topology) && has(object.spec) && has(object.spec.topology)
   # A revert leaves the version as it is. It comes from the field's owner, or with a new manifest from kubectl apply.
-  - name: states-a-version
+  - name: states-a-version-or-an-author
     expression: >-
       object.spec.topology.?version != oldObject.spec.topology.?version ||
       object.metadata.?annotations[?'sluice.dev/requested-version'].hasValue() &&
       object.metadata.?annotations[?'sluice.dev/requested-version'] != oldObject.metadata.?annotations[?'sluice.dev/requested-version'] ||
+      object.metadata.?annotations[?'sluice.dev/author'].optMap(author, optional.of(author) != oldObject.metadata.?annotations[?'sluice.dev/author']).orValue(false) ||
       oldObject.metadata.?annotations[?'sluice.dev/requested-version'].hasValue() &&
       (object.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'] !=
         oldObject.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'] ||

@@ -20,7 +20,7 @@ import (
 	"github.com/capz-sluice/sluice/test/gitops"
 )
 
-var resourcesWithStatus = []string{"updatestrategies", "updateruns", "clusterupdates", "versioncatalogs", "autoupgradeprofiles", "nodepoolmigrations"}
+var resourcesWithStatus = []string{"updatestrategies", "updateruns", "clusterupdates", "versioncatalogs", "autoupgradeprofiles", "nodepoolmigrations", "interventions", "scheduleoverrides"}
 
 // HealthWatch reads every status that Sluice writes as Flux and Argo CD would, so that all specs together cover every phase.
 type HealthWatch struct {

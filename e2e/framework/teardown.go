@@ -23,7 +23,7 @@ import (
 var clusterKind = clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind)
 
 // Sluice's kinds, each before those that it would create again.
-var sluiceKinds = []string{"AutoUpgradeProfile", "UpdateStrategy", "UpdateRun", "UpdateApproval", "ClusterUpdate", "NodePoolMigration", "VersionCatalog"}
+var sluiceKinds = []string{"AutoUpgradeProfile", "UpdateStrategy", "UpdateRun", "UpdateApproval", "Intervention", "ScheduleOverride", "ClusterUpdate", "NodePoolMigration", "VersionCatalog"}
 
 func (f *Fleet) tearDown() {
 	crashed := sluiceCrashes() > f.crashes && !CurrentSpecReport().IsSerial

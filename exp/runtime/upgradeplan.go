@@ -76,6 +76,7 @@ func (e *Extension) upgradePlan(ctx context.Context, request *runtimehooksv1.Gen
 func (e *Extension) route(ctx context.Context, situation *step.Situation, from, to version.Version) (kubernetes.Route, error) {
 	member := &situation.Member
 	catalogs, err := e.Cached.Catalogs(ctx)
+	catalogs = member.Placement.Blocks.Withdraw(catalogs)
 	route := kubernetes.Route{Catalog: catalogs[member.Azure.Region], Class: member.Class}
 	if err != nil || !member.Placement.Enforced || from.Minor == to.Minor {
 		return route, err
@@ -83,7 +84,7 @@ func (e *Extension) route(ctx context.Context, situation *step.Situation, from, 
 	route.EveryWave = !situation.Strategy.Spec.VersionSource.SluiceWrites()
 	for i := range situation.Runs {
 		run := &situation.Runs[i]
-		if waves := kubernetes.PinnedWaves(&run.Status); run.Status.Phase != api.RunCompleted && len(waves) > 0 && waves[len(waves)-1] == to {
+		if waves := kubernetes.PinnedWaves(&run.Status); !run.Status.Phase.Ended() && len(waves) > 0 && waves[len(waves)-1] == to {
 			route.Waves = waves
 			return route, nil
 		}

@@ -22,19 +22,21 @@ var notes = map[reason.Place]string{
 	reason.MemberWaits:   "A cluster that waits for a gate, or whose run is suspended or halted, shows that reason.",
 	reason.MemberExcused: "[Concepts](concepts.md#members) says when a cluster is excused.",
 	reason.Permit: "[Node images](node-images.md) has more on the steps that change only those.\n\n" +
-		"After Azure refuses a request with HTTP 400, ASO waits about an hour before it tries again, and it never retries an error of\n" +
-		"severity `Error`. A retry's permit waits for ASO. To have it try now, restart ASO.\n\n" +
 		"If the management cluster's API server restarts just as a control plane finishes, CAPZ can miss the new version, and CAPI then\n" +
 		"holds the pools back. The step goes on by itself at CAPZ's next resync (`--sync-period`, ten minutes by default).",
-	reason.Catalog:   "See also [VersionCatalog](kinds/versioncatalog.md).",
-	reason.Profile:   "See also [AutoUpgradeProfile](kinds/autoupgradeprofile.md).",
-	reason.Migration: "See also [NodePoolMigration](kinds/nodepoolmigration.md).",
+	reason.Intervention: "See also [An upgrade is stuck](stuck.md) and [Intervention](kinds/intervention.md).",
+	reason.Override:     "See also [ScheduleOverride](kinds/scheduleoverride.md).",
+	reason.Catalog:      "See also [VersionCatalog](kinds/versioncatalog.md).",
+	reason.Profile:      "See also [AutoUpgradeProfile](kinds/autoupgradeprofile.md).",
+	reason.Migration:    "See also [NodePoolMigration](kinds/nodepoolmigration.md).",
 }
 
 // commandNames has the actions that change something. The message of a cause names the command that shows more.
 var commandNames = map[api.RemedyAction]string{
 	api.RemedyApprove: "approve", api.RemedyBreakGlass: "break-glass", api.RemedyMigratePool: "migrate-pool", api.RemedyPlan: "plan",
 	api.RemedyResume: "resume", api.RemedyRetry: "retry", api.RemedyRun: "run", api.RemedySkip: "skip", api.RemedyUnbump: "unbump",
+	api.RemedyAbort: "abort", api.RemedyRollback: "rollback", api.RemedyForce: "force", api.RemedyCancel: "cancel",
+	api.RemedyBlock: "block --undo", api.RemedyDefer: "defer --undo",
 }
 
 func main() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/client/azure"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/nodepool"
@@ -16,6 +17,10 @@ type AzureWriter interface {
 	// UpgradeImage asks, once, for the pool to go to its newest image. It returns the name of Azure's operation, if Azure gives one.
 	// A refusal is an *azure.Error, whose status says whether asking again can help.
 	UpgradeImage(ctx context.Context, cluster *fleet.Cluster, pool string) (operation string, err error)
+	// Abort stops the operation on a pool or, with fleet.ControlPlaneID, on the cluster. One that is over already is no error.
+	Abort(ctx context.Context, cluster *fleet.Cluster, part string) error
+	// RollBack asks, once, for a pool to go to an earlier version and image.
+	RollBack(ctx context.Context, cluster *fleet.Cluster, to api.PoolVersion) error
 }
 
 // NewAzure returns a writer that shares the reader's credentials and request limits.

@@ -43,10 +43,12 @@ func NewRoot(env *command.Env) *cobra.Command {
 	addGroup(root, "Look before acting", forecast.NewCommand(env), preflight.NewCommand(env), lint.NewCommand(env), doctor.NewCommand(env))
 	addGroup(root, "Steer",
 		steer.NewRun(env), steer.NewSuspend(env), steer.NewResume(env), steer.NewRetry(env), steer.NewSkip(env),
-		steer.NewApprove(env), steer.NewReject(env), steer.NewBreakGlass(env), steer.NewUnbump(env), migratepool.NewCommand(env),
+		steer.NewApprove(env), steer.NewReject(env), steer.NewCancel(env), steer.NewBlock(env), steer.NewUnbump(env), migratepool.NewCommand(env),
 	)
+	addGroup(root, "Move your cluster's date", steer.NewDefer(env), steer.NewExpedite(env))
+	addGroup(root, "Intervene", steer.NewAbort(env), steer.NewRollback(env), steer.NewForce(env), steer.NewBreakGlass(env))
 	addGroup(root, "Move to Sluice", commands.NewImport(env), commands.NewAdopt(env))
-	root.AddCommand(newCompletion(env), newVersion(env))
+	root.AddCommand(newCompletion(env), newVersion(env), steer.NewStop())
 	root.SetUsageTemplate(shortUsage(root.UsageTemplate()))
 	return root
 }
@@ -88,7 +90,7 @@ func Run(ctx context.Context, env *command.Env, args []string) command.ExitCode 
 		fmt.Fprintln(env.ErrOut, "error:", err)
 	}
 	switch {
-	case exit.Code == command.ExitUsage:
+	case exit.Code == command.ExitUsage && !cmd.Hidden:
 		fmt.Fprintf(env.ErrOut, "See: %s --help\n", cmd.CommandPath())
 	case meta.IsNoMatchError(err):
 		fmt.Fprintln(env.ErrOut, "Is this the management cluster, with Sluice and CAPZ installed? See:", remedy.Doctor().Command)

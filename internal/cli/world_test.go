@@ -105,6 +105,8 @@ func newWorld(t testing.TB, strategy string, clusters ...aks) *world {
 	w.WithWatch = fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithObjects(objects...).
 		WithIndex(&api.UpdateRun{}, "spec.strategyName", func(o client.Object) []string { return []string{o.(*api.UpdateRun).Spec.StrategyName} }).
 		WithIndex(&api.NodePoolMigration{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.NodePoolMigration).Spec.ClusterName} }).
+		WithIndex(&api.Intervention{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.Intervention).Spec.ClusterName} }).
+		WithIndex(&api.ScheduleOverride{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.ScheduleOverride).Spec.ClusterName} }).
 		WithIndex(&api.UpdateMember{}, "status.state", func(o client.Object) []string { return []string{string(o.(*api.UpdateMember).Status.State)} }).
 		Build()
 	w.reconcile()

@@ -35,7 +35,7 @@ type Reader interface {
 	// It is asked about the kinds of all drivers, and returns nothing for those that it does not read.
 	Affected(ctx context.Context, from Source, changed client.Object, known iter.Seq[*fleet.Cluster]) []fleet.Key
 
-	// Describe completes a description that has only what is true of every kind: the identity, Paused, Deleting, Accepted and Request.
+	// Describe completes a description that has only what is true of every kind: the identity, Paused, Deleting, Accepted, Request and Author.
 	// A missing object is not an error: it makes the description Incomplete.
 	Describe(ctx context.Context, from Source, cluster *clusterv1.Cluster, namespace *corev1.Namespace, into *fleet.Cluster) error
 	// NoteError adds to a description the Azure error that a watch event's object shows, if any.
@@ -53,6 +53,12 @@ type Writer interface {
 	Unbump(ctx context.Context, live client.Client, bumped *fleet.Cluster) error
 	// Withdraw replaces the cluster's Request with one for the version that its control plane has been handed.
 	Withdraw(ctx context.Context, c client.Client, cluster *fleet.Cluster) error
+	// Hold keeps some parts, named as by PartsByID, from being sent to Azure. It passes over those that are being deleted.
+	Hold(ctx context.Context, live client.Client, cluster *fleet.Cluster, parts []string, hold fleet.ASOHold) error
+	// Resend has some parts sent to Azure now, and lifts their holds.
+	Resend(ctx context.Context, live client.Client, cluster *fleet.Cluster, request fleet.Resend) error
+	// SetOverride brings AKS's upgrade override to the IsSet and Until of the one given.
+	SetOverride(ctx context.Context, live client.Client, cluster *fleet.Cluster, override fleet.Override) error
 	// AddPool adds a copy of a pool. It returns a conflict if the pools have changed since they were read.
 	AddPool(ctx context.Context, c client.Client, pools *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error
 	// RemovePool removes a pool. It returns a conflict if the pools have changed since they were read.

@@ -94,6 +94,18 @@ func (directDriver) Withdraw(context.Context, client.Client, *fleet.Cluster) err
 	return errors.ErrUnsupported
 }
 
+func (directDriver) Hold(context.Context, client.Client, *fleet.Cluster, []string, fleet.ASOHold) error {
+	return errors.ErrUnsupported
+}
+
+func (directDriver) Resend(context.Context, client.Client, *fleet.Cluster, fleet.Resend) error {
+	return errors.ErrUnsupported
+}
+
+func (directDriver) SetOverride(context.Context, client.Client, *fleet.Cluster, fleet.Override) error {
+	return errors.ErrUnsupported
+}
+
 func (directDriver) RemovePool(ctx context.Context, c client.Client, pools *nodepool.Topology, name string) error {
 	return c.Delete(ctx, machinePool(pools.Cluster, name))
 }

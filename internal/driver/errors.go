@@ -22,7 +22,7 @@ func keepLastingErrors(old, current *fleet.Cluster) {
 // KeepLastingError carries a lasting error over until its part is in sync again, or is asked for another version.
 // ASO retries a failed upgrade at once, so its condition shows the error for a second only.
 func KeepLastingError(old, current *fleet.Part) {
-	stillTrying := !current.Synced && old.Requested == current.Requested
+	stillTrying := !current.Synced && current.Held == "" && old.Requested == current.Requested
 	if stillTrying && hasLastingError(old) && !hasLastingError(current) {
 		current.Error = old.Error
 	}

@@ -90,6 +90,7 @@ func (r Registry) describe(ctx context.Context, from Source, key fleet.Key) (*fl
 		Deleting: !cluster.DeletionTimestamp.IsZero(),
 		Accepted: fleet.AcceptedBy(cluster.Annotations),
 		Request:  Request(cluster),
+		Author:   api.AuthorOf(cluster),
 	}
 	if driver == nil {
 		// The cluster is still shown, with the only version that can be known without a driver.

@@ -101,6 +101,33 @@ func (r Registry) Withdraw(ctx context.Context, c client.Client, cluster *fleet.
 	return writer.Withdraw(ctx, c, cluster)
 }
 
+// Hold calls the cluster's Writer.
+func (r Registry) Hold(ctx context.Context, live client.Client, cluster *fleet.Cluster, parts []string, hold fleet.ASOHold) error {
+	writer, err := r.writerOf(ctx, live, cluster.Key)
+	if err != nil {
+		return err
+	}
+	return writer.Hold(ctx, live, cluster, parts, hold)
+}
+
+// Resend calls the cluster's Writer.
+func (r Registry) Resend(ctx context.Context, live client.Client, cluster *fleet.Cluster, request fleet.Resend) error {
+	writer, err := r.writerOf(ctx, live, cluster.Key)
+	if err != nil {
+		return err
+	}
+	return writer.Resend(ctx, live, cluster, request)
+}
+
+// SetOverride calls the cluster's Writer.
+func (r Registry) SetOverride(ctx context.Context, live client.Client, cluster *fleet.Cluster, override fleet.Override) error {
+	writer, err := r.writerOf(ctx, live, cluster.Key)
+	if err != nil {
+		return err
+	}
+	return writer.SetOverride(ctx, live, cluster, override)
+}
+
 // AddPool calls the cluster's Writer.
 func (r Registry) AddPool(ctx context.Context, c client.Client, pools *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error {
 	writer, err := r.writerOf(ctx, c, pools.Cluster)

@@ -93,3 +93,6 @@ func (s *listSource) MachinePools(_ context.Context, cluster fleet.Key) ([]clust
 func clusterOf(pool *clusterv1.MachinePool) fleet.Key {
 	return fleet.Key{Namespace: pool.Namespace, Name: pool.Spec.ClusterName}
 }
+
+// Live returns a Source that reads from the API server.
+func Live(reader client.Reader) Source { return readerSource{Reader: reader} }

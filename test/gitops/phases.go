@@ -34,9 +34,9 @@ func fittingHealth(object *unstructured.Unstructured) []Health {
 		return []Health{Progressing}
 	}
 	switch Phase(object) {
-	case "Completed", "Succeeded":
+	case "Completed", "Succeeded", "InEffect", "Ended":
 		return []Health{Done}
-	case "Halted", "Failed", "Expired":
+	case "Halted", "Failed", "Expired", "Cancelled", "Refused":
 		return []Health{Failed}
 	case "":
 		// A suspended strategy or profile is as its spec asks, so Flux has nothing to wait for.

@@ -121,7 +121,7 @@ func (s *Supervisor) setTwoReplicas(ctx context.Context, two bool) error {
 			"--kubeconfig=" + s.dir.sluiceKubeconfig(), "--health-addr=" + ports.health.Address(),
 			"--webhook-host=" + loopback.Host, "--webhook-port=" + ports.webhook.String(), "--webhook-cert-dir=" + s.dir.sluiceCerts(),
 			"--diagnostics-address=" + ports.metrics.Address(), "--insecure-diagnostics", "--v=2",
-			"--probe-interval=1s", "--catalog-interval=5s", "--azure-qps=50",
+			"--probe-interval=1s", "--catalog-interval=5s", "--azure-qps=50", "--deprecated-api-memory=5s",
 			fmt.Sprintf("--leader-elect=%t", two), "--leader-elect-lease-duration=10s", "--leader-elect-renew-deadline=8s", "--leader-elect-retry-period=1s",
 		}, s.options.SluiceArgs...))
 	}

@@ -23,6 +23,7 @@ var offered = func() (all []judge.Version) {
 const (
 	succeeded      = "Succeeded"
 	failed         = "Failed"
+	canceled       = "Canceled"
 	upgrading      = "Upgrading"
 	updating       = "Updating"
 	creating       = "Creating"
@@ -43,6 +44,9 @@ type cluster struct {
 	// failing makes operations fail, nodesDown has its last pool not Ready, and unreachable hides its nodes. Each counts the faults that last.
 	failing, nodesDown, unreachable int
 	nodesDownSince                  time.Time
+	// refusing has Azure refuse every upgrade that is not forced, and stalled keeps one from ending. forcedUntil is the end of the override that Azure has.
+	refusing, stalled int
+	forcedUntil       time.Time
 	// strayPool is the version of a pool that was made in Azure, or zero.
 	strayPool judge.Version
 	// committed is what Git has for it, where the strategy has versionSource Git.
@@ -58,6 +62,10 @@ type part struct {
 	state                 string
 	// busy is true while an operation other than a routine one runs.
 	busy bool
+	// operation counts those that have begun or been stopped. previous is where a rollback would go, and replaced since when.
+	operation int
+	previous  judge.Level
+	replaced  time.Time
 	// endImageOperation tells the judge that the latest one is over. It is nil until there has been one.
 	endImageOperation func()
 
@@ -138,6 +146,16 @@ func (c *cluster) later(p *part, least, most time.Duration, do func()) {
 	})
 }
 
+// during is later for a part of an operation, which an abort or the next operation cuts off.
+func (c *cluster) during(p *part, least, most time.Duration, do func()) {
+	operation := p.operation
+	c.later(p, least, most, func() {
+		if p.operation == operation {
+			do()
+		}
+	})
+}
+
 // ask hands a version to CAPZ, which hands it to ASO, which sends it to Azure.
 func (c *cluster) ask(p *part, to judge.Version) {
 	c.w.logf("  AZURE %s/%s is asked for %s", c.name, cmp.Or(p.name, "control plane"), to)
@@ -152,29 +170,57 @@ func (c *cluster) ask(p *part, to judge.Version) {
 }
 
 func (c *cluster) beginUpgrade(p *part) {
-	if c.stopped || p.busy {
-		c.later(p, 20*time.Second, 40*time.Second, func() { c.beginUpgrade(p) })
+	if c.isClaimed(p) {
 		return
 	}
-	p.busy, p.state, p.shown = true, upgrading, p.asked
+	if c.stopped || p.busy {
+		c.during(p, 20*time.Second, 40*time.Second, func() { c.beginUpgrade(p) })
+		return
+	}
+	if c.sendOverride(p); p.version == p.asked && p.shown == p.asked && p.state != canceled {
+		c.updateRoutinely(p)
+		return
+	}
+	if c.refusing > 0 && time.Now().After(c.forcedUntil) {
+		c.w.logf("  AZURE %s/%s is refused", c.name, cmp.Or(p.name, "control plane"))
+		c.publishStatus(p, upgradeRefused)
+		return
+	}
+	c.w.judge.Sent(c.name, p.name)
+	c.begin(p, upgrading)
+	p.shown = p.asked
 	c.publishStatus(p, reconciling)
-	c.later(p, 20*time.Second, time.Minute, func() {
+	c.during(p, 20*time.Second, time.Minute, func() {
 		// CAPI goes on as soon as the nodes show the version, which can be before Azure has finished.
-		if c.failing == 0 && c.w.dice("early", c.name).OneIn(4) {
+		if c.failing+c.stalled == 0 && c.w.dice("early", c.name).OneIn(4) {
 			c.replaceNodes(p, p.shown)
 		}
-		c.later(p, 5*time.Second, 30*time.Second, func() { c.endUpgrade(p) })
+		c.during(p, 5*time.Second, 30*time.Second, func() { c.endUpgrade(p) })
 	})
+}
+
+func (c *cluster) begin(p *part, state string) {
+	p.operation++
+	p.busy, p.state, p.previous, p.replaced = true, state, judge.Level{Version: p.version, Image: p.image}, time.Now()
 }
 
 // endUpgrade is tried again for as long as it fails. ASO's condition shows the error for a second only.
 func (c *cluster) endUpgrade(p *part) {
+	if c.stalled > 0 {
+		c.during(p, 20*time.Second, 40*time.Second, func() { c.endUpgrade(p) })
+		return
+	}
 	if c.failing > 0 {
 		c.w.logf("  AZURE %s/%s fails", c.name, cmp.Or(p.name, "control plane"))
 		p.state = failed
 		c.publishStatus(p, upgradeFailed)
-		c.later(p, time.Second, time.Second, func() { c.publishStatus(p, reconciling) })
-		c.later(p, 2*time.Minute, 4*time.Minute, func() { c.endUpgrade(p) })
+		c.during(p, time.Second, time.Second, func() { c.publishStatus(p, reconciling) })
+		c.during(p, 2*time.Minute, 4*time.Minute, func() {
+			if p.busy = !c.isClaimed(p); p.busy {
+				c.w.judge.Sent(c.name, p.name)
+				c.endUpgrade(p)
+			}
+		})
 		return
 	}
 	c.w.logf("  AZURE %s/%s has %s", c.name, cmp.Or(p.name, "control plane"), p.shown)
@@ -187,7 +233,7 @@ func (c *cluster) endUpgrade(p *part) {
 // settleNodes sometimes lets the nodes lag behind Azure's word.
 func (c *cluster) settleNodes(p *part) {
 	if c.w.dice("late", c.name).OneIn(4) {
-		c.later(p, time.Second, 45*time.Second, func() { c.replaceNodes(p, p.version) })
+		c.during(p, time.Second, 45*time.Second, func() { c.replaceNodes(p, p.version) })
 	} else {
 		c.replaceNodes(p, p.version)
 	}
@@ -206,12 +252,13 @@ func (c *cluster) replaceNodes(p *part, at judge.Version) {
 func (c *cluster) upgradeImage(p *part) {
 	c.w.logf("  AZURE %s/%s is asked for a new image", c.name, p.name)
 	ended, image := c.w.judge.ImageAsked(c.name, p.name), c.w.newestImage
-	p.busy, p.state = true, upgradingImage
+	c.w.judge.Sent(c.name, p.name)
+	c.begin(p, upgradingImage)
 	c.report()
 	length := c.w.dice("image", c.name).Between(20*time.Second, 90*time.Second)
 	p.endImageOperation = sync.OnceFunc(ended)
 	c.w.loop.After(length, p.endImageOperation)
-	c.later(p, length, length, func() {
+	c.during(p, length, length, func() {
 		if p.busy = false; c.failing > 0 {
 			p.state = failed
 			c.clearFailure(p)
@@ -225,7 +272,7 @@ func (c *cluster) upgradeImage(p *part) {
 // clearFailure is ASO's next resync, which leaves a pool with a failed image step at its old image.
 func (c *cluster) clearFailure(p *part) {
 	c.later(p, 5*time.Minute, 15*time.Minute, func() {
-		if p.state == failed && !p.busy {
+		if p.state == failed && !p.busy && p.version == p.shown && !c.isClaimed(p) {
 			p.state = succeeded
 		}
 	})
@@ -277,9 +324,12 @@ func (c *cluster) runWeather() {
 // resync is ASO's hourly request that changes nothing, for which Azure shows Updating.
 func (c *cluster) resync(p *part) {
 	c.later(p, 55*time.Minute, time.Hour, func() { c.resync(p) })
-	if p.state != succeeded || p.asked != p.version || c.stopped {
-		return
+	if p.state == succeeded && p.asked == p.version && !c.stopped && !c.isClaimed(p) {
+		c.updateRoutinely(p)
 	}
+}
+
+func (c *cluster) updateRoutinely(p *part) {
 	p.state = updating
 	c.publishStatus(p, reconciling)
 	c.later(p, time.Minute, 2*time.Minute, func() {

@@ -247,7 +247,7 @@ var detours = map[string]story{
 	"deleting permits brings no failure back": {fleet: oneStage("a"), steps: []step{
 		{do: failAzure{cluster: "a", lasting: 2 * time.Minute}},
 		upgrade,
-		{when: halted, do: retry{}},
+		{when: halted, after: 2 * time.Minute, do: retry{}},
 		{when: completed, after: time.Minute, do: refused{deleteLatestPermit{"a"}}},
 	}},
 	"a later run counts no failure that was cured": {fleet: oneStage("a", "b").with(func(s *scenario) { s.budget = 1 }), steps: []step{

@@ -182,8 +182,8 @@ func (e edges) UpgradeImage(ctx context.Context, target *fleet.Cluster, pool str
 		return "", errors.New("another operation is in progress")
 	}
 	c.upgradeImage(c.pool(pool))
-	if e.w.faults.lossy > 0 && e.w.dice("lose Azure's reply", c.name).OneIn(3) {
-		return "", context.DeadlineExceeded
+	if err := e.reply(c); err != nil {
+		return "", err
 	}
 	return "operation", nil
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/test/memapi"
 	"github.com/capz-sluice/sluice/test/simulation/internal/judge"
 )
@@ -68,6 +70,36 @@ func (a revert) on(w *world) error {
 		}
 	}
 	return err
+}
+
+// editRequest writes the annotation by hand, or removes it. The tool's next apply puts it right.
+type editRequest struct{ cluster, to string }
+
+func (a editRequest) on(w *world) error {
+	c, err := w.cluster(a.cluster)
+	if err != nil || c.committed == 0 {
+		return errors.New("Git has nothing for it")
+	}
+	err = edit(w, c.object(), func(object *clusterv1.Cluster) {
+		if metav1.SetMetaDataAnnotation(&object.ObjectMeta, api.RequestedVersionAnnotation, a.to); a.to == "" {
+			delete(object.Annotations, api.RequestedVersionAnnotation)
+		}
+	})
+	if err == nil {
+		w.judge.Committed(c.name, judge.VersionOf(cmp.Or(a.to, c.object().Spec.Topology.Version)))
+	}
+	return err
+}
+
+// withdraw is kubectl sluice unbump, with no revert in Git.
+type withdraw struct{ cluster string }
+
+func (a withdraw) on(w *world) error {
+	described, err := capz.Read(w.ctx, w.person(), w.clusters[a.cluster].key())
+	if err != nil {
+		return err
+	}
+	return capz.Withdraw(w.ctx, w.person(), described)
 }
 
 // switchToGit changes the strategy's versionSource while bumps are held. Git has had their versions all along.
@@ -133,6 +165,13 @@ var gitStories = map[string]story{
 	"a run for a version that Azure does not offer completes when its bump is taken back": {fleet: oneStage("prod1").with(byGit), steps: []step{
 		{do: forceBump{cluster: "prod1", to: "v1.35.9"}}, {after: time.Minute, do: memberSays("prod1", api.ReasonUnknownVersion)},
 		{do: revert{all: true}}, {when: completed, do: isAt("prod1", old)},
+	}},
+	"a request that is removed by hand comes back with the next apply": {fleet: twoStages(approval).with(byGit), steps: []step{
+		bumpAll, {when: awaitingApproval, do: editRequest{cluster: "prod1"}}, {after: aWhile, do: hasInTopology("prod1", old)},
+		{do: approve{}}, {after: 20 * time.Minute, do: isAt("prod1", target)},
+	}},
+	"a request that is written by hand waits its turn, and Git takes it back": {fleet: twoStages(approval).with(byGit), steps: []step{
+		{do: revert{all: true}}, {do: editRequest{cluster: "prod1", to: target}}, prodStays, {do: hasInTopology("prod1", old)},
 	}},
 	"a cluster with a request keeps its place and its strategy": {fleet: twoStages(approval).with(byGit), steps: []step{
 		bumpAll, {when: awaitingApproval, do: refused{relabel{cluster: "prod1", group: "dev"}}}, {do: refused{relabel{cluster: "prod1", fleet: noFleet}}},

@@ -19,7 +19,7 @@ const withoutVariable = "SLUICE_TEST_WITHOUT"
 // mutant is Sluice without one safety rule.
 type mutant struct {
 	rule string
-	// story is one of the detours, the rules or Git's. Left out, it has the rule's name.
+	// story is one of the detours, the rules, Git's or those on call. Left out, it has the rule's name.
 	story string
 	// edits are several where the rule is kept in several places.
 	edits []mutation
@@ -71,6 +71,7 @@ func TestMutants(t *testing.T) {
 	stories := maps.Clone(rules)
 	maps.Copy(stories, detours)
 	maps.Copy(stories, gitStories)
+	maps.Copy(stories, onCall)
 	for _, m := range mutants {
 		t.Run(m.rule, func(t *testing.T) {
 			t.Setenv(withoutVariable, m.rule)

@@ -6,6 +6,8 @@ const (
 	inAutorun     = "internal/decide/autorun"
 	inGate        = "internal/decide/gate"
 	inKubernetes  = "internal/decide/change/kubernetes"
+	inIntervene   = "internal/decide/intervene"
+	inSchedule    = "internal/decide/schedule"
 	inMigrate     = "internal/decide/migrate"
 	inOrder       = "internal/decide/order"
 	inPlan        = "internal/decide/plan"
@@ -29,6 +31,18 @@ var mutants = []mutant{
 	{rule: "a stage whose clusters are all skipped proves nothing", edits: edits(returns(inOrder, "mayNeedSteps", "false"))},
 	{rule: "prod's bump waits for dev's", edits: edits(always(inOrder, "hasNoBumps && !awaited"))},
 	{rule: "images go in order", edits: edits(mutation{inGate, "len(gate.AppliesTo) == 0 ||", "len(gate.AppliesTo) == 0 && !(OFF && k.wave() == \"\") ||"})},
+
+	// Interventions, blocks and deferrals.
+	{rule: "an abort stops ASO from trying a failed upgrade again", edits: edits(never(inIntervene, `part.Held == "" && hasObject`))},
+	{rule: "a rollback takes the stage's proof away", edits: edits(returns(inOrder, "rolledBack", `""`), returns(inProof, "RevokeRolledBack", ""))},
+	{rule: "a retry takes no rolled-back pool to a blocked version", byStory: true, edits: edits(returns(inFleet, "BlockedResumption", noCause))},
+	{rule: "a rollback by hand is noticed", byStory: true, edits: edits(returns(inStep, "noteRollback", ""))},
+	{rule: "a retry sends a refused request again", byStory: true, edits: edits(returns(inStep, "mayResend", "false"))},
+	{rule: "deleting a force ends it", byStory: true, edits: edits(always(inIntervene, "force.DeletionTimestamp.IsZero()"))},
+	{rule: "a cancelled run for bumps does not come back and start", edits: edits(never(inAutorun, "last != nil && last.Spec.Cancel != nil"))},
+	{rule: "a deferral stops a permit that has not begun", edits: edits(mutation{inStep, "if !permit.Spec.Resumes {", "if !permit.Spec.Resumes && !OFF {"})},
+	{rule: "a block stops a permit that has not begun", edits: edits(returns(inFleet, "BlockedVersion", noCause))},
+	{rule: "repeated deferrals do not stretch the limit", byStory: true, edits: edits(returns(inSchedule, "deferredSince", "since, false"))},
 
 	// Gates.
 	{rule: "a soak lasts its length", story: "each minor is a wave", edits: edits(always(inGate, "t.soaked(&c, c.ProvenUntil) >= t.length"))},
@@ -73,7 +87,7 @@ var mutants = []mutant{
 	{rule: "failures count against the budget", edits: edits(never(inWave, "b.failed > allowed"))},
 	{rule: "a new run counts the failure of the old one's step", edits: edits(mutation{inWave, "|| !isBeyond &&", "|| !isBeyond && (!OFF || failure.IssuedBy(in.Run)) &&"})},
 	{rule: "a run counts the failure of a break-glass", edits: edits(begins(inWave, "countsFailure", "if OFF && failure.IsBreakGlass() { return false };"))},
-	{rule: "a retry from before a failure does not take it up", edits: edits(always(inWave, "!retry.Time.Before(fleet.EndOf(failure))"))},
+	{rule: "a retry from before a failure does not take it up", edits: edits(always(inFleet, "!status.RetryTime.Time.Before(EndOf(failure))"))},
 	{rule: "a halted run blocks those of no higher priority", edits: edits(returns(inPlan, "blockedBy", noCause), returns(inStep, "isHalted", "false"))},
 	{rule: "a rejection halts its run", story: "a rejection halts the run at once", edits: edits(never(inGate, "spec.Attempt >= r.Status.ObservedAttempt"))},
 
@@ -82,7 +96,7 @@ var mutants = []mutant{
 	{rule: "a completed automatic run that is deleted starts no cluster that it skipped", edits: edits(mutation{inAutorun, "if standsForBumps ||", "if standsForBumps && !OFF ||"})},
 	{rule: "deleting a halted run halts those that it blocked", edits: edits(returns(inPlan, "haltIfBlockerIsGone", ""))},
 	{rule: "a run that is restored without its status halts", edits: edits(mutation{inPlan, "case api.StateStarted, api.StateHalted:", "case api.StateStarted, api.StateHalted: if OFF { return };"})},
-	{rule: "a restored break-glass starts nothing", edits: edits(mutation{"exp/api/v1alpha1", "IsCopy() bool {", "IsCopy() bool { if OFF { return false };"})},
+	{rule: "a restored break-glass starts nothing", edits: edits(mutation{"exp/api/v1alpha1", "ClusterUpdate) IsCopy() bool {", "ClusterUpdate) IsCopy() bool { if OFF { return false };"})},
 	{rule: "a failed step stays failed through a restore", byStory: true, edits: edits(returns(inStep, "restoreFailure", ""))},
 	{rule: "without its strategy a step passes no check", edits: edits(begins(inStep, "PassChecks", "if OFF && p.Strategy == nil { return true };"))},
 

@@ -150,12 +150,18 @@ func (c *cluster) publishSpec(p *part) {
 
 // ASO's Ready conditions.
 var (
-	ready         = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionTrue, Reason: "Succeeded"}}
-	reconciling   = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionFalse, Reason: "Reconciling"}, Severity: "Info"}
-	upgradeFailed = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionFalse, Reason: "UpgradeFailed", Message: "a drain timed out"}, Severity: "Warning"}
+	ready           = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionTrue, Reason: "Succeeded"}}
+	reconciling     = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionFalse, Reason: "Reconciling"}, Severity: "Info"}
+	upgradeRefused  = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionFalse, Reason: "UnsatisfiablePDB", Message: "a budget allows no eviction"}, Severity: "Error"}
+	upgradeCanceled = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionFalse, Reason: "Canceled", Message: "the operation was canceled"}, Severity: "Warning"}
+	queued          = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionFalse, Reason: "OperationNotAllowed", Message: "another operation is in progress"}, Severity: "Warning"}
+	upgradeFailed   = capz.Condition{Condition: metav1.Condition{Status: metav1.ConditionFalse, Reason: "UpgradeFailed", Message: "a drain timed out"}, Severity: "Warning"}
 )
 
 func (c *cluster) publishStatus(p *part, condition capz.Condition) {
+	if c.isClaimed(p) {
+		return
+	}
 	operation := func(generation int64) capz.OperationStatus {
 		condition.Type, condition.ObservedGeneration, condition.LastTransitionTime = "Ready", generation, metav1.NewTime(time.Now().Truncate(time.Second))
 		return capz.OperationStatus{ProvisioningState: p.state, Conditions: []capz.Condition{condition}}
@@ -163,6 +169,11 @@ func (c *cluster) publishStatus(p *part, condition capz.Condition) {
 	if p == c.controlPlane {
 		put(c.w, c.keyOf(p), func(o *capz.ManagedCluster) {
 			o.Status.OperationStatus, o.Status.CurrentKubernetesVersion = operation(o.Generation), p.shown.String()[1:]
+			if !c.forcedUntil.IsZero() {
+				o.Status.UpgradeSettings.OverrideSettings = &capz.OverrideSettings{ForceUpgrade: true, Until: c.forcedUntil.Format(time.RFC3339)}
+			} else {
+				o.Status.UpgradeSettings.OverrideSettings = nil
+			}
 			o.Status.ID = "/subscriptions/s/resourceGroups/g/providers/Microsoft.ContainerService/managedClusters/" + c.name
 		})
 		return

@@ -30,7 +30,7 @@ func (w *world) followAdvice() {
 		return
 	}
 	for _, run := range memapi.All[*api.UpdateRun](w.api) {
-		if run.Status.Phase != api.RunCompleted && run.Status.ObservedGeneration == run.Generation {
+		if !run.Status.Phase.Ended() && run.Status.ObservedGeneration == run.Generation {
 			w.tendRun(run)
 		}
 	}
@@ -52,13 +52,13 @@ func (w *world) tendRun(run *api.UpdateRun) {
 	cause := run.Status.Cause()
 	switch cause.Reason {
 	case api.ReasonDowngrade, api.ReasonNoClusters, api.ReasonWrongVersionSource, api.ReasonUnknownVersion:
-		w.advised("delete run "+run.Name, deleteRun{run.Name})
+		w.advised("cancel "+run.Name, cancel{run.Name})
 	case api.ReasonStrategyNotFound:
 		w.createStrategy(run.Spec.StrategyName)
 	case api.ReasonWaitingForBump:
 		w.bumpStage(run)
-	case api.ReasonSoaking, api.ReasonSoakPaused, api.ReasonWaitingForSchedule, api.ReasonWaitingForCheck:
-		// Waiting is enough, although the gate could be skipped.
+	case api.ReasonSoaking, api.ReasonSoakPaused, api.ReasonWaitingForSchedule, api.ReasonWaitingForCheck, api.ReasonDeferred:
+		// Waiting is enough, although the wait could be set aside.
 	default:
 		w.applyRemedies(cause)
 	}
@@ -108,7 +108,7 @@ func (w *world) clearBump(c *cluster) {
 
 func (w *world) hasRunTo(v judge.Version, beside *api.UpdateRun) bool {
 	return slices.ContainsFunc(memapi.All[*api.UpdateRun](w.api), func(run *api.UpdateRun) bool {
-		return run.Status.Phase != api.RunCompleted && run.Spec.StrategyName == beside.Spec.StrategyName && judge.VersionOf(run.Spec.Upgrade.KubernetesVersion) == v
+		return !run.Status.Phase.Ended() && run.Spec.StrategyName == beside.Spec.StrategyName && judge.VersionOf(run.Spec.Upgrade.KubernetesVersion) == v
 	})
 }
 
@@ -124,7 +124,7 @@ func (s *scenario) stageOf(label api.Name) api.Name {
 func (w *world) tendCluster(c *cluster) {
 	if m := memapi.Find[*api.UpdateMember](w.api, c.key()); m != nil {
 		cause := m.Status.Cause.Cause()
-		if w.cure(c, cause.Reason); m.Status.State == api.MemberFailed || cause.Reason == api.ReasonBumpPending && !w.isAwaited(c) {
+		if w.cure(c, cause.Reason); m.Status.State == api.MemberFailed || cause.Reason == api.ReasonHeld || cause.Reason == api.ReasonVersionBlocked || cause.Reason == api.ReasonBumpPending && !w.isAwaited(c) {
 			w.applyRemedies(cause)
 		}
 	}
@@ -179,7 +179,8 @@ func (w *world) cure(c *cluster, reason api.Reason) {
 // applyRemedies gives the first command that works, and that has not been given too often.
 func (w *world) applyRemedies(cause api.Cause) {
 	for _, remedy := range cause.Remedies() {
-		if a := w.actOf(remedy); a != nil && w.advised(remedy.Command, a) {
+		stopsWork := remedy.Action == api.RemedyAbort || remedy.Action == api.RemedyRollback
+		if a := w.actOf(remedy); a != nil && !stopsWork && w.advised(remedy.Command, a) {
 			return
 		}
 	}
@@ -232,6 +233,18 @@ func (w *world) actOf(remedy api.Remedy) act {
 		return insist{cluster: strings.TrimPrefix(words[0], namespace+"/"), to: flag("to")}
 	case api.RemedyUnbump:
 		return unbump{strings.TrimPrefix(words[0], namespace+"/")}
+	case api.RemedyCancel:
+		return cancel{words[0]}
+	case api.RemedyBlock:
+		return block{what: words[0], strategy: flag("strategy"), undo: true}
+	case api.RemedyDefer:
+		return undefer{strings.TrimPrefix(words[0], namespace+"/")}
+	case api.RemedyAbort:
+		return abort{strings.TrimPrefix(words[0], namespace+"/")}
+	case api.RemedyRollback:
+		return rollBack{cluster: strings.TrimPrefix(words[0], namespace+"/"), pool: flag("pool")}
+	case api.RemedyForce:
+		return force{cluster: strings.TrimPrefix(words[0], namespace+"/"), lasting: time.Hour}
 	case api.RemedyRun:
 		return startRun{name: "advised-" + strings.ReplaceAll(flag("to"), ".", "-"), strategy: words[0], to: flag("to")}
 	}
@@ -251,7 +264,7 @@ func (a insist) on(w *world) error {
 
 func (w *world) unfinishedRun() *api.UpdateRun {
 	for _, run := range memapi.All[*api.UpdateRun](w.api) {
-		if run.Status.Phase != api.RunCompleted {
+		if !run.Status.Phase.Ended() {
 			return run
 		}
 	}
@@ -273,6 +286,12 @@ func (w *world) unfinished() string {
 			return "a permit is " + string(permit.Cause().Reason)
 		}
 	}
+	for _, intervention := range memapi.All[*api.Intervention](w.api) {
+		c := w.clusters[intervention.Spec.ClusterName]
+		if !intervention.Status.Phase.Finished() && (c == nil || !c.isLeftAlone()) {
+			return "an intervention is " + string(intervention.Cause().Reason)
+		}
+	}
 	for _, c := range w.allClusters() {
 		if left := w.unfinishedOn(c); left != "" {
 			return left
@@ -283,12 +302,11 @@ func (w *world) unfinished() string {
 
 func (w *world) unfinishedOn(c *cluster) string {
 	labels := c.object().Labels
-	governed := memapi.Find[*api.UpdateStrategy](w.api, client.ObjectKey{Name: labels[fleetLabel]}) != nil
-	leftAlone := c.isPaused() || !governed && c.hasDeferredPool()
+	governed := c.isGoverned()
 	switch {
 	case c.isBusy():
 		return "Azure is at work"
-	case leftAlone:
+	case c.isLeftAlone():
 		return ""
 	case c.level().Version != c.controlPlane.asked || len(c.topology.pending) > 0 && !c.isHeld():
 		return "a cluster is in the middle of a step"
@@ -304,6 +322,15 @@ func (w *world) unfinishedOn(c *cluster) string {
 		return "a bump has no run"
 	}
 	return ""
+}
+
+func (c *cluster) isGoverned() bool {
+	return memapi.Find[*api.UpdateStrategy](c.w.api, client.ObjectKey{Name: c.object().Labels[fleetLabel]}) != nil
+}
+
+// isLeftAlone reports whether a person has stopped the cluster in a way that is not Sluice's to end.
+func (c *cluster) isLeftAlone() bool {
+	return c.isPaused() || !c.isGoverned() && (c.hasDeferredPool() || c.level().Version != c.controlPlane.asked && !c.isBusy())
 }
 
 func (c *cluster) hasDeferredPool() bool {

@@ -163,15 +163,15 @@ func (a *author) upgrade() act {
 func (a *author) priority() int32 { return oneOf[int32](a, 0, 0, 10, -1) }
 
 func (a *author) kinds() []objectKind {
-	kinds := []objectKind{strategies, runs, permits, approvals, members}
+	kinds := []objectKind{strategies, runs, permits, approvals, members, interventions, overrides}
 	a.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
-	return kinds[:oneOf(a, 1, 1, 2, 3, 5, 5)]
+	return kinds[:oneOf(a, 1, 1, 2, 3, 7, 7)]
 }
 
 // themes each offer several runs of acts that belong together, at the moments at which they matter most.
 // A story may cut a run short, and move any of its acts to another moment.
 func (a *author) themes() []func() [][]step {
-	return []func() [][]step{a.moreUpgrades, a.steering, a.decisions, a.membership, a.clusterEdits, a.removals, a.failures, a.outages}
+	return []func() [][]step{a.moreUpgrades, a.steering, a.decisions, a.membership, a.clusterEdits, a.removals, a.failures, a.outages, a.onCall, a.schedules}
 }
 
 func (a *author) moreUpgrades() [][]step {
@@ -186,7 +186,8 @@ func (a *author) moreUpgrades() [][]step {
 	}
 	if a.fleet.git {
 		takeBack := revert{cluster: a.cluster(), all: a.oneIn(2)}
-		choices = append(choices, []step{{do: takeBack}, {do: a.upgrade()}}, []step{{when: permitPending, do: takeBack}, {after: a.minutes(9), do: a.upgrade()}})
+		choices = append(choices, []step{{do: takeBack}, {do: a.upgrade()}}, []step{{when: permitPending, do: takeBack}, {after: a.minutes(9), do: a.upgrade()}},
+			[]step{{do: editRequest{cluster: a.cluster(), to: oneOf(a, "", a.version())}}})
 	}
 	if a.fleet.bumps {
 		return append(choices,
@@ -219,7 +220,7 @@ func (a *author) steering() [][]step {
 
 // interruption is for the moment at which a permit waits for CAPI.
 func (a *author) interruption() act {
-	return oneOf[act](a, skip{}, suspend{}, deleteRun{}, freeze{lasting: a.minutes(5)}, reselect{a.stage()}, relabel{group: oneOf(a, a.labels...)}, deferPool{}, migrate{}, unbump{})
+	return oneOf[act](a, skip{}, suspend{}, deleteRun{}, freeze{lasting: a.minutes(5)}, reselect{a.stage()}, relabel{group: oneOf(a, a.labels...)}, deferPool{}, migrate{}, unbump{}, cancel{}, putOff{by: a.minutes(30)}, block{})
 }
 
 func (a *author) decisions() [][]step {
@@ -298,6 +299,32 @@ func (a *author) failures() [][]step {
 		{{when: stepUnderWay, do: failCheck{check: check, lasting: a.lasting(20)}}, next, last},
 		{{do: cutOff{cluster: a.cluster(), lasting: a.lasting(10)}}},
 		{{do: loseMonitoring{a.lasting(10)}}},
+	}
+}
+
+func (a *author) onCall() [][]step {
+	next := step{after: a.minutes(4), do: oneOf[act](a, retry{}, retry{}, breakGlass{}, deleteRun{}, cancel{}, abort{}, rollBack{}, a.restore(), remove{kind: interventions}, remove{kind: permits}, deleteCluster{}, renamePool{})}
+	during := oneOf(a, stepUnderWay, poolsUpgrading, lastPoolUpgrading)
+	return [][]step{
+		{{when: during, do: abort{}}, next, {do: retry{}}},
+		{{when: during, do: abort{}}, {after: time.Minute, do: rollBack{pool: oneOf(a, "", "system")}}, next},
+		{{when: oneOf(a, stageProven, completed), do: rollBack{cluster: a.cluster()}}, next, {do: retry{}}},
+		{{when: stepUnderWay, do: failAzure{lasting: a.lasting(10)}}, {when: stepFailed, do: abort{}}, next},
+		{{when: during, do: refuseUpgrades{lasting: a.lasting(10)}}, {when: stepFailed, do: force{lasting: a.minutes(30)}}, next},
+		{{when: during, do: refuseUpgrades{lasting: a.minutes(10)}}, {when: stepFailed, after: a.minutes(10), do: oneOf[act](a, retry{}, breakGlass{})}},
+		{{do: force{cluster: a.cluster(), lasting: a.minutes(30)}}, {do: oneOf[act](a, remove{kind: interventions}, force{lasting: a.minutes(9)}, a.restore())}},
+		{{when: during, do: stall{lasting: a.lasting(40)}}, {after: a.minutes(25), do: abort{}}, next},
+		{{do: cancel{}}, {do: oneOf(a, a.upgrade(), act(retry{}), a.restore())}},
+	}
+}
+
+func (a *author) schedules() [][]step {
+	name, version := oneOf(a, a.fleet.clusters...).name, oneOf(a, "", a.version(), string(imageName(2)))
+	return [][]step{
+		{{do: putOff{cluster: name, by: a.minutes(60)}}, {do: oneOf[act](a, undefer{name}, expedite{name}, putOff{cluster: name, by: a.minutes(60)}, a.restore(), retry{})}},
+		{{do: putOff{cluster: a.cluster(), by: a.minutes(60)}}, {do: putOff{cluster: name, by: a.minutes(60)}}, {do: a.upgrade()}},
+		{{do: expedite{name}}, {do: oneOf[act](a, undefer{name}, freeze{lasting: a.minutes(10)})}},
+		{{do: block{what: version}}, {do: retry{}}, {after: a.minutes(10), do: block{what: version, undo: true}}},
 	}
 }
 

@@ -19,12 +19,14 @@ import (
 type objectKind string
 
 const (
-	strategies objectKind = "strategies"
-	runs       objectKind = "runs"
-	permits    objectKind = "permits"
-	approvals  objectKind = "approvals"
-	members    objectKind = "members"
-	migrations objectKind = "migrations"
+	strategies    objectKind = "strategies"
+	runs          objectKind = "runs"
+	permits       objectKind = "permits"
+	approvals     objectKind = "approvals"
+	members       objectKind = "members"
+	migrations    objectKind = "migrations"
+	interventions objectKind = "interventions"
+	overrides     objectKind = "overrides"
 )
 
 func (w *world) objects(kind objectKind) []client.Object {
@@ -39,6 +41,10 @@ func (w *world) objects(kind objectKind) []client.Object {
 		return allOf[*api.UpdateApproval](w)
 	case members:
 		return allOf[*api.UpdateMember](w)
+	case interventions:
+		return allOf[*api.Intervention](w)
+	case overrides:
+		return allOf[*api.ScheduleOverride](w)
 	default:
 		return allOf[*api.NodePoolMigration](w)
 	}
@@ -142,7 +148,7 @@ func statusOf(object client.Object) reflect.Value {
 
 // restore takes every object of some kinds away, and makes them again with new UIDs, kind by kind.
 //
-// Admission keeps strategies and permits from being deleted while they matter, so those are lost with their management cluster.
+// Admission keeps strategies, permits and interventions from being deleted while they matter, so those are lost with their management cluster.
 // As in clusterctl move, the Clusters are then paused until all is back, and Sluice starts afresh before the first object.
 type restore struct {
 	order      []objectKind
@@ -157,7 +163,7 @@ func (a restore) on(w *world) error {
 		backup = append(backup, w.objects(kind))
 	}
 	var errs []error
-	if slices.Contains(a.order, strategies) || slices.Contains(a.order, permits) {
+	if slices.Contains(a.order, strategies) || slices.Contains(a.order, permits) || slices.Contains(a.order, interventions) {
 		defer w.loseManagementCluster(a.order, &backup)()
 	} else {
 		for _, object := range slices.Concat(backup...) {

@@ -1,10 +1,12 @@
 package simulation
 
 import (
+	"context"
 	"errors"
 	"time"
 
 	"github.com/go-logr/logr"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,7 +35,7 @@ func (w *world) startSluice() {
 	utilruntime.Must(records.Index(w.ctx, mgr.GetCache()))
 	inventory, cached, uncached := capz.NewInventory(mgr.GetCache()), records.NewReader(mgr.GetCache()), records.NewReader(live)
 	outside := edges{w}
-	admission := &webhooks.Admission{Live: uncached, Clusters: inventory, Inspector: admissionInspector{w}, Self: judge.Sluice}
+	admission := &webhooks.Admission{Live: uncached, Clusters: inventory, Inspector: admissionInspector{w}, Rights: everyRight{}, Self: judge.Sluice}
 	utilruntime.Must(errors.Join(
 		mgr.Add(inventory),
 		admission.SetupWithManager(mgr),
@@ -93,4 +95,11 @@ func (w *world) interceptWrite(object client.Object, send func() error) error {
 		return lost
 	}
 	return err
+}
+
+// everyRight is what the simulation's people have.
+type everyRight struct{}
+
+func (everyRight) May(context.Context, authenticationv1.UserInfo, string, string) (bool, error) {
+	return true, nil
 }

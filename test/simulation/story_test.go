@@ -69,11 +69,12 @@ type group struct {
 	before, after []gate
 }
 
-// gate is a soak if it has one, an approval if it has approvers, and otherwise a check.
+// gate is a soak if it has one, an approval if it has approvers, a schedule if it has a time of day, and otherwise a check.
 type gate struct {
 	name      api.Name
 	soak      time.Duration
 	approvers int32
+	at        string
 	only      api.ChangeType
 }
 
@@ -93,6 +94,7 @@ const (
 	fleetLabel     = "fleet"
 	zoneLabel      = "zone"
 	clusterTimeout = 20 * time.Minute
+	maxDeferral    = time.Hour
 	checkAddress   = "https://checks.invalid/"
 )
 
@@ -105,7 +107,7 @@ func (s *scenario) strategyNames() []string {
 
 func (s *scenario) strategy(name string) *api.UpdateStrategy {
 	spec := api.UpdateStrategySpec{
-		VersionSource: api.VersionSourceUpdateRun, ClusterTimeout: api.DurationOf(clusterTimeout),
+		VersionSource: api.VersionSourceUpdateRun, ClusterTimeout: api.DurationOf(clusterTimeout), MaxDeferral: api.DurationOf(maxDeferral),
 		ClusterSelector: metav1.LabelSelector{MatchLabels: map[string]string{fleetLabel: name}},
 	}
 	if s.git {
@@ -170,6 +172,8 @@ func gatesOf(before, after []gate) api.Gates {
 				spec.Soak = api.DurationOf(g.soak)
 			case g.approvers > 0:
 				spec.Approval = &api.ApprovalGate{MinApprovals: g.approvers}
+			case g.at != "":
+				spec.Schedule = &api.Schedule{Start: g.at}
 			default:
 				spec.Check = checkOf(g.name)
 			}
@@ -246,7 +250,7 @@ func runIs(status *api.UpdateRunStatus, m moment) bool {
 	case awaitingApproval:
 		return status.Cause().Reason == api.ReasonWaitingForApproval
 	case stageProven:
-		return status.Phase != api.RunCompleted && len(status.Stages) > 0 && status.Stages[0].Phase == api.StageCompleted
+		return !status.Phase.Ended() && len(status.Stages) > 0 && status.Stages[0].Phase == api.StageCompleted
 	case halted:
 		return status.Phase == api.RunHalted
 	case completed:

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/driver/capz"
 	"github.com/capz-sluice/sluice/test/memapi"
 )
 
@@ -49,6 +51,12 @@ func summary(object client.Object) string {
 		return fmt.Sprintf("[%s] %s %s", o.Labels[api.RunLabel], o.Status.Phase, says(o.Cause()))
 	case *api.UpdateApproval:
 		return fmt.Sprintf("%s %s %v", o.Spec.Decision, o.Spec.GateName, o.Spec.Waves)
+	case *api.Intervention:
+		return fmt.Sprintf("%s %s", o.Status.Phase, says(o.Cause()))
+	case *api.ScheduleOverride:
+		return says(api.Summary(o.Status.Conditions))
+	case *capz.ManagedCluster, *capz.ManagedClustersAgentPool:
+		return "is claimed by " + cmp.Or(object.GetAnnotations()[asoClaim], "ASO")
 	case *api.NodePoolMigration:
 		return fmt.Sprintf("%s %s", o.Status.Phase, says(api.Summary(o.Status.Conditions)))
 	}
@@ -68,6 +76,9 @@ func (w *world) describe() string {
 	}
 	for _, migration := range memapi.All[*api.NodePoolMigration](w.api) {
 		fmt.Fprintf(&text, "\n  migration %s %s", migration.Name, summary(migration))
+	}
+	for _, intervention := range memapi.All[*api.Intervention](w.api) {
+		fmt.Fprintf(&text, "\n  intervention %s %s", intervention.Name, summary(intervention))
 	}
 	for _, c := range w.allClusters() {
 		fmt.Fprintf(&text, "\n  cluster %s %s, has %s, pending hooks %v", c.name, summary(c.object()), c.level().Version, c.topology.pending)

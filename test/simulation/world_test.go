@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/config/crd"
@@ -113,9 +114,9 @@ func inWorld(t *testing.T, seed uint64, fleet scenario, o options, happen func(*
 	installed := installation()
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(cmp.Or(o.begin, beginning)))
-		ctx, cancel := context.WithCancel(t.Context())
+		ctx, stop := context.WithCancel(t.Context())
 		defer time.Sleep(time.Minute) // for goroutines that sleep without a context
-		defer cancel()
+		defer stop()
 		w := &world{ctx: ctx, fleet: fleet, loop: memapi.NewLoop(seed), judge: judge.New(offered, 1), clusters: map[string]*cluster{}, newestImage: 1, options: o}
 		w.api = memapi.NewServer(w.loop, installed.scheme)
 		w.api.Schemas, w.api.Webhooks, w.api.Strict, w.api.Validate = installed.schemas, installed.webhooks, o.strict, w.admitAsCAPI
@@ -209,6 +210,7 @@ func (w *world) finish() (took time.Duration) {
 		switch left := w.unfinished(); {
 		case left == "" && time.Since(w.lastWrite) > quiet && time.Since(finished) > quiet:
 			w.judge.AtRest()
+			w.judgeLeftovers()
 			return finished.Sub(beginning)
 		case left == "" && time.Now().After(giveUp):
 			w.judge.Report(&judge.Breach{Promise: judge.Progress, Rule: "objects stop changing at rest", Detail: "Sluice still writes"})
@@ -236,6 +238,9 @@ func (w *world) stored(change memapi.Change) {
 	w.judge.Stored(judge.Write(change))
 	if c := w.clusters[change.Object().GetName()]; c != nil && change.User != "" {
 		c.topology.changed(change)
+	}
+	if c := w.clusters[change.Object().GetLabels()[clusterv1.ClusterNameLabel]]; c != nil && change.User == judge.Sluice {
+		c.asoObjectChanged(change)
 	}
 }
 

@@ -87,9 +87,9 @@ spec:
               minimumAge:
                 description: MinimumAge is how long a release must have been seen
                   in every member's region.
-                maxLength: 26
+                maxLength: 30
                 minLength: 2
-                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                 type: string
               nodeImageSelection:
                 default: Latest
@@ -337,6 +337,10 @@ spec:
                 items:
                   description: ProfileRun is a run that a profile has created.
                   properties:
+                    cancelled:
+                      description: Cancelled is true if a person gave the run up.
+                        No other is made for its release.
+                      type: boolean
                     completionTime:
                       format: date-time
                       type: string

@@ -81,6 +81,43 @@ spec:
                 description: Attempt is the run's attempt that issued the permit.
                 format: int32
                 type: integer
+              catchesUp:
+                description: CatchesUp is true for a cluster that was deferred, and
+                  whose stage has gone on without it. Sluice sets it.
+                type: boolean
+              checks:
+                description: Checks are the BeforeCluster checks that the cluster
+                  passed for this permit. Sluice sets them.
+                items:
+                  description: CheckResult is a measurement that passed.
+                  properties:
+                    at:
+                      description: CheckPoint is a moment in a cluster's step at which
+                        checks run.
+                      enum:
+                      - BeforeCluster
+                      - AfterControlPlane
+                      - AfterCluster
+                      - DuringSoak
+                      type: string
+                    name:
+                      description: Name is the name of a stage, group, gate, check,
+                        freeze or notification.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    value:
+                      description: Value is what was measured.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - at
+                  - name
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
               clusterName:
                 maxLength: 63
                 minLength: 1
@@ -97,14 +134,52 @@ spec:
                 minLength: 1
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                 type: string
+              intervention:
+                description: Intervention is set on the record of an abort or a rollback.
+                  Sluice sets it.
+                properties:
+                  action:
+                    description: InterventionAction is what an Intervention does.
+                    enum:
+                    - Abort
+                    - Rollback
+                    - Force
+                    type: string
+                  name:
+                    maxLength: 253
+                    type: string
+                  pool:
+                    description: Pool is where a rollback takes its pool.
+                    properties:
+                      image:
+                        description: NodeImage is an AKS node image version such as
+                          AKSUbuntu-2204gen2containerd-202410.27.0.
+                        maxLength: 128
+                        type: string
+                      name:
+                        maxLength: 253
+                        type: string
+                      version:
+                        description: Version is an exact Kubernetes version such as
+                          v1.35.2. The v is optional.
+                        maxLength: 16
+                        pattern: ^v?1\.(0|[1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,3})$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - action
+                - name
+                type: object
               reason:
                 description: Reason says why a person broke the glass.
                 maxLength: 1024
                 minLength: 1
                 type: string
               requestedBy:
-                description: RequestedBy is who broke the glass. Admission stamps
-                  it.
+                description: RequestedBy is who broke the glass, intervened or bumped
+                  the cluster. Admission or Sluice stamps it.
                 maxLength: 512
                 type: string
               resumes:
@@ -198,6 +273,38 @@ spec:
               observedGeneration: -1
             description: ClusterUpdateStatus is the record of how the step went.
             properties:
+              checks:
+                description: Checks are those that the step has passed.
+                items:
+                  description: CheckResult is a measurement that passed.
+                  properties:
+                    at:
+                      description: CheckPoint is a moment in a cluster's step at which
+                        checks run.
+                      enum:
+                      - BeforeCluster
+                      - AfterControlPlane
+                      - AfterCluster
+                      - DuringSoak
+                      type: string
+                    name:
+                      description: Name is the name of a stage, group, gate, check,
+                        freeze or notification.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    value:
+                      description: Value is what was measured.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - at
+                  - name
+                  type: object
+                maxItems: 40
+                type: array
+                x-kubernetes-list-type: atomic
               completionTime:
                 format: date-time
                 type: string
@@ -256,7 +363,7 @@ spec:
                   - status
                   - type
                   type: object
-                maxItems: 8
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -288,9 +395,9 @@ spec:
               pausedDuration:
                 description: PausedDuration is how long the step stood still in the
                   pauses that have ended. That time does not count towards clusterTimeout.
-                maxLength: 26
+                maxLength: 30
                 minLength: 2
-                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                 type: string
               phase:
                 description: PermitPhase is where a ClusterUpdate stands.
@@ -369,6 +476,15 @@ spec:
                   - command
                   type: object
                 maxItems: 4
+                type: array
+                x-kubernetes-list-type: atomic
+              resent:
+                description: 'Resent are the parts that ASO has been asked to send
+                  to Azure again: pools by their names, and the control plane as "".'
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 101
                 type: array
                 x-kubernetes-list-type: atomic
               startTime:

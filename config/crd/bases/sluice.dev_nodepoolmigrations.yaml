@@ -98,9 +98,9 @@ spec:
                     default: 30m
                     description: Timeout is how long a node's drain may go without
                       an eviction before the migration fails.
-                    maxLength: 26
+                    maxLength: 30
                     minLength: 2
-                    pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                    pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                     type: string
                 type: object
               poolName:
@@ -111,9 +111,9 @@ spec:
               soak:
                 default: 10m
                 description: Soak is how long the emptied pool is kept.
-                maxLength: 26
+                maxLength: 30
                 minLength: 2
-                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                 type: string
               to:
                 description: NewPool is a copy of the old pool, with changes.

@@ -73,6 +73,36 @@ spec:
           status:
             description: UpdateMemberStatus is where one cluster stands.
             properties:
+              blocked:
+                description: Blocked are those of its strategy's blockedVersions that
+                  the control plane or a pool has.
+                items:
+                  description: BlockedVersion bans one patch or one node image.
+                  properties:
+                    nodeImage:
+                      description: NodeImage is an AKS node image version such as
+                        AKSUbuntu-2204gen2containerd-202410.27.0.
+                      maxLength: 128
+                      type: string
+                    reason:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    version:
+                      description: Version is an exact Kubernetes version such as
+                        v1.35.2. The v is optional.
+                      maxLength: 16
+                      pattern: ^v?1\.(0|[1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,3})$
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a block names exactly one of version and nodeImage
+                    rule: has(self.version) != has(self.nodeImage)
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
               cause:
                 description: Explanation is a Cause as a status stores it.
                 properties:

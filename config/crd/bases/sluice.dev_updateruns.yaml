@@ -72,7 +72,7 @@ spec:
             type: object
           spec:
             description: UpdateRunSpec is one rollout to one target. Only suspend,
-              attempt and skip can change.
+              attempt, skip and cancel can change.
             properties:
               attempt:
                 default: 1
@@ -84,6 +84,17 @@ spec:
                 x-kubernetes-validations:
                 - message: attempt can only be raised
                   rule: self >= oldSelf
+              cancel:
+                description: Cancel ends the run for good, and keeps its record. A
+                  step that has begun finishes.
+                properties:
+                  reason:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                required:
+                - reason
+                type: object
               priority:
                 default: 0
                 description: 'Priority orders the runs of one strategy: the highest
@@ -189,8 +200,10 @@ spec:
             - upgrade
             type: object
             x-kubernetes-validations:
-            - message: only suspend, attempt and skip can change; create another run
-                instead
+            - message: a cancellation cannot be taken back; create another run instead
+              rule: '!has(oldSelf.cancel) || has(self.cancel) && self.cancel == oldSelf.cancel'
+            - message: only suspend, attempt, skip and cancel can change; create another
+                run instead
               rule: self.strategyName == oldSelf.strategyName && self.upgrade == oldSelf.upgrade
                 && self.priority == oldSelf.priority
           status:
@@ -439,6 +452,10 @@ spec:
                       - GateOpened
                       - StageCompleted
                       - ProofLost
+                      - Cancelled
+                      - Action
+                      - Rule
+                      - StepEnded
                       type: string
                     message:
                       description: Message says what is happening, why, and what a
@@ -500,6 +517,7 @@ spec:
                 - Suspended
                 - Halted
                 - Completed
+                - Cancelled
                 type: string
               plan:
                 description: Plan is the stages and gates as they stood when the run
@@ -535,9 +553,9 @@ spec:
                               expiresAfter:
                                 description: ExpiresAfter is how long an approval
                                   can open the gate. Left out, for ever.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               minApprovals:
                                 description: MinApprovals is how many different people
@@ -609,9 +627,9 @@ spec:
                               interval:
                                 description: Interval is the least time between two
                                   measurements. Left out, 1m.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               prometheus:
                                 description: PrometheusCheck is an instant query whose
@@ -652,9 +670,9 @@ spec:
                               timeout:
                                 description: Timeout bounds one measurement, and is
                                   at most 1m. Left out, 10s.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                             type: object
                             x-kubernetes-validations:
@@ -704,9 +722,9 @@ spec:
                           soak:
                             description: Soak waits this long while the clusters stay
                               healthy.
-                            maxLength: 26
+                            maxLength: 30
                             minLength: 2
-                            pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                            pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                             type: string
                         required:
                         - name
@@ -748,9 +766,9 @@ spec:
                               expiresAfter:
                                 description: ExpiresAfter is how long an approval
                                   can open the gate. Left out, for ever.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               minApprovals:
                                 description: MinApprovals is how many different people
@@ -822,9 +840,9 @@ spec:
                               interval:
                                 description: Interval is the least time between two
                                   measurements. Left out, 1m.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               prometheus:
                                 description: PrometheusCheck is an instant query whose
@@ -865,9 +883,9 @@ spec:
                               timeout:
                                 description: Timeout bounds one measurement, and is
                                   at most 1m. Left out, 10s.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                             type: object
                             x-kubernetes-validations:
@@ -917,9 +935,9 @@ spec:
                           soak:
                             description: Soak waits this long while the clusters stay
                               healthy.
-                            maxLength: 26
+                            maxLength: 30
                             minLength: 2
-                            pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                            pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                             type: string
                         required:
                         - name
@@ -965,9 +983,9 @@ spec:
                                     expiresAfter:
                                       description: ExpiresAfter is how long an approval
                                         can open the gate. Left out, for ever.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     minApprovals:
                                       description: MinApprovals is how many different
@@ -1039,9 +1057,9 @@ spec:
                                     interval:
                                       description: Interval is the least time between
                                         two measurements. Left out, 1m.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     prometheus:
                                       description: PrometheusCheck is an instant query
@@ -1084,9 +1102,9 @@ spec:
                                     timeout:
                                       description: Timeout bounds one measurement,
                                         and is at most 1m. Left out, 10s.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                   type: object
                                   x-kubernetes-validations:
@@ -1140,9 +1158,9 @@ spec:
                                 soak:
                                   description: Soak waits this long while the clusters
                                     stay healthy.
-                                  maxLength: 26
+                                  maxLength: 30
                                   minLength: 2
-                                  pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                  pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                   type: string
                               required:
                               - name
@@ -1185,9 +1203,9 @@ spec:
                                     expiresAfter:
                                       description: ExpiresAfter is how long an approval
                                         can open the gate. Left out, for ever.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     minApprovals:
                                       description: MinApprovals is how many different
@@ -1259,9 +1277,9 @@ spec:
                                     interval:
                                       description: Interval is the least time between
                                         two measurements. Left out, 1m.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     prometheus:
                                       description: PrometheusCheck is an instant query
@@ -1304,9 +1322,9 @@ spec:
                                     timeout:
                                       description: Timeout bounds one measurement,
                                         and is at most 1m. Left out, 10s.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                   type: object
                                   x-kubernetes-validations:
@@ -1360,9 +1378,9 @@ spec:
                                 soak:
                                   description: Soak waits this long while the clusters
                                     stay healthy.
-                                  maxLength: 26
+                                  maxLength: 30
                                   minLength: 2
-                                  pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                  pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                   type: string
                               required:
                               - name
@@ -1554,9 +1572,9 @@ spec:
                           soaked:
                             description: Soaked is the healthy time that every cluster
                               had before SoakingSince.
-                            maxLength: 26
+                            maxLength: 30
                             minLength: 2
-                            pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                            pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                             type: string
                           soakingSince:
                             description: SoakingSince is set while time counts for
@@ -1577,6 +1595,12 @@ spec:
                       x-kubernetes-list-map-keys:
                       - name
                       x-kubernetes-list-type: map
+                    lateMembers:
+                      description: LateMembers are the clusters that were deferred
+                        when the stage went on to prove the change without them. They
+                        catch up beside the later stages.
+                      maxLength: 53336
+                      type: string
                     memberHash:
                       description: MemberHash is what earlier releases stored in place
                         of Members. It is read once, and then cleared.

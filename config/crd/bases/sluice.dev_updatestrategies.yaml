@@ -62,6 +62,36 @@ spec:
             description: UpdateStrategySpec says which clusters are governed, and
               in what order they upgrade.
             properties:
+              blockedVersions:
+                description: BlockedVersions are patches and node images towards which
+                  nothing starts, in any region.
+                items:
+                  description: BlockedVersion bans one patch or one node image.
+                  properties:
+                    nodeImage:
+                      description: NodeImage is an AKS node image version such as
+                        AKSUbuntu-2204gen2containerd-202410.27.0.
+                      maxLength: 128
+                      type: string
+                    reason:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    version:
+                      description: Version is an exact Kubernetes version such as
+                        v1.35.2. The v is optional.
+                      maxLength: 16
+                      pattern: ^v?1\.(0|[1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,3})$
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a block names exactly one of version and nodeImage
+                    rule: has(self.version) != has(self.nodeImage)
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
               checks:
                 description: Checks run for each cluster.
                 items:
@@ -127,9 +157,9 @@ spec:
                     interval:
                       description: Interval is the least time between two measurements.
                         Left out, 1m.
-                      maxLength: 26
+                      maxLength: 30
                       minLength: 2
-                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                       type: string
                     name:
                       description: Name is the name of a stage, group, gate, check,
@@ -177,9 +207,9 @@ spec:
                     timeout:
                       description: Timeout bounds one measurement, and is at most
                         1m. Left out, 10s.
-                      maxLength: 26
+                      maxLength: 30
                       minLength: 2
-                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                       type: string
                   required:
                   - at
@@ -243,9 +273,9 @@ spec:
               clusterTimeout:
                 default: 6h
                 description: ClusterTimeout bounds one step of one cluster.
-                maxLength: 26
+                maxLength: 30
                 minLength: 2
-                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                 type: string
               enforcement:
                 default: Enforce
@@ -313,6 +343,13 @@ spec:
                   a whole run: a count, or a percentage rounded up.'
                 pattern: ^(100|[1-9]?[0-9])%$
                 x-kubernetes-int-or-string: true
+              maxDeferral:
+                description: MaxDeferral is how long a cluster's team may put its
+                  upgrade off. Left out, teams can neither defer nor expedite.
+                maxLength: 30
+                minLength: 2
+                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                type: string
               maxUnreadyNodes:
                 anyOf:
                 - type: integer
@@ -388,8 +425,12 @@ spec:
                         - GateOpened
                         - StageCompleted
                         - ProofLost
+                        - Cancelled
+                        - Action
+                        - Rule
+                        - StepEnded
                         type: string
-                      maxItems: 10
+                      maxItems: 32
                       minItems: 1
                       type: array
                       x-kubernetes-list-type: set
@@ -488,9 +529,9 @@ spec:
                               expiresAfter:
                                 description: ExpiresAfter is how long an approval
                                   can open the gate. Left out, for ever.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               minApprovals:
                                 description: MinApprovals is how many different people
@@ -562,9 +603,9 @@ spec:
                               interval:
                                 description: Interval is the least time between two
                                   measurements. Left out, 1m.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               prometheus:
                                 description: PrometheusCheck is an instant query whose
@@ -605,9 +646,9 @@ spec:
                               timeout:
                                 description: Timeout bounds one measurement, and is
                                   at most 1m. Left out, 10s.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                             type: object
                             x-kubernetes-validations:
@@ -657,9 +698,9 @@ spec:
                           soak:
                             description: Soak waits this long while the clusters stay
                               healthy.
-                            maxLength: 26
+                            maxLength: 30
                             minLength: 2
-                            pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                            pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                             type: string
                         required:
                         - name
@@ -701,9 +742,9 @@ spec:
                               expiresAfter:
                                 description: ExpiresAfter is how long an approval
                                   can open the gate. Left out, for ever.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               minApprovals:
                                 description: MinApprovals is how many different people
@@ -775,9 +816,9 @@ spec:
                               interval:
                                 description: Interval is the least time between two
                                   measurements. Left out, 1m.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                               prometheus:
                                 description: PrometheusCheck is an instant query whose
@@ -818,9 +859,9 @@ spec:
                               timeout:
                                 description: Timeout bounds one measurement, and is
                                   at most 1m. Left out, 10s.
-                                maxLength: 26
+                                maxLength: 30
                                 minLength: 2
-                                pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                             type: object
                             x-kubernetes-validations:
@@ -870,9 +911,9 @@ spec:
                           soak:
                             description: Soak waits this long while the clusters stay
                               healthy.
-                            maxLength: 26
+                            maxLength: 30
                             minLength: 2
-                            pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                            pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                             type: string
                         required:
                         - name
@@ -969,9 +1010,9 @@ spec:
                                     expiresAfter:
                                       description: ExpiresAfter is how long an approval
                                         can open the gate. Left out, for ever.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     minApprovals:
                                       description: MinApprovals is how many different
@@ -1043,9 +1084,9 @@ spec:
                                     interval:
                                       description: Interval is the least time between
                                         two measurements. Left out, 1m.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     prometheus:
                                       description: PrometheusCheck is an instant query
@@ -1088,9 +1129,9 @@ spec:
                                     timeout:
                                       description: Timeout bounds one measurement,
                                         and is at most 1m. Left out, 10s.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                   type: object
                                   x-kubernetes-validations:
@@ -1144,9 +1185,9 @@ spec:
                                 soak:
                                   description: Soak waits this long while the clusters
                                     stay healthy.
-                                  maxLength: 26
+                                  maxLength: 30
                                   minLength: 2
-                                  pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                  pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                   type: string
                               required:
                               - name
@@ -1189,9 +1230,9 @@ spec:
                                     expiresAfter:
                                       description: ExpiresAfter is how long an approval
                                         can open the gate. Left out, for ever.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     minApprovals:
                                       description: MinApprovals is how many different
@@ -1263,9 +1304,9 @@ spec:
                                     interval:
                                       description: Interval is the least time between
                                         two measurements. Left out, 1m.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                     prometheus:
                                       description: PrometheusCheck is an instant query
@@ -1308,9 +1349,9 @@ spec:
                                     timeout:
                                       description: Timeout bounds one measurement,
                                         and is at most 1m. Left out, 10s.
-                                      maxLength: 26
+                                      maxLength: 30
                                       minLength: 2
-                                      pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                      pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                   type: object
                                   x-kubernetes-validations:
@@ -1364,9 +1405,9 @@ spec:
                                 soak:
                                   description: Soak waits this long while the clusters
                                     stay healthy.
-                                  maxLength: 26
+                                  maxLength: 30
                                   minLength: 2
-                                  pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                                  pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                   type: string
                               required:
                               - name
@@ -1516,16 +1557,16 @@ spec:
                           duration:
                             description: Duration is how long the window stays open,
                               at most 7d.
-                            maxLength: 26
+                            maxLength: 30
                             minLength: 2
-                            pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                            pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                             type: string
                           minimumRemaining:
                             description: MinimumRemaining keeps steps from starting
                               later than this before the window closes.
-                            maxLength: 26
+                            maxLength: 30
                             minLength: 2
-                            pattern: ^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
+                            pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                             type: string
                           start:
                             description: Start is the local time, such as "22:00".
@@ -1640,6 +1681,33 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              deferrals:
+                description: Deferrals say since when maxDeferral has counted for
+                  each cluster that has been put off, and has not caught up.
+                items:
+                  description: Deferral is a strategy's own record of since when a
+                    cluster has been put off. Deleting the ScheduleOverride does not
+                    take it back.
+                  properties:
+                    name:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    namespace:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    since:
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  - since
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: atomic
               exceptions:
                 description: Exceptions are selected clusters that no run can upgrade.
                 items:
@@ -1768,6 +1836,10 @@ spec:
                       maxLength: 63
                       minLength: 1
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    time:
+                      description: Time is when the stage proved the change.
+                      format: date-time
                       type: string
                   required:
                   - change

@@ -6,7 +6,8 @@ metadata:
   name: viewer
 rules: []
 ---
-# Starts and steers runs. Strategies are left out: whoever may edit one may remove its approval gates.
+# Starts and steers runs. Whoever may edit a strategy may remove its approval gates, so this role may only suspend and resume one:
+# admission refuses any other patch from somebody who has the verb suspend, and not update.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -15,6 +16,9 @@ rules:
 - apiGroups: [sluice.dev]
   resources: [updateruns, autoupgradeprofiles, nodepoolmigrations]
   verbs: [create, update, patch, delete]
+- apiGroups: [sluice.dev]
+  resources: [updatestrategies]
+  verbs: [patch, suspend]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -33,3 +37,23 @@ rules:
 - apiGroups: [sluice.dev]
   resources: [clusterupdates]
   verbs: [create]
+---
+# Aborts, rolls back and forces. In a RoleBinding, for the clusters of that one namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: on-call
+rules:
+- apiGroups: [sluice.dev]
+  resources: [interventions]
+  verbs: [create, delete]
+---
+# For a RoleBinding in a team's namespace: defers and expedites its clusters.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: team
+rules:
+- apiGroups: [sluice.dev]
+  resources: [scheduleoverrides]
+  verbs: [create, update, patch, delete]

@@ -9,7 +9,7 @@ const (
 	AttemptAnnotation = "sluice.dev/profile-attempt"
 	// ProfileRecordAnnotation keeps, as JSON, what a profile must not forget when a run is deleted or its status is lost. Only Sluice reads it.
 	ProfileRecordAnnotation = "sluice.dev/profile-record"
-	// ReplacesAnnotation names the deleted automatic run because of which Sluice created this one suspended.
+	// ReplacesAnnotation names the deleted or cancelled automatic run because of which Sluice created this one suspended.
 	ReplacesAnnotation = "sluice.dev/replaces"
 )
 
@@ -140,6 +140,9 @@ type ProfileRun struct {
 	Work string `json:"work,omitempty"`
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+	// Cancelled is true if a person gave the run up. No other is made for its release.
+	// +optional
+	Cancelled bool `json:"cancelled,omitempty"`
 	// Skip has the run's skips, which hold for as long as its release is followed.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=1000

@@ -1,6 +1,8 @@
 package v1alpha1
 
-import "slices"
+import (
+	"slices"
+)
 
 // Cause says why something waits or has failed. The message is for people. Programs read the reason, the facts and the remedies.
 // +kubebuilder:object:generate=false
@@ -37,6 +39,12 @@ type RemedyAction string
 
 // The remedy actions. Each but the last three is the plugin's command of that name.
 const (
+	RemedyAbort       RemedyAction = "Abort"
+	RemedyBlock       RemedyAction = "Block"
+	RemedyCancel      RemedyAction = "Cancel"
+	RemedyDefer       RemedyAction = "Defer"
+	RemedyForce       RemedyAction = "Force"
+	RemedyRollback    RemedyAction = "Rollback"
 	RemedyApprove     RemedyAction = "Approve"
 	RemedyBreakGlass  RemedyAction = "BreakGlass"
 	RemedyMigratePool RemedyAction = "MigratePool"

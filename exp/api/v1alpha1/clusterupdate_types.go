@@ -29,6 +29,10 @@ const (
 	HealedCondition = "Healed"
 	// PausedCondition is there while the step stands still for a paused Cluster, a person's hold or a missing strategy.
 	PausedCondition = "Paused"
+	// SlowCondition is there while nothing has moved in a step for an unusual time.
+	SlowCondition = "Slow"
+	// RolledBackCondition is true on a step that had succeeded, while somebody has taken one of its pools back in Azure.
+	RolledBackCondition = "RolledBack"
 )
 
 // ClusterUpdateSpec permits one cluster to take one step. Without a runRef it is a break-glass.
@@ -45,7 +49,7 @@ type ClusterUpdateSpec struct {
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Reason string `json:"reason,omitempty"`
-	// RequestedBy is who broke the glass. Admission stamps it.
+	// RequestedBy is who broke the glass, intervened or bumped the cluster. Admission or Sluice stamps it.
 	// +kubebuilder:validation:MaxLength=512
 	// +optional
 	RequestedBy string `json:"requestedBy,omitempty"`
@@ -59,6 +63,17 @@ type ClusterUpdateSpec struct {
 	// Resumes is true if the step had already begun under an earlier permit. Sluice sets it.
 	// +optional
 	Resumes bool `json:"resumes,omitempty"`
+	// CatchesUp is true for a cluster that was deferred, and whose stage has gone on without it. Sluice sets it.
+	// +optional
+	CatchesUp bool `json:"catchesUp,omitempty"`
+	// Intervention is set on the record of an abort or a rollback. Sluice sets it.
+	// +optional
+	Intervention *InterventionRecord `json:"intervention,omitempty"`
+	// Checks are the BeforeCluster checks that the cluster passed for this permit. Sluice sets them.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=20
+	// +optional
+	Checks []CheckResult `json:"checks,omitempty"`
 	// Alone is true for the management cluster: nothing else starts while this step is in flight.
 	// +optional
 	Alone bool `json:"alone,omitempty"`
@@ -118,7 +133,7 @@ type ClusterUpdateStatus struct {
 	Phase PermitPhase `json:"phase,omitempty"`
 	// +listType=map
 	// +listMapKey=type
-	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// +optional
@@ -134,12 +149,33 @@ type ClusterUpdateStatus struct {
 	// Failure is why the step failed.
 	// +optional
 	Failure *Failure `json:"failure,omitempty"`
+	// Checks are those that the step has passed.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=40
+	// +optional
+	Checks []CheckResult `json:"checks,omitempty"`
+	// Resent are the parts that ASO has been asked to send to Azure again: pools by their names, and the control plane as "".
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=101
+	// +kubebuilder:validation:items:MaxLength=63
+	// +optional
+	Resent []string `json:"resent,omitempty"`
 	// Pools is the progress of a NodeImageOnly step, in the order that the pools go.
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=100
 	// +optional
 	Pools []PoolImageUpdate `json:"pools,omitempty"`
+}
+
+// CheckResult is a measurement that passed.
+type CheckResult struct {
+	Name Name       `json:"name"`
+	At   CheckPoint `json:"at"`
+	// Value is what was measured.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Value string `json:"value,omitempty"`
 }
 
 // Failure is why a step failed.

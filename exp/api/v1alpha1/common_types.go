@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,10 +35,12 @@ const (
 	AuditAnnotation = "sluice.dev/audit"
 	// NotifiedAnnotation records how far each notification has got with a run's history.
 	NotifiedAnnotation = "sluice.dev/notified"
-	// RestoredByAnnotation names who recreated a permit from a copy. Such a permit starts no step.
+	// RestoredByAnnotation names who recreated a permit, an intervention or a schedule override from a copy. Such a permit starts no step.
 	RestoredByAnnotation = "sluice.dev/restored-by"
 	// RequestedVersionAnnotation, on a Cluster, is the version that Git asks for, while spec.topology.version is another.
 	RequestedVersionAnnotation = "sluice.dev/requested-version"
+	// AuthorAnnotation, on a Cluster or a strategy, holds its Author as JSON. Admission writes it.
+	AuthorAnnotation = "sluice.dev/author"
 	// AcceptFindingsAnnotation lists the findings that do not block on one Cluster, or on the one object that they name.
 	AcceptFindingsAnnotation = "sluice.dev/accept-findings"
 )
@@ -49,10 +52,10 @@ const (
 	StalledCondition     = "Stalled"
 )
 
-// Duration is a length of time such as 90s, 1h30m or 7d. A day is 24 hours.
+// Duration is a length of time such as 90s, 1h30m, 7d or 2w. A day is 24 hours.
 // +kubebuilder:validation:MinLength=2
-// +kubebuilder:validation:MaxLength=26
-// +kubebuilder:validation:Pattern=`^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$`
+// +kubebuilder:validation:MaxLength=30
+// +kubebuilder:validation:Pattern=`^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$`
 type Duration string
 
 const day = 24 * time.Hour
@@ -60,21 +63,28 @@ const day = 24 * time.Hour
 // Parse returns the length of time.
 func (d Duration) Parse() (time.Duration, error) {
 	invalid := fmt.Errorf("%q is not a duration such as 90s, 1h30m or 7d", string(d))
-	days, rest, hasDays := strings.Cut(string(d), "d")
-	if !hasDays {
-		days, rest = "0", string(d)
-	} else if rest == "" {
-		rest = "0s"
-	}
-	wholeDays, err := strconv.ParseUint(days, 10, 14)
-	if err != nil {
-		return 0, invalid
+	var total time.Duration
+	rest := string(d)
+	for _, unit := range []struct {
+		suffix string
+		size   time.Duration
+		bits   int
+	}{{"w", 7 * day, 10}, {"d", day, 14}} {
+		number, after, found := strings.Cut(rest, unit.suffix)
+		if !found {
+			continue
+		}
+		count, err := strconv.ParseUint(number, 10, unit.bits)
+		if err != nil {
+			return 0, invalid
+		}
+		total, rest = total+time.Duration(count)*unit.size, cmp.Or(after, "0s")
 	}
 	partOfDay, err := time.ParseDuration(rest)
 	if err != nil || partOfDay < 0 {
 		return 0, invalid
 	}
-	return time.Duration(wholeDays)*day + partOfDay, nil
+	return total + partOfDay, nil
 }
 
 // Or returns the length of time, or the fallback where none is set. The CRDs admit no other value that fails to parse.

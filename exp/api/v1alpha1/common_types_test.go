@@ -13,7 +13,10 @@ func TestDuration(t *testing.T) {
 			t.Errorf("%s reads as %v, %v, and is written as %s", text, got, err, DurationOf(want))
 		}
 	}
-	for _, text := range []Duration{"", "5", "d", "-1h", "1.5d", "1d-1h", "1w", "999999d"} {
+	if got, err := Duration("2w1d1h").Parse(); got != 15*day+time.Hour || err != nil {
+		t.Errorf("2w1d1h reads as %v, %v", got, err)
+	}
+	for _, text := range []Duration{"", "5", "d", "-1h", "1.5d", "1d-1h", "1y", "1d1w", "w", "999999d"} {
 		if got, err := text.Parse(); err == nil {
 			t.Errorf("%q reads as %v", text, got)
 		}

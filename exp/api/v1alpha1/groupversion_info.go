@@ -23,6 +23,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&VersionCatalog{}, &VersionCatalogList{},
 		&AutoUpgradeProfile{}, &AutoUpgradeProfileList{},
 		&NodePoolMigration{}, &NodePoolMigrationList{},
+		&Intervention{}, &InterventionList{},
+		&ScheduleOverride{}, &ScheduleOverrideList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -28,6 +28,9 @@ type Proof struct {
 	// +kubebuilder:validation:MaxItems=1000
 	// +optional
 	SkippedGates []Name `json:"skippedGates,omitempty"`
+	// Time is when the stage proved the change.
+	// +optional
+	Time *metav1.Time `json:"time,omitempty"`
 	// Members are the clusters that had the change while the gates were passed.
 	Members MemberSet `json:"members"`
 	// GatesHash identifies the rules that the stage's after-gates had.

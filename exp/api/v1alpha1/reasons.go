@@ -36,6 +36,7 @@ const (
 	ReasonRejected                Reason = "Rejected"
 	ReasonRestored                Reason = "Restored"
 	ReasonRunDeleted              Reason = "RunDeleted"
+	ReasonCancelled               Reason = "Cancelled"
 	ReasonCompleted               Reason = "Completed"
 	ReasonCompletedWithExceptions Reason = "CompletedWithExceptions"
 )
@@ -48,6 +49,7 @@ const (
 	ReasonConflict        Reason = "Conflict"
 	ReasonClusterStopped  Reason = "ClusterStopped"
 	ReasonSkipped         Reason = "Skipped"
+	ReasonNotBumped       Reason = "NotBumped"
 	ReasonMissed          Reason = "Missed"
 	ReasonImageSuperseded Reason = "ImageSuperseded"
 )
@@ -71,6 +73,7 @@ const (
 	ReasonPermitRefused       Reason = "PermitRefused"
 	ReasonWindowClosed        Reason = "WindowClosed"
 	ReasonWindowsNeverOverlap Reason = "WindowsNeverOverlap"
+	ReasonVersionBlocked      Reason = "VersionBlocked"
 	ReasonVersionNotOffered   Reason = "VersionNotOffered"
 	ReasonImageNotOffered     Reason = "ImageNotOffered"
 )
@@ -80,6 +83,8 @@ const (
 	ReasonWaitingForClusterAPI  Reason = "WaitingForClusterAPI"
 	ReasonVersionWriteRefused   Reason = "VersionWriteRefused"
 	ReasonRequestWithdrawn      Reason = "RequestWithdrawn"
+	ReasonResending             Reason = "Resending"
+	ReasonNoProgress            Reason = "NoProgress"
 	ReasonHookNotCalled         Reason = "HookNotCalled"
 	ReasonExpired               Reason = "Expired"
 	ReasonUpgradingControlPlane Reason = "UpgradingControlPlane"

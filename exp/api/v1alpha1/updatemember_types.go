@@ -41,6 +41,11 @@ type UpdateMemberStatus struct {
 	Versions MemberVersions `json:"versions,omitzero"`
 	// +optional
 	Support MemberSupport `json:"support,omitzero"`
+	// Blocked are those of its strategy's blockedVersions that the control plane or a pool has.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Blocked []BlockedVersion `json:"blocked,omitempty"`
 	// State and Cause are those of the run, or of the permit, that matters most to the cluster now.
 	// +optional
 	State MemberState `json:"state,omitempty"`

@@ -3,7 +3,7 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // RunPhase is where a run stands.
-// +kubebuilder:validation:Enum=Pending;Running;Suspended;Halted;Completed
+// +kubebuilder:validation:Enum=Pending;Running;Suspended;Halted;Completed;Cancelled
 type RunPhase string
 
 // The run phases.
@@ -13,7 +13,11 @@ const (
 	RunSuspended RunPhase = "Suspended"
 	RunHalted    RunPhase = "Halted"
 	RunCompleted RunPhase = "Completed"
+	RunCancelled RunPhase = "Cancelled"
 )
+
+// Ended reports whether a run in this phase starts nothing more, and waits for nothing.
+func (p RunPhase) Ended() bool { return p == RunCompleted || p == RunCancelled }
 
 // Bounds of a run's status.
 const (
@@ -205,6 +209,9 @@ type StageProgress struct {
 	// SkippedMembers are the clusters that were skipped when the stage completed. Undoing such a skip takes the stage up again.
 	// +optional
 	SkippedMembers MemberSet `json:"skippedMembers,omitempty"`
+	// LateMembers are the clusters that were deferred when the stage went on to prove the change without them. They catch up beside the later stages.
+	// +optional
+	LateMembers MemberSet `json:"lateMembers,omitempty"`
 	// MemberHash is what earlier releases stored in place of Members. It is read once, and then cleared.
 	// +kubebuilder:validation:MaxLength=16
 	// +optional
@@ -273,7 +280,7 @@ type Halt struct {
 }
 
 // RunEvent is something that happened in a run.
-// +kubebuilder:validation:Enum=Started;Halted;Completed;ApprovalNeeded;ClusterFailed;Retried;WaveStarted;GateOpened;StageCompleted;ProofLost
+// +kubebuilder:validation:Enum=Started;Halted;Completed;ApprovalNeeded;ClusterFailed;Retried;WaveStarted;GateOpened;StageCompleted;ProofLost;Cancelled;Action;Rule;StepEnded
 type RunEvent string
 
 // The run events.
@@ -289,6 +296,12 @@ const (
 	EventStageCompleted RunEvent = "StageCompleted"
 	// EventProofLost is when gates that had begun or opened must be passed again.
 	EventProofLost RunEvent = "ProofLost"
+	EventCancelled RunEvent = "Cancelled"
+
+	// These three are not in a run's history. They are notifications of the rest of its report: its AuditRecords, and its permits.
+	EventAction    RunEvent = "Action"
+	EventRule      RunEvent = "Rule"
+	EventStepEnded RunEvent = "StepEnded"
 )
 
 // HistoryEntry is one event of a run.

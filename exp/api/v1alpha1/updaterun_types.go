@@ -1,14 +1,12 @@
 package v1alpha1
 
 import (
-	"encoding/json"
-	"fmt"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// UpdateRunSpec is one rollout to one target. Only suspend, attempt and skip can change.
-// +kubebuilder:validation:XValidation:rule="self.strategyName == oldSelf.strategyName && self.upgrade == oldSelf.upgrade && self.priority == oldSelf.priority",message="only suspend, attempt and skip can change; create another run instead"
+// UpdateRunSpec is one rollout to one target. Only suspend, attempt, skip and cancel can change.
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.cancel) || has(self.cancel) && self.cancel == oldSelf.cancel",message="a cancellation cannot be taken back; create another run instead"
+// +kubebuilder:validation:XValidation:rule="self.strategyName == oldSelf.strategyName && self.upgrade == oldSelf.upgrade && self.priority == oldSelf.priority",message="only suspend, attempt, skip and cancel can change; create another run instead"
 type UpdateRunSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
@@ -32,6 +30,16 @@ type UpdateRunSpec struct {
 	// +kubebuilder:validation:MaxItems=1000
 	// +optional
 	Skip []Skip `json:"skip,omitempty"`
+	// Cancel ends the run for good, and keeps its record. A step that has begun finishes.
+	// +optional
+	Cancel *Cancellation `json:"cancel,omitempty"`
+}
+
+// Cancellation says why a run was given up.
+type Cancellation struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	Reason string `json:"reason"`
 }
 
 // Upgrade is what a run changes.
@@ -87,29 +95,8 @@ const (
 	StateStarted   RunState = "Started"
 	StateHalted    RunState = "Halted"
 	StateCompleted RunState = "Completed"
+	StateCancelled RunState = "Cancelled"
 )
-
-// AuditAction is something that a person did to a run.
-type AuditAction string
-
-// The audit actions.
-const (
-	AuditCreate  AuditAction = "Create"
-	AuditSuspend AuditAction = "Suspend"
-	AuditResume  AuditAction = "Resume"
-	AuditRetry   AuditAction = "Retry"
-	AuditSkip    AuditAction = "Skip"
-	AuditUnskip  AuditAction = "Unskip"
-)
-
-// AuditRecord says who steered a run, and when.
-type AuditRecord struct {
-	Time   metav1.Time `json:"time"`
-	User   string      `json:"user"`
-	Action AuditAction `json:"action"`
-	// Subject is a Skip's Subject, or the attempt of a retry.
-	Subject string `json:"subject,omitempty"`
-}
 
 // UpdateRun is one rollout of a strategy's clusters to one target.
 // +kubebuilder:object:root=true
@@ -140,15 +127,9 @@ type UpdateRun struct {
 // State returns what the run's metadata remembers of it, or "" for a run that has not started.
 func (r *UpdateRun) State() RunState { return RunState(r.Annotations[StateAnnotation]) }
 
-// Audit returns who steered the run, oldest first.
-func (r *UpdateRun) Audit() ([]AuditRecord, error) {
-	var records []AuditRecord
-	if text := r.Annotations[AuditAnnotation]; text != "" {
-		if err := json.Unmarshal([]byte(text), &records); err != nil {
-			return nil, fmt.Errorf("reading annotation %s of run %q: %w", AuditAnnotation, r.Name, err)
-		}
-	}
-	return records, nil
+// Ended reports whether the run has completed or been cancelled, even if it has lost its status since.
+func (r *UpdateRun) Ended() bool {
+	return r.Status.Phase.Ended() || r.State() == StateCompleted || r.State() == StateCancelled
 }
 
 // UpdateRunList is a list of UpdateRuns.

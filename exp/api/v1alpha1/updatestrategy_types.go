@@ -91,6 +91,14 @@ type UpdateStrategySpec struct {
 	// +optional
 	MaxUnreadyNodes *intstr.IntOrString `json:"maxUnreadyNodes,omitempty"`
 
+	// MaxDeferral is how long a cluster's team may put its upgrade off. Left out, teams can neither defer nor expedite.
+	// +optional
+	MaxDeferral Duration `json:"maxDeferral,omitempty"`
+	// BlockedVersions are patches and node images towards which nothing starts, in any region.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	BlockedVersions []BlockedVersion `json:"blockedVersions,omitempty"`
 	// Spread limits the steps in flight for each value of a label.
 	// +listType=map
 	// +listMapKey=label
@@ -127,6 +135,21 @@ type UpdateStrategySpec struct {
 	// +kubebuilder:validation:MaxItems=50
 	Stages []Stage `json:"stages"`
 }
+
+// BlockedVersion bans one patch or one node image.
+// +kubebuilder:validation:XValidation:rule="has(self.version) != has(self.nodeImage)",message="a block names exactly one of version and nodeImage"
+type BlockedVersion struct {
+	// +optional
+	Version Version `json:"version,omitempty"`
+	// +optional
+	NodeImage NodeImage `json:"nodeImage,omitempty"`
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=256
+	Reason string `json:"reason"`
+}
+
+// Subject returns the version or the image.
+func (b BlockedVersion) Subject() string { return string(b.Version) + string(b.NodeImage) }
 
 // Limits bound a stage or a group.
 type Limits struct {
@@ -224,7 +247,7 @@ type Notification struct {
 	Name Name `json:"name"`
 	// +listType=set
 	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=10
+	// +kubebuilder:validation:MaxItems=32
 	Events []RunEvent         `json:"events"`
 	Format NotificationFormat `json:"format"`
 	// SecretRef names the Secret whose key url is the address.
@@ -253,6 +276,11 @@ type UpdateStrategyStatus struct {
 	// +kubebuilder:validation:MaxItems=200
 	// +optional
 	Proofs []Proof `json:"proofs,omitempty"`
+	// Deferrals say since when maxDeferral has counted for each cluster that has been put off, and has not caught up.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Deferrals []Deferral `json:"deferrals,omitempty"`
 	// Exceptions are selected clusters that no run can upgrade.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32

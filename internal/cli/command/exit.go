@@ -19,6 +19,7 @@ const (
 	ExitWithExceptions
 	ExitHalted
 	ExitTimedOut
+	ExitCancelled
 )
 
 // ExitError ends the plugin with a code of its own. With no Err, the command has already said all there is to say.

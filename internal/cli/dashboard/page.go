@@ -86,7 +86,7 @@ func (p *page) addRuns(state *view.State, runs []view.Summary, now time.Time) {
 		if summary.Strategy != p.Strategy.Name {
 			continue
 		}
-		if summary.Phase == api.RunCompleted {
+		if summary.Phase.Ended() {
 			if completed++; completed > completedRuns {
 				break
 			}

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // uninstall says what removing Sluice now would set loose or leave stuck.
 func (e *examination) uninstall() Result {
-	var held, ahead, stepping, migrating, runs []string
+	var held, ahead, stepping, migrating, intervened, runs []string
 	classes := map[string]bool{}
 	for _, member := range e.state.Members {
 		capiIsUpgrading := member.Placement.Enforced && member.MidUpgrade() && !member.Bumped()
@@ -27,12 +26,15 @@ func (e *examination) uninstall() Result {
 		if member.HasRequestBehind() {
 			ahead = append(ahead, member.Key.String())
 		}
+		if member.IsHeld() || member.Override.IsOwn {
+			intervened = append(intervened, member.Key.String())
+		}
 		if member.Class.UsesPlanHandler {
 			classes[member.Class.Name] = true
 		}
 	}
 	for i := range e.state.Runs.Items {
-		if run := &e.state.Runs.Items[i]; run.Status.Phase != api.RunCompleted {
+		if run := &e.state.Runs.Items[i]; !run.Ended() {
 			runs = append(runs, run.Name)
 		}
 	}
@@ -47,6 +49,7 @@ func (e *examination) uninstall() Result {
 	add(ahead, "Git has a lower version than these have, which CAPI would refuse, and Flux with force would delete them for: %s. Commit their versions")
 	add(stepping, "Steps would go on unwatched: %s")
 	add(migrating, "Pool migrations would be left half done: %s")
+	add(intervened, "An intervention would stay on ASO's objects for good: %s. Take the step up again, or let the force end")
 	add(runs, "Runs are unfinished: %s")
 	add(slices.Collect(maps.Keys(classes)), "No cluster could upgrade while its ClusterClass names Sluice's plan handler: %s. Remove spec.upgrade.external from each")
 	switch {

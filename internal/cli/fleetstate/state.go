@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -27,6 +28,7 @@ type Objects struct {
 	Catalogs   api.VersionCatalogList
 	Migrations api.NodePoolMigrationList
 	Profiles   api.AutoUpgradeProfileList
+	Overrides  api.ScheduleOverrideList
 	// Clusters are sorted by key.
 	Clusters []*fleet.Cluster
 }
@@ -47,7 +49,7 @@ type State struct {
 // Load reads everything, with one list for each kind. What the person may not read is left out, and named in Unread.
 func Load(ctx context.Context, reader client.Reader) (*State, error) {
 	var o Objects
-	lists := []client.ObjectList{&o.Runs, &o.Strategies, &o.Approvals, &o.Permits, &o.Catalogs, &o.Migrations, &o.Profiles}
+	lists := []client.ObjectList{&o.Runs, &o.Strategies, &o.Approvals, &o.Permits, &o.Catalogs, &o.Migrations, &o.Profiles, &o.Overrides}
 	errs := make([]error, len(lists)+1)
 	var reads sync.WaitGroup
 	for i, list := range lists {
@@ -57,9 +59,10 @@ func Load(ctx context.Context, reader client.Reader) (*State, error) {
 	reads.Wait()
 
 	var unread []string
-	for _, err := range errs {
+	for i, err := range errs {
 		switch {
 		case err == nil:
+		case i < len(lists) && lists[i] == &o.Overrides && meta.IsNoMatchError(err): // an older manager has none
 		case apierrors.IsForbidden(err):
 			unread = append(unread, err.Error())
 		default:
@@ -85,10 +88,16 @@ func New(o Objects) *State {
 			migrations[fleet.Key{Namespace: m.Namespace, Name: m.Spec.ClusterName}] = m.Name
 		}
 	}
+	overrides := map[fleet.Key]fleet.Overrides{}
+	for i := range o.Overrides.Items {
+		override := &o.Overrides.Items[i]
+		key := fleet.Key{Namespace: override.Namespace, Name: override.Spec.ClusterName}
+		overrides[key] = append(overrides[key], override)
+	}
 	for _, cluster := range o.Clusters {
 		s.Members = append(s.Members, &fleet.Member{
 			Cluster: cluster, Placement: s.Placer.Place(&cluster.Identity),
-			Permits: fleet.PermitsOf(&cluster.Identity, permits[cluster.Key]), Migration: migrations[cluster.Key],
+			Permits: fleet.PermitsOf(&cluster.Identity, permits[cluster.Key]), Migration: migrations[cluster.Key], Overrides: overrides[cluster.Key],
 		})
 	}
 	for _, member := range s.Members {

@@ -91,7 +91,7 @@ func (s *simulation) modelRun(runs []*api.UpdateRun) {
 	var others []string
 	for _, run := range runs {
 		switch {
-		case run.Status.Phase == api.RunCompleted:
+		case run.Ended() || run.Spec.Cancel != nil:
 		case s.Run == "" && makes(run, s.Upgrade):
 			s.Run, s.run = run.Name, run.DeepCopy()
 		default:

@@ -10,7 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
-	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
@@ -114,7 +113,7 @@ func (g *getter) run(state *view.State) (model *view.Run, final bool, err error)
 		return nil, false, fmt.Errorf("run %q has been deleted", g.name)
 	}
 	_, ended := outcome(run)
-	return state.Run(run), ended && run.Status.Phase == api.RunCompleted, nil
+	return state.Run(run), ended && run.Status.Phase.Ended(), nil
 }
 
 func (g *getter) watch(ctx context.Context) error {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
 )
@@ -28,7 +27,7 @@ func drawOverview(screen text.Screen, overview *view.Overview, now time.Time, al
 	}
 	completed := 0
 	for _, run := range overview.Runs {
-		if run.Phase == api.RunCompleted {
+		if run.Phase.Ended() {
 			if completed++; completed > completedShown && !all {
 				continue
 			}

@@ -25,7 +25,8 @@ func NewReport(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report RUN",
 		Short: "Print a run's audit trail",
-		Long: `Print who created, approved, rejected, suspended, skipped, retried or broke glass, and when; each cluster's steps;
+		Long: `Print who did what, when and why: created, bumped, approved, skipped, deferred, intervened, changed a rule and so on.
+Then the gates, windows and checks that were in force; each cluster's steps, with what its checks measured;
 the exceptions; and the run's events. The default format is Markdown, and times are in UTC.
 
 CSV has one row for each of these. A cell that a spreadsheet would read as a formula begins with an apostrophe.`,
@@ -77,6 +78,13 @@ func attempt(step *view.Step) string {
 	return strconv.Itoa(int(step.Attempt))
 }
 
+func detail(step *view.Step) string {
+	if step.BumpedBy == "" {
+		return string(step.Message)
+	}
+	return strings.TrimSuffix("Bumped by "+step.BumpedBy+". "+string(step.Message), ". ")
+}
+
 // exceptionRows has a cluster, a reason and a message in each.
 func exceptionRows(summaries []api.ClusterSummary) [][]string {
 	var rows [][]string
@@ -102,19 +110,34 @@ func markdown(r *view.Report) string {
 			fmt.Fprintf(&b, "- %s: %s\n", fact[0], asMarkdownText(fact[1]))
 		}
 	}
-	var actions, steps, events [][]string
+	var actions, rules, steps, checks, events [][]string
 	for _, a := range r.Actions {
 		actions = append(actions, []string{timestamp(a.Time), a.User, a.Action, a.Subject, a.Comment})
 	}
+	for _, rule := range r.Rules {
+		rules = append(rules, []string{timestamp(rule.Time), rule.Subject, rule.Value})
+	}
 	for _, s := range r.Steps {
 		place := strings.TrimSuffix(string(s.Stage+"/"+s.Group), "/")
-		steps = append(steps, []string{s.String(), place, s.From, s.To, attempt(&s), timestamp(s.StartTime), timestamp(s.CompletionTime), string(s.Phase), string(s.Message)})
+		steps = append(steps, []string{s.String(), place, s.From, s.To, attempt(&s), timestamp(s.StartTime), timestamp(s.CompletionTime), string(s.Phase), detail(&s)})
+		for _, check := range s.Checks {
+			checks = append(checks, []string{s.String(), s.To, string(check.Name), string(check.At), check.Value})
+		}
 	}
 	for _, e := range r.History {
 		events = append(events, []string{timestamp(e.Time.Time), string(e.Event), string(e.Wave), string(e.StageName), string(e.Message)})
 	}
 	markdownTable(&b, "What people did", []string{"Time", "Who", "Action", "Subject", "Comment"}, actions)
+	if r.Dropped > 0 {
+		fmt.Fprintf(&b, "\nThe run had no room for its oldest %d records. A notification of the event Action keeps them all.\n", r.Dropped)
+	}
+	if len(rules) > 0 {
+		markdownTable(&b, "Rules in force", []string{"Since", "Rule", "Value"}, rules)
+	}
 	markdownTable(&b, "Steps", []string{"Cluster", "Stage", "From", "To", "Attempt", "Started", "Ended", "Result", "Detail"}, steps)
+	if len(checks) > 0 {
+		markdownTable(&b, "Checks passed", []string{"Cluster", "To", "Check", "At", "Value"}, checks)
+	}
 	markdownTable(&b, "Exceptions", []string{"Cluster", "Reason", "Detail"}, exceptionRows(r.Exceptions))
 	markdownTable(&b, "Events", []string{"Time", "Event", "Wave", "Stage", "Detail"}, events)
 	if len(r.History) > 0 && r.History[0].Sequence > 1 {

@@ -3,6 +3,7 @@ package show
 import (
 	"cmp"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -28,14 +29,22 @@ func writeCSV(w io.Writer, r *view.Report) error {
 	for _, a := range r.Actions {
 		records = append(records, record{time: a.Time, kind: "Action", user: a.User, subject: a.Subject, outcome: a.Action, detail: a.Comment})
 	}
+	for _, rule := range r.Rules {
+		records = append(records, record{time: rule.Time, kind: "Rule", subject: rule.Subject, detail: rule.Value})
+	}
 	for _, e := range r.History {
 		records = append(records, record{time: e.Time.Time, kind: "Event", stage: string(e.StageName), to: string(e.Wave), outcome: string(e.Event), detail: string(e.Message)})
 	}
 	for _, s := range r.Steps {
 		records = append(records, record{
-			time: cmp.Or(s.StartTime, s.IssueTime), kind: "Step", subject: "cluster " + s.String(), stage: string(s.Stage), group: string(s.Group),
+			time: cmp.Or(s.StartTime, s.IssueTime), kind: "Step", user: s.BumpedBy, subject: "cluster " + s.String(), stage: string(s.Stage), group: string(s.Group),
 			from: s.From, to: s.To, attempt: attempt(&s), outcome: string(s.Phase), ended: s.CompletionTime, detail: string(s.Message),
 		})
+		for _, check := range s.Checks {
+			records = append(records, record{
+				time: cmp.Or(s.StartTime, s.IssueTime), kind: "Check", subject: "cluster " + s.String(), to: s.To, outcome: fmt.Sprintf("%s at %s", check.Name, check.At), detail: check.Value,
+			})
+		}
 	}
 	slices.SortStableFunc(records, func(a, b record) int { return a.time.Compare(b.time) })
 	for _, row := range exceptionRows(r.Exceptions) {

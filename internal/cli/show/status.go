@@ -21,7 +21,7 @@ func NewStatus(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status RUN",
 		Short: "Wait for a run to end, with an exit code for pipelines",
-		Long: `Wait until the run completes or halts, and print a line whenever its status changes.
+		Long: `Wait until the run completes, halts or is cancelled, and print a line whenever its status changes.
 With -o, only the last status is printed. An API server that is away for a while does not end the wait.
 
 Exit codes:
@@ -29,7 +29,8 @@ Exit codes:
   1  the run does not exist, was deleted or could not be read
   3  completed with exceptions
   4  halted
-  5  timed out`,
+  5  timed out
+  6  cancelled`,
 		Example:           "  kubectl sluice status shop-1-35 --timeout 2d",
 		Args:              command.Args("RUN"),
 		ValidArgsFunction: command.ByPosition(env.Complete(command.RunNames)),
@@ -63,6 +64,8 @@ func outcome(run *api.UpdateRun) (command.ExitCode, bool) {
 		return command.ExitOK, false
 	case status.Phase == api.RunHalted:
 		return command.ExitHalted, true
+	case status.Phase == api.RunCancelled:
+		return command.ExitCancelled, true
 	case api.Summary(status.Conditions).Reason == api.ReasonCompletedWithExceptions:
 		return command.ExitWithExceptions, true
 	default:

@@ -49,7 +49,7 @@ func (t tree) draw(run *view.Run) string {
 		roots = append(roots, t.wave(&run.Waves[i], i == len(run.Waves)-1))
 	}
 	exceptions := slices.DeleteFunc(slices.Clone(run.Exceptions), func(s api.ClusterSummary) bool {
-		return s.Reason == api.ReasonClusterFailed && run.Phase != api.RunCompleted // the tree has those
+		return s.Reason == api.ReasonClusterFailed && !run.Phase.Ended() // the tree has those
 	})
 	if len(exceptions) > 0 {
 		roots = append(roots, t.exceptions(exceptions))

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
@@ -50,7 +51,9 @@ Without STRATEGY it covers every Cluster, governed or not; -n narrows it to one 
 		if output.IsData() { // a list has no room for the notice
 			fmt.Fprint(env.ErrOut, strings.TrimPrefix(unreadNotice(text.Detect(env.ErrOut, env.Environ), unread), "\n"))
 		}
-		return output.Print(env.Out, clusters, func() string { return drawVersions(screen, clusters, *all) + unreadNotice(screen, unread) })
+		return output.Print(env.Out, clusters, func() string {
+			return drawVersions(screen, clusters, *all) + drawBlocked(screen, clusters) + unreadNotice(screen, unread)
+		})
 	}
 	return cmd
 }
@@ -76,6 +79,29 @@ func drawVersions(screen text.Screen, clusters []view.ClusterVersion, all bool) 
 		rows = append(rows, append(key[:], text.Cells(strconv.Itoa(len(names[key])), fleet.Names(names[key]))...))
 	}
 	return screen.Table([]string{"VERSION", "SUPPORT", "BEHIND", "PATH", "COUNT", "CLUSTERS"}, rows)
+}
+
+// drawBlocked is empty unless some cluster has a version or an image that its strategy blocks.
+func drawBlocked(screen text.Screen, clusters []view.ClusterVersion) string {
+	var blocks []api.BlockedVersion
+	names := map[api.BlockedVersion][]string{}
+	for _, c := range clusters {
+		for _, block := range c.Blocked {
+			if names[block] == nil {
+				blocks = append(blocks, block)
+			}
+			names[block] = append(names[block], c.String())
+		}
+	}
+	if len(blocks) == 0 {
+		return ""
+	}
+	rows := make([][]text.Cell, len(blocks))
+	for i, block := range blocks {
+		rows[i] = text.Cells(block.Subject(), strconv.Itoa(len(names[block])), fleet.Names(names[block]), block.Reason)
+		rows[i][0].Tone = text.Bad
+	}
+	return "\n" + screen.Table([]string{"BLOCKED", "COUNT", "CLUSTERS", "REASON"}, rows)
 }
 
 func drawClusters(screen text.Screen, clusters []view.ClusterVersion) string {
@@ -113,6 +139,9 @@ func pathCell(c *view.ClusterVersion) text.Cell {
 }
 
 func supportCell(c *view.ClusterVersion) text.Cell {
+	if len(c.Blocked) > 0 {
+		return text.Cell{Text: string(c.Support) + ", blocked", Tone: text.Bad}
+	}
 	cell := text.Cell{Text: string(c.Support), Tone: text.Good}
 	switch c.Support {
 	case fleet.OutOfSupport, fleet.PlatformSupportOnly:

@@ -40,6 +40,7 @@ func NewReject(env *command.Env) *cobra.Command {
 func withDecision(env *command.Env, decision api.Decision, cmd *cobra.Command) *cobra.Command {
 	w := newWriter(env, cmd)
 	comment := cmd.Flags().String("comment", "", "A note for the record, such as a change ticket")
+	cmd.Flags().StringVar(comment, "reason", "", "The same as --comment")
 	waves := cmd.Flags().StringSlice("wave", nil, "The waves that the decision covers, such as 1.34. Left out, all")
 	cmd.Args = command.Args("RUN", "GATE")
 	cmd.ValidArgsFunction = command.ByPosition(env.Complete(command.RunNames), w.completeFromRun(func(o *outline) []string { return o.approvals }))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,7 +24,7 @@ func NewBreakGlass(env *command.Env) *cobra.Command {
 		Long: `Permit one cluster to take one step now, setting aside order, gates, limits, windows, freezes, halts and checks.
 It still cannot skip a minor. The permit cannot be revoked, and records who asked for it and why.
 
-A minor stands for the version that the cluster is already bound for, or else for the newest patch on offer.`,
+A minor stands for the version that the cluster is already bound for, or else for the newest patch that is on offer and not blocked.`,
 		Example:           `  kubectl sluice break-glass team-a/checkout --to v1.33.8 --reason "urgent security patch"`,
 		Args:              command.Args("CLUSTER"),
 		ValidArgsFunction: command.ByPosition(env.Complete(env.ClusterNames)),
@@ -34,11 +33,11 @@ A minor stands for the version that the cluster is already bound for, or else fo
 	cmd.Flags().Var(target, "to", "The version of the step")
 	reason := cmd.Flags().String("reason", "", "Why, for the record")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch {
-		case !target.IsSet():
+		if !target.IsSet() {
 			return command.Usagef("--to is missing: give a version such as v1.33.8")
-		case strings.TrimSpace(*reason) == "":
-			return command.Usagef("--reason is missing: a break-glass is recorded with its reason")
+		}
+		if err := requireReason(*reason, "a break-glass"); err != nil {
+			return err
 		}
 		return w.breakGlass(cmd.Context(), args[0], target.Target, *reason)
 	}
@@ -82,7 +81,7 @@ func (w writer) exactStep(ctx context.Context, cluster *fleet.Cluster, target ve
 		return target.Version, nil
 	case cluster.MidUpgrade() && cluster.Desired.Minor == minor:
 		return cluster.Desired, nil
-	case cluster.MidUpgrade() && cluster.ControlPlane.Requested.Minor == minor:
+	case (cluster.MidUpgrade() || cluster.IsHeld()) && cluster.ControlPlane.Requested.Minor == minor:
 		return cluster.ControlPlane.Requested, nil
 	case cluster.HasRequestAhead() && cluster.Request.Minor == minor && from.IsStepTo(cluster.Request):
 		return cluster.Request, nil
@@ -97,7 +96,12 @@ func (w writer) exactStep(ctx context.Context, cluster *fleet.Cluster, target ve
 	if err := live.List(ctx, &catalogs); err != nil {
 		return version.Version{}, fmt.Errorf("looking for the newest patch of %s: %w", minor, err)
 	}
-	if catalog := version.NewCatalogs(catalogs.Items)[cluster.Azure.Region]; catalog != nil {
+	var strategies api.UpdateStrategyList
+	if err := live.List(ctx, &strategies); err != nil {
+		return version.Version{}, fmt.Errorf("looking for the patches of %s that are blocked: %w", minor, err)
+	}
+	blocks := fleet.NewPlacer(strategies.Items).Place(&cluster.Identity).Blocks
+	if catalog := blocks.Withdraw(version.NewCatalogs(catalogs.Items))[cluster.Azure.Region]; catalog != nil {
 		for _, offer := range slices.Backward(catalog.Patches(minor)) {
 			if catalog.OffersStep(from, offer.Version) && cluster.Class.Allows(offer.Version) {
 				return offer.Version, nil

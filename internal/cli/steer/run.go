@@ -35,7 +35,7 @@ for the same upgrade is unfinished.`,
 	cmd.Flags().StringVar(&run.Name, "name", "", "The run's name")
 	cmd.Flags().Int32Var(&run.Spec.Priority, "priority", 0, "Among a strategy's runs, the highest gets free slots first")
 	cmd.Flags().BoolVar(&run.Spec.Suspend, "suspend", false, "Plan the run, and start nothing until it is resumed")
-	dryRun := cmd.Flags().Bool("dry-run", false, "Have the API server check the run without creating it")
+	dryRun := cmd.Flags().Bool("dry-run", false, "Check the run against the API server and the fleet, without creating it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if run.Spec.Upgrade, err = flags.Upgrade(); err != nil {
 			return err
@@ -61,7 +61,11 @@ func (w writer) start(ctx context.Context, strategyName string, run *api.UpdateR
 		if err := w.create(ctx, run.DeepCopy(), client.DryRunAll); err != nil {
 			return err
 		}
-		return w.say(run, "Run %s would be accepted. Nothing was created.", run.Name)
+		verdict, err := w.tryOut(ctx, run)
+		if err != nil {
+			return err
+		}
+		return w.say(run, "%s Nothing was created.", verdict)
 	}
 	if err := w.create(ctx, run); err != nil {
 		return err
@@ -87,7 +91,7 @@ func (w writer) freeName(ctx context.Context, spec api.UpdateRunSpec) (string, e
 		other := &runs.Items[i]
 		taken[other.Name] = true
 		isSameUpgrade := other.Spec.StrategyName == spec.StrategyName && other.Spec.Upgrade.Type == spec.Upgrade.Type && target(other.Spec) == target(spec)
-		if isSameUpgrade && !completed(other) {
+		if isSameUpgrade && !other.Ended() && other.Spec.Cancel == nil {
 			return "", fmt.Errorf("run %q is already making this upgrade. See: %s. To start another beside it, give --name", other.Name, remedy.ShowRun(other.Name).Command)
 		}
 	}

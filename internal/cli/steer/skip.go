@@ -82,10 +82,10 @@ func (f *skipFlags) skips(env *command.Env) ([]api.Skip, error) {
 	switch {
 	case len(skips) == 0:
 		return nil, command.Usagef("say what to skip, with --cluster, --group, --stage or --gate")
-	case !f.undo && strings.TrimSpace(f.reason) == "":
-		return nil, command.Usagef("--reason is missing: a skip is recorded with its reason")
+	case f.undo:
+		return skips, nil
 	}
-	return skips, nil
+	return skips, requireReason(f.reason, "a skip")
 }
 
 // checkSkips refuses a name that the run does not know: such a skip would do nothing, in silence.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
@@ -71,20 +70,11 @@ func (w writer) suspendRun(ctx context.Context, name string, suspend bool) error
 }
 
 func (w writer) suspendStrategy(ctx context.Context, name string, suspend bool) error {
-	strategy, err := w.Strategy(ctx, name)
-	if err != nil {
-		return err
-	}
-	live, err := w.Client()
-	if err != nil {
-		return err
-	}
-	before := strategy.DeepCopy()
-	strategy.Spec.Suspend = suspend
-	if err := live.Patch(ctx, strategy, client.MergeFrom(before)); err != nil {
-		return err
-	}
-	return w.say(strategy, "Strategy %s%s", strategy.Name, describeSuspension(before.Spec.Suspend, suspend))
+	return w.editStrategy(ctx, name, func(strategy *api.UpdateStrategy) (string, error) {
+		message := "Strategy " + strategy.Name + describeSuspension(strategy.Spec.Suspend, suspend)
+		strategy.Spec.Suspend = suspend
+		return message, nil
+	})
 }
 
 func describeSuspension(was, is bool) string {
@@ -106,7 +96,8 @@ func NewRetry(env *command.Env) *cobra.Command {
 		Use:   "retry RUN",
 		Short: "Retry a run's failures and lift its halt",
 		Long: `Raise the run's attempt. Failed steps are picked up where they stand, failed gates are tried again,
-patches that Azure has withdrawn are pinned anew, and a halt is lifted.
+patches that are withdrawn or blocked are pinned anew, and a halt is lifted.
+A request that Azure had refused, or that was aborted or rolled back, is sent again.
 A run that completed with exceptions goes through the fleet again for them.`,
 		Example:           "  kubectl sluice retry shop-1-35",
 		Args:              command.Args("RUN"),
@@ -127,4 +118,17 @@ A run that completed with exceptions goes through the fleet again for them.`,
 		})
 	}
 	return cmd
+}
+
+// NewStop returns the hidden command stop, which is what people type first. It names the commands that they may mean.
+func NewStop() *cobra.Command {
+	return &cobra.Command{
+		Use: "stop", Aliases: []string{"pause", "halt"}, Hidden: true, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return command.Usagef(`there is no command %q. Did you mean suspend?
+  kubectl sluice suspend RUN                   start nothing new, until you resume
+  kubectl sluice abort CLUSTER --reason TEXT   stop a step that is under way
+  kubectl sluice cancel RUN --reason TEXT      give the run up for good`, cmd.CalledAs())
+		},
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/text"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // Report is the audit trail of one run.
@@ -17,9 +18,16 @@ type Report struct {
 	Waves []api.Version `json:"waves,omitempty"`
 	// Actions are what people did, oldest first.
 	Actions []Action `json:"actions"`
+	// Rules are those that were in force when the run was planned. A later change is among the Actions.
+	Rules []RuleInForce `json:"rules,omitempty"`
+	// Dropped counts the oldest actions, for which the run had no room.
+	Dropped int `json:"dropped,omitempty"`
 	// Steps are the run's permits, the break-glass ones among its strategy's clusters while it ran, and those of other runs that did a part of its work.
 	Steps   []Step             `json:"steps"`
 	History []api.HistoryEntry `json:"history"`
+
+	// recorded is how many of the Actions are from the run's own record.
+	recorded int
 }
 
 // Action is something that a person did.
@@ -30,6 +38,13 @@ type Action struct {
 	Subject string    `json:"subject,omitempty"`
 	// Comment is the person's own text.
 	Comment string `json:"comment,omitempty"`
+}
+
+// RuleInForce is a part of the strategy, as JSON.
+type RuleInForce struct {
+	Time    time.Time `json:"time"`
+	Subject string    `json:"subject"`
+	Value   string    `json:"value"`
 }
 
 // Step is one permit and how it went.
@@ -52,6 +67,10 @@ type Step struct {
 	// Code is Azure's own error code.
 	Code    string      `json:"code,omitempty"`
 	Message api.Message `json:"message,omitempty"`
+	// BumpedBy is who had asked for the version, where the strategy follows bumps.
+	BumpedBy string `json:"bumpedBy,omitempty"`
+	// Checks are those that the cluster passed, with their values.
+	Checks []api.CheckResult `json:"checks,omitempty"`
 }
 
 // Report gathers a run's audit trail.
@@ -60,18 +79,22 @@ func (s *State) Report(run *api.UpdateRun) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Summary: Summarize(run), Waves: run.Status.Waves, Actions: auditActions(run, records), Steps: []Step{}, History: append([]api.HistoryEntry{}, run.Status.History...)}
+	r := &Report{Summary: Summarize(run), Waves: run.Status.Waves, Actions: []Action{}, Steps: []Step{}, History: append([]api.HistoryEntry{}, run.Status.History...)}
+	r.addRecords(run, records)
+	// A run that an earlier release stored has no record of decisions and break-glass steps.
 	for i := range s.approvals.Items {
 		if decision := &s.approvals.Items[i]; decision.Spec.RunRef.UID == run.UID {
-			r.Actions = append(r.Actions, decisionAction(decision))
+			r.addUnlessRecorded(decisionAction(decision))
 		}
 	}
 	for i := range s.permits.Items {
 		switch permit := &s.permits.Items[i]; {
+		case permit.Spec.Intervention != nil: // it is an action, and no step
 		case isOwn(permit, run):
 			r.Steps = append(r.Steps, reportStep(permit))
-		case brokeGlassDuring(permit, run):
-			r.Steps, r.Actions = append(r.Steps, reportStep(permit)), append(r.Actions, breakGlassAction(permit))
+		case fleet.BrokeGlassDuring(permit, run):
+			r.Steps = append(r.Steps, reportStep(permit))
+			r.addUnlessRecorded(breakGlassAction(permit))
 		case helps(permit, run):
 			other := reportStep(permit)
 			other.Run = permit.Spec.RunRef.Name
@@ -83,21 +106,38 @@ func (s *State) Report(run *api.UpdateRun) (*Report, error) {
 	return r, nil
 }
 
-func auditActions(run *api.UpdateRun, records []api.AuditRecord) []Action {
-	reasons := map[string]string{}
-	for _, skip := range run.Spec.Skip {
-		reasons[skip.Subject()] = skip.Reason
-	}
-	actions := make([]Action, len(records))
-	for i, record := range slices.Backward(records) {
-		actions[i] = Action{Time: timeOf(&record.Time), User: record.User, Action: string(record.Action), Subject: record.Subject}
+func (r *Report) addRecords(run *api.UpdateRun, records []api.AuditRecord) {
+	lastSkip := map[string]int{}
+	for _, record := range records {
+		if record.Action == api.AuditRule {
+			r.Rules = append(r.Rules, RuleInForce{Time: timeOf(&record.Time), Subject: record.Subject, Value: record.Comment})
+			continue
+		}
 		if record.Action == api.AuditSkip {
-			// The reason that stands is that of the latest skip.
-			actions[i].Comment = reasons[record.Subject]
-			delete(reasons, record.Subject)
+			lastSkip[record.Subject] = len(r.Actions)
+		}
+		r.Actions = append(r.Actions, Action{Time: timeOf(&record.Time), User: record.User, Action: string(record.Action), Subject: record.Subject, Comment: record.Comment})
+	}
+	// An earlier release kept a skip's reason only in the spec.
+	for _, skip := range run.Spec.Skip {
+		if i, found := lastSkip[skip.Subject()]; found {
+			r.Actions[i].Comment = skip.Reason
 		}
 	}
-	return actions
+	if r.recorded = len(r.Actions); len(records) > 0 {
+		r.Dropped = int(records[len(records)-1].Sequence) - len(records)
+	}
+}
+
+// addUnlessRecorded leaves the time out of the comparison, since a restore gives an object a new one.
+func (r *Report) addUnlessRecorded(action Action) {
+	isSame := func(other Action) bool {
+		other.Time = action.Time
+		return other == action
+	}
+	if !slices.ContainsFunc(r.Actions[:r.recorded], isSame) {
+		r.Actions = append(r.Actions, action)
+	}
 }
 
 func decisionAction(decision *api.UpdateApproval) Action {
@@ -116,11 +156,6 @@ func breakGlassAction(permit *api.ClusterUpdate) Action {
 	}
 }
 
-// brokeGlassDuring reports whether the permit is a break-glass for a cluster of the run's strategy, while the run was unfinished.
-func brokeGlassDuring(permit *api.ClusterUpdate, run *api.UpdateRun) bool {
-	return permit.IsBreakGlass() && permit.Labels[api.StrategyLabel] == run.Spec.StrategyName && overlaps(permit, run)
-}
-
 func reportStep(permit *api.ClusterUpdate) Step {
 	spec, status := &permit.Spec, &permit.Status
 	step := Step{
@@ -128,6 +163,10 @@ func reportStep(permit *api.ClusterUpdate) Step {
 		Stage: spec.StageName, Group: spec.GroupName, From: string(spec.FromVersion), To: string(spec.Upgrade.KubernetesVersion),
 		Attempt: spec.Attempt, BreakGlass: permit.IsBreakGlass(), Phase: cmp.Or(status.Phase, api.PermitPending),
 		IssueTime: timeOf(&permit.CreationTimestamp), Span: spanOf(status.StartTime, status.CompletionTime), Message: stepOf(permit).Message,
+		Checks: slices.Concat(spec.Checks, status.Checks),
+	}
+	if !permit.IsBreakGlass() {
+		step.BumpedBy = spec.RequestedBy
 	}
 	if status.Failure != nil {
 		step.Code, step.Message = status.Failure.Code, status.Failure.Message

@@ -47,6 +47,8 @@ func (s *Summary) Progress() Progress {
 	switch {
 	case s.Phase == api.RunCompleted:
 		return Done
+	case s.Phase == api.RunCancelled:
+		return Excused
 	case s.Phase == api.RunHalted:
 		return Failed
 	case s.Phase == api.RunPending:
@@ -66,7 +68,7 @@ func (s *State) Summaries() []Summary {
 	})
 	unfinished, completed := []Summary{}, []Summary{}
 	for i := range sorted {
-		if summary := Summarize(&sorted[i]); summary.Phase == api.RunCompleted {
+		if summary := Summarize(&sorted[i]); summary.Phase.Ended() {
 			completed = append(completed, summary)
 		} else {
 			unfinished = append(unfinished, summary)
@@ -90,7 +92,7 @@ func (s *State) Run(run *api.UpdateRun) *Run {
 			r.Waves = append(r.Waves, pastWave(status, wave, place(taken.in(wave))))
 		case i > current:
 			r.Waves = append(r.Waves, Wave{Version: wave, Progress: Pending})
-		case status.Phase == api.RunCompleted:
+		case status.Phase.Ended():
 			r.Waves = append(r.Waves, r.currentWave(status, place(withExceptions(run, taken.in(wave)))))
 		default:
 			clusters := s.withMembers(run, taken.in(wave))

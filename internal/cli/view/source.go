@@ -100,6 +100,7 @@ func (r *reading) note(what part, err error) {
 		r.hidden[what], r.refusals[what] = true, err
 	case what == members && meta.IsNoMatchError(err):
 		r.membersNotServed = true
+	case (what == interventions || what == overrides) && meta.IsNoMatchError(err): // an older manager has none
 	default:
 		r.err = cmp.Or(r.err, err)
 	}

@@ -42,7 +42,12 @@ func (s Source) Why(ctx context.Context, key fleet.Key) (*Why, *fleet.Cluster, e
 // readAround reads what a member's chain of causes can lead to.
 func (r *reading) readAround(ctx context.Context, member *api.UpdateMember) {
 	r.members.Items = append(r.members.Items, *member)
-	r.list(ctx, migrations, &r.migrations, client.InNamespace(member.Namespace), client.MatchingFields{"spec.clusterName": member.Name})
+	own := []client.ListOption{client.InNamespace(member.Namespace), client.MatchingFields{"spec.clusterName": member.Name}}
+	r.together(
+		func() { r.list(ctx, migrations, &r.migrations, own...) },
+		func() { r.list(ctx, interventions, &r.interventions, own...) },
+		func() { r.list(ctx, overrides, &r.overrides, own...) },
+	)
 	if len(member.Status.Strategies) == 1 {
 		name := member.Status.Strategies[0]
 		if strategy := (api.UpdateStrategy{}); r.get(ctx, strategies, client.ObjectKey{Name: name}, &strategy) {

@@ -20,6 +20,9 @@ type State struct {
 	runs       api.UpdateRunList
 	approvals  api.UpdateApprovalList
 	migrations api.NodePoolMigrationList
+	// interventions and overrides are read only for one cluster.
+	interventions api.InterventionList
+	overrides     api.ScheduleOverrideList
 	// members are sorted by key.
 	members api.UpdateMemberList
 	// permits are sorted by cluster, and then oldest first.
@@ -44,6 +47,8 @@ const (
 	members         part = "UpdateMembers"
 	permits         part = "ClusterUpdates"
 	migrations      part = "NodePoolMigrations"
+	interventions   part = "Interventions"
+	overrides       part = "ScheduleOverrides"
 	clusters        part = "the clusters' objects in CAPI and ASO"
 	otherNamespaces part = "clusters outside namespace"
 )
@@ -51,7 +56,7 @@ const (
 // Unread says, in one line, what the views leave out for lack of rights. It is empty if they leave out nothing.
 func (s *State) Unread() []string {
 	var names, lines []string
-	for _, p := range []part{runs, strategies, approvals, catalogs, members, permits, migrations, clusters} {
+	for _, p := range []part{runs, strategies, approvals, catalogs, members, permits, migrations, interventions, overrides, clusters} {
 		if s.hidden[p] {
 			names = append(names, string(p))
 		}

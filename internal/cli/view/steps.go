@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
@@ -34,16 +35,9 @@ func isOwn(permit *api.ClusterUpdate, run *api.UpdateRun) bool {
 	return restored || permit.IssuedBy(run)
 }
 
-// overlaps reports whether the permit was unfinished at some time in the run's life.
-func overlaps(permit *api.ClusterUpdate, run *api.UpdateRun) bool {
-	endedBefore := permit.Status.CompletionTime != nil && !run.CreationTimestamp.Before(permit.Status.CompletionTime)
-	beganAfter := run.Status.CompletionTime.Before(&permit.CreationTimestamp)
-	return !endedBefore && !beganAfter
-}
-
 // helps reports whether a break-glass, or a permit of another run, did a part of this run's work while it ran.
 func helps(permit *api.ClusterUpdate, run *api.UpdateRun) bool {
-	if permit.Labels[api.StrategyLabel] != run.Spec.StrategyName || !overlaps(permit, run) {
+	if permit.Labels[api.StrategyLabel] != run.Spec.StrategyName || !fleet.Overlaps(permit, run) {
 		return false
 	}
 	if !permit.ChangesVersion() {
@@ -58,6 +52,9 @@ func helps(permit *api.ClusterUpdate, run *api.UpdateRun) bool {
 
 // takenBy names who took a step that was not the run's own.
 func takenBy(permit *api.ClusterUpdate) string {
+	if permit.Spec.Intervention != nil {
+		return "intervention " + permit.Spec.Intervention.Name
+	}
 	if permit.IsBreakGlass() {
 		return "a break-glass"
 	}
@@ -89,7 +86,7 @@ func (s *State) stepsOf(run *api.UpdateRun) steps {
 			taken.TakenBy = takenBy(permit)
 			all.putUnlessDone(taken)
 		}
-		if taken.Progress == Done && overlaps(permit, run) {
+		if taken.Progress == Done && fleet.Overlaps(permit, run) {
 			all.cureEarlierWaves(permit)
 		}
 	}

@@ -34,6 +34,8 @@ type ClusterVersion struct {
 	// ControlPlane and Pools are as ASO last read them from Azure.
 	ControlPlane api.Version   `json:"controlPlane,omitempty"`
 	Pools        []PoolVersion `json:"pools,omitempty"`
+	// Blocked are the blocked patches and node images that the cluster has.
+	Blocked []api.BlockedVersion `json:"blocked,omitempty"`
 }
 
 // PoolVersion is what one node pool runs.
@@ -50,7 +52,7 @@ func VersionOf(member *api.UpdateMember) ClusterVersion {
 	v := ClusterVersion{
 		ClusterReference: api.ClusterReference{Namespace: member.Namespace, Name: member.Name},
 		Strategy:         strings.Join(status.Strategies, ", "), Strategies: status.Strategies, Stage: status.StageName, Group: status.GroupName, Region: status.Region,
-		Version: versions.Current, Desired: desiredVersion(status), ControlPlane: versions.ControlPlane,
+		Version: versions.Current, Desired: desiredVersion(status), ControlPlane: versions.ControlPlane, Blocked: status.Blocked,
 		Support: cmp.Or(fleet.SupportStatus(support.Status), fleet.SupportUnknown), PatchSupported: support.PatchSupported, Newest: support.Newest,
 		MinorsBehind: int(support.MinorsBehind), PatchesBehind: int(support.PatchesBehind), Path: support.Path, NoPath: string(support.NoPath),
 	}

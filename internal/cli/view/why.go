@@ -106,6 +106,7 @@ func (s *State) Why(member *api.UpdateMember, cluster *fleet.Cluster) *Why {
 	}
 	w.Add(s.migrationLinks(member)...)
 	idle := len(w.Causes) == 0
+	w.Add(s.actLinks()...)
 	if len(status.Strategies) == 1 {
 		w.Add(s.strategyLinks(member, idle)...)
 	}
@@ -126,7 +127,7 @@ func permitSubject(permit *api.ClusterUpdate) string { return "permit " + permit
 func permitLink(permit *api.ClusterUpdate, cluster *fleet.Cluster) Link {
 	step := stepOf(permit)
 	link := Link{Subject: permitSubject(permit), Progress: step.Progress, Cause: step.Cause}
-	if permit.IsBreakGlass() {
+	if permit.IsBreakGlass() && permit.Spec.Intervention == nil {
 		link.Causes = append(link.Causes, Link{Subject: "break-glass", Progress: Done, Cause: api.Causef("", "By %s: %q", permit.Spec.RequestedBy, permit.Spec.Reason)})
 	}
 	for _, pool := range permit.Status.Pools {

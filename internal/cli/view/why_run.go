@@ -24,10 +24,10 @@ func (s *State) explainRuns(w *Why, member *api.UpdateMember, cluster *fleet.Clu
 		explained[entry.Name] = true
 		at := s.describeEntry(member, entry)
 		w.Add(s.runLink(member, entry, &at, cluster))
-		w.Override, w.NextVersion = cmp.Or(w.Override, override(entry.Name, &at)), cmp.Or(w.NextVersion, at.To)
+		w.Override, w.NextVersion = cmp.Or(w.Override, override(entry.Name, &at, s.runOf(member, entry))), cmp.Or(w.NextVersion, at.To)
 	}
 	for _, run := range s.Summaries() {
-		if run.Phase != api.RunCompleted && slices.Contains(member.Status.Strategies, run.Strategy) && !explained[run.Name] {
+		if !run.Phase.Ended() && slices.Contains(member.Status.Strategies, run.Strategy) && !explained[run.Name] {
 			w.Add(Link{Subject: "run " + run.Name, Progress: run.Progress(), Cause: run.Cause})
 		}
 	}
@@ -36,7 +36,7 @@ func (s *State) explainRuns(w *Why, member *api.UpdateMember, cluster *fleet.Clu
 // runOf returns the unfinished run whose current wave an entry is about, or nil.
 func (s *State) runOf(member *api.UpdateMember, entry *api.MemberRun) *api.UpdateRun {
 	run := s.FindRun(entry.Name)
-	if run == nil || run.Status.Phase == api.RunCompleted || entryOf(member, run) == nil {
+	if run == nil || run.Status.Phase.Ended() || entryOf(member, run) == nil {
 		return nil
 	}
 	return run
@@ -87,16 +87,27 @@ func isLastWave(run *api.UpdateRun) bool {
 	return run.Status.CurrentWave == waves[len(waves)-1]
 }
 
-// override is the command by which a person could set the cluster's wait aside, if there is one.
-func override(run string, c *Cluster) string {
+// override is the command by which a person could set the cluster's wait aside, if there is one. The run may be nil.
+func override(name string, c *Cluster, run *api.UpdateRun) string {
 	inTrouble := c.Progress == Waiting && reason.OwnTrouble.Has(c.Reason)
 	switch key := keyOf(c.ClusterReference); {
 	case c.Progress == Failed || inTrouble:
-		return remedy.SkipCluster(run, key).Command
-	case hasNotBegun(c.Progress) && c.To != "" && !reason.Transient.Has(c.Reason):
+		return remedy.SkipCluster(name, key).Command
+	case hasNotBegun(c.Progress) && c.To != "" && !isShortWait(c.Reason, run):
 		return remedy.BreakGlass(key, version.Of(c.To)).Command
 	}
 	return ""
+}
+
+// isShortWait reports whether the cluster only waits for its turn in a run that is getting on.
+func isShortWait(own api.Reason, run *api.UpdateRun) bool {
+	waitsForOthers := slices.Contains([]api.Reason{"", api.ReasonWaitingForSlot, api.ReasonWaitingForSpread, api.ReasonManagementCluster, api.ReasonWaitingForStage}, own)
+	if run == nil {
+		return reason.Transient.Has(own) || waitsForOthers && own != api.ReasonWaitingForStage
+	}
+	runs := run.Status.Cause().Reason
+	isGettingOn := runs == api.ReasonUpdating || runs == api.ReasonPlanning || reason.Transient.Has(runs)
+	return reason.Transient.Has(own) || waitsForOthers && isGettingOn
 }
 
 func hasNotBegun(cluster Progress) bool { return cluster == Waiting || cluster == Pending }

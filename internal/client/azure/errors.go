@@ -30,6 +30,9 @@ var (
 	listWindows        = operation{"Microsoft.ContainerService/managedClusters/maintenanceConfigurations/read", true}
 	getPoolProfile     = operation{"Microsoft.ContainerService/managedClusters/agentPools/upgradeProfiles/read", true}
 	upgradeImage       = operation{"Microsoft.ContainerService/managedClusters/agentPools/upgradeNodeImageVersion/action", true}
+	abortCluster       = operation{"Microsoft.ContainerService/managedClusters/abort/action", false}
+	abortPool          = operation{"Microsoft.ContainerService/managedClusters/agentPools/abort/action", true}
+	rollBackPool       = operation{"Microsoft.ContainerService/managedClusters/agentPools/write", true}
 	getOperation       = operation{"Microsoft.ContainerService/locations/operations/read", false}
 	listVersions       = operation{"Microsoft.ContainerService/locations/kubernetesversions/read", true}
 	listUsages         = operation{"Microsoft.Compute/locations/usages/read", false}

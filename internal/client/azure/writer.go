@@ -13,7 +13,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-// Writer makes Sluice's one change in Azure. Only package actuate makes one.
+// Writer makes Sluice's changes in Azure. Only package actuate makes one.
 type Writer struct {
 	reader *Client
 }

@@ -2,6 +2,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,6 +31,8 @@ func Index(ctx context.Context, objects cache.Cache) error {
 	}{
 		{&api.ClusterUpdate{}, ClusterNameField, func(o client.Object) string { return o.(*api.ClusterUpdate).Spec.ClusterName }},
 		{&api.NodePoolMigration{}, ClusterNameField, func(o client.Object) string { return o.(*api.NodePoolMigration).Spec.ClusterName }},
+		{&api.Intervention{}, ClusterNameField, func(o client.Object) string { return o.(*api.Intervention).Spec.ClusterName }},
+		{&api.ScheduleOverride{}, ClusterNameField, func(o client.Object) string { return o.(*api.ScheduleOverride).Spec.ClusterName }},
 		{&api.UpdateRun{}, StrategyNameField, func(o client.Object) string { return o.(*api.UpdateRun).Spec.StrategyName }},
 	} {
 		if err := objects.IndexField(ctx, index.kind, index.field, func(o client.Object) []string { return []string{index.value(o)} }); err != nil {
@@ -153,7 +156,40 @@ func (r *Reader) UnfinishedMigration(ctx context.Context, cluster fleet.Key) (*a
 	return nil, nil
 }
 
-// Member places a cluster, and reads its permits and its migration.
+// Interventions returns a cluster's interventions, oldest first.
+func (r *Reader) Interventions(ctx context.Context, cluster fleet.Key) ([]api.Intervention, error) {
+	list := &api.InterventionList{}
+	err := r.list(ctx, list, client.InNamespace(cluster.Namespace), client.MatchingFields{ClusterNameField: cluster.Name})
+	slices.SortFunc(list.Items, func(a, b api.Intervention) int {
+		return cmp.Or(cmp.Compare(a.Spec.Sequence, b.Spec.Sequence), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return list.Items, err
+}
+
+// Overrides returns a cluster's schedule overrides, sorted by name.
+func (r *Reader) Overrides(ctx context.Context, cluster fleet.Key) (overrides fleet.Overrides, _ error) {
+	list := &api.ScheduleOverrideList{}
+	err := r.list(ctx, list, client.InNamespace(cluster.Namespace), client.MatchingFields{ClusterNameField: cluster.Name})
+	for i := range list.Items {
+		overrides = append(overrides, &list.Items[i])
+	}
+	slices.SortFunc(overrides, func(a, b *api.ScheduleOverride) int { return cmp.Compare(a.Name, b.Name) })
+	return overrides, err
+}
+
+// Complete reads the permits, the migration and the overrides of a member that has been placed.
+func (r *Reader) Complete(ctx context.Context, member *fleet.Member) (err error) {
+	if member.Permits, err = r.Permits(ctx, &member.Identity); err != nil {
+		return err
+	}
+	if member.Migration, err = r.Migration(ctx, member.Key); err != nil || member.Placement.MaxDeferral == 0 {
+		return err
+	}
+	member.Overrides, err = r.Overrides(ctx, member.Key)
+	return err
+}
+
+// Member places a cluster, and completes it.
 // The strategy is nil if none selects the cluster.
 func (r *Reader) Member(ctx context.Context, cluster *fleet.Cluster) (member fleet.Member, strategy *api.UpdateStrategy, err error) {
 	placer, err := r.Placer(ctx)
@@ -161,8 +197,6 @@ func (r *Reader) Member(ctx context.Context, cluster *fleet.Cluster) (member fle
 		return member, nil, err
 	}
 	member = fleet.Member{Cluster: cluster, Placement: placer.Place(&cluster.Identity)}
-	if member.Permits, err = r.Permits(ctx, &cluster.Identity); err == nil {
-		member.Migration, err = r.Migration(ctx, cluster.Key)
-	}
+	err = r.Complete(ctx, &member)
 	return member, placer.Answerable(&member), err
 }

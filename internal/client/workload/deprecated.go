@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
@@ -20,6 +21,8 @@ import (
 
 const (
 	deprecatedAPIMetric = "apiserver_requested_deprecated_apis"
+	requestsMetric      = "apiserver_request_total"
+	startMetric         = "process_start_time_seconds"
 	maxMetricsSize      = 256 << 20
 	maxMetricLineSize   = 1 << 20
 )
@@ -39,7 +42,7 @@ func (r Reader) DeprecatedAPIs(ctx context.Context) ([]fleet.DeprecatedAPI, erro
 }
 
 func parseDeprecatedAPIs(metrics io.Reader) ([]fleet.DeprecatedAPI, error) {
-	samples, err := samplesOf(metrics, deprecatedAPIMetric)
+	samples, err := samplesOf(metrics, deprecatedAPIMetric+"{", requestsMetric+"{", startMetric+" ")
 	if err != nil {
 		return nil, err
 	}
@@ -48,30 +51,44 @@ func parseDeprecatedAPIs(metrics io.Reader) ([]fleet.DeprecatedAPI, error) {
 	if err != nil {
 		return nil, err
 	}
+	var started int64
+	for _, sample := range families[startMetric].GetMetric() {
+		started = int64(sample.GetUntyped().GetValue())
+	}
+	requests := map[string]float64{}
+	for _, sample := range families[requestsMetric].GetMetric() {
+		name, _ := apiOf(sample)
+		requests[name] += sample.GetUntyped().GetValue()
+	}
 	var apis []fleet.DeprecatedAPI
 	for _, sample := range families[deprecatedAPIMetric].GetMetric() {
-		labels := map[string]string{}
-		for _, label := range sample.GetLabel() {
-			labels[label.GetName()] = label.GetValue()
-		}
-		if removed, err := version.ParseTarget(labels["removed_release"]); err == nil && sample.GetUntyped().GetValue() > 0 {
-			name := path.Join(labels["group"], labels["version"]) + " " + labels["resource"]
-			apis = withDistinct(apis, fleet.DeprecatedAPI{Name: name, RemovedIn: removed.Version.Minor})
+		name, removedIn := apiOf(sample)
+		isListed := slices.ContainsFunc(apis, func(other fleet.DeprecatedAPI) bool { return other.Name == name })
+		if removed, err := version.ParseTarget(removedIn); err == nil && sample.GetUntyped().GetValue() > 0 && !isListed {
+			apis = append(apis, fleet.DeprecatedAPI{Name: name, RemovedIn: removed.Version.Minor, Requests: map[int64]float64{started: requests[name]}})
 		}
 	}
 	slices.SortFunc(apis, func(a, b fleet.DeprecatedAPI) int { return strings.Compare(a.Name, b.Name) })
 	return apis, nil
 }
 
-// samplesOf keeps one metric's lines out of the megabytes that an API server sends.
-func samplesOf(metrics io.Reader, name string) (io.Reader, error) {
+func apiOf(sample *dto.Metric) (name, removedIn string) {
+	labels := map[string]string{}
+	for _, label := range sample.GetLabel() {
+		labels[label.GetName()] = label.GetValue()
+	}
+	return path.Join(labels["group"], labels["version"]) + " " + labels["resource"], labels["removed_release"]
+}
+
+// samplesOf keeps a few metrics' lines out of the megabytes that an API server sends.
+func samplesOf(metrics io.Reader, prefixes ...string) (io.Reader, error) {
 	var kept bytes.Buffer
 	fromAPIServer := false
 	lines := bufio.NewScanner(metrics)
 	lines.Buffer(nil, maxMetricLineSize)
-	for prefix := []byte(name + "{"); lines.Scan(); {
+	for lines.Scan() {
 		fromAPIServer = fromAPIServer || bytes.HasPrefix(lines.Bytes(), []byte("apiserver_"))
-		if bytes.HasPrefix(lines.Bytes(), prefix) {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(lines.Bytes(), []byte(prefix)) }) {
 			kept.Write(lines.Bytes())
 			kept.WriteByte('\n')
 		}

@@ -2,7 +2,7 @@ package workload
 
 import (
 	"fmt"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -46,9 +46,16 @@ apiserver_requested_deprecated_apis{group="policy",removed_release="1.25",resour
 apiserver_requested_deprecated_apis{group="",removed_release="",resource="endpoints",subresource="",version="v1"} 1
 apiserver_requested_deprecated_apis{group="batch",removed_release="1.30",resource="cronjobs",subresource="",version="v1beta1"} 1
 apiserver_request_total{group="apps",removed_release="1.25"} 7
+apiserver_request_total{group="batch",resource="cronjobs",verb="GET",version="v1beta1"} 3
+apiserver_request_total{group="batch",resource="cronjobs",verb="PUT",version="v1beta1"} 2
+apiserver_request_total{group="batch",resource="cronjobs",verb="PUT",version="v1"} 40
+process_start_time_seconds 1.8e+09
 `))
-	want := []fleet.DeprecatedAPI{{Name: "batch/v1beta1 cronjobs", RemovedIn: 30}, {Name: "policy/v1beta1 poddisruptionbudgets", RemovedIn: 25}}
-	if !slices.Equal(got, want) || err != nil {
+	want := []fleet.DeprecatedAPI{
+		{Name: "batch/v1beta1 cronjobs", RemovedIn: 30, Requests: map[int64]float64{1_800_000_000: 5}},
+		{Name: "policy/v1beta1 poddisruptionbudgets", RemovedIn: 25, Requests: map[int64]float64{1_800_000_000: 0}},
+	}
+	if !reflect.DeepEqual(got, want) || err != nil {
 		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
 	if got, err := parseDeprecatedAPIs(strings.NewReader("apiserver_request_total 7\n")); got != nil || err != nil {

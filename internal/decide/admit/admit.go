@@ -25,6 +25,8 @@ type Input struct {
 	Stage    *wave.Stage
 	// Groups are those of the stage whose before-gates are open.
 	Groups []*wave.Group
+	// CatchesUp is true if the Stage is the late part of one.
+	CatchesUp bool
 	// Doubt, unless it is nil, is asked before the first permit is made, and says why the earlier stages' proofs cannot be relied on now.
 	Doubt func() api.Cause
 
@@ -51,32 +53,42 @@ type admission struct {
 	agenda  *fleet.Agenda
 	hours   fleet.Hours
 	permits []*api.ClusterUpdate
+	// passed are the BeforeCluster checks that members have passed.
+	passed map[*wave.Member][]api.CheckResult
 	// doubt is an answer of Input.Doubt that holds the whole stage.
 	doubt api.Cause
 }
 
 // Steps returns the new permits. Each member that gets one becomes Updating, and each that does not gets its cause.
 func Steps(in *Input, slots *Slots, agenda *fleet.Agenda) []*api.ClusterUpdate {
-	a := &admission{Input: in, slots: slots, agenda: agenda, hours: fleet.HoursOf(in.Stage.Name(), in.Strategy)}
-	ordinary, expired := queuesOf(in.Groups)
-	all := slices.Concat(ordinary, expired)
+	a := &admission{Input: in, slots: slots, agenda: agenda, passed: map[*wave.Member][]api.CheckResult{}, hours: fleet.HoursOf(in.Stage.Name(), in.Strategy)}
+	expedited, ordinary, expired := queuesOf(in.Groups, agenda.Now)
+	all := slices.Concat(expedited, ordinary, expired)
 	if _, closed := a.openUntil(a.hours); !closed.IsZero() {
 		for _, q := range all {
+			if q.turn.expedited {
+				continue // it has hours of its own
+			}
 			for member := q.pop(); member != nil; member = q.pop() {
 				member.Cause = closed
 			}
 		}
-		return nil
 	}
+	a.admitEach(expedited)
 	a.shareSlots(ordinary)
 	// Whatever made a permit expire may do so again, so the others have gone first.
-	for _, q := range expired {
-		if slots.hasRoom(q.group.Live) {
+	a.admitEach(expired)
+	a.prepareNext(all)
+	return a.permits
+}
+
+// admitEach is for queues that have one member each.
+func (a *admission) admitEach(queues []*queue) {
+	for _, q := range queues {
+		if a.slots.hasRoom(q.group.Live) {
 			a.admitNext(q)
 		}
 	}
-	a.prepareNext(all)
-	return a.permits
 }
 
 // shareSlots lets the group with the fewest in flight go next, so that groups share a stage's slots.
@@ -142,11 +154,18 @@ func (a *admission) prepareNext(queues []*queue) {
 	}
 }
 
+// maxUserLength is the bound on a permit's requestedBy.
+const maxUserLength = 512
+
 func (a *admission) permit(member *wave.Member, startBefore time.Time) *api.ClusterUpdate {
 	step, word := a.Change.Step(member.Next)
-	sequence, from := member.Permits.NextSequence(), member.ControlPlane.Requested.API()
+	sequence, from := member.NextSequence(), member.ControlPlane.Requested.API()
 	if member.Resumes != nil {
 		from = member.Resumes.Spec.FromVersion
+	}
+	var bumpedBy string
+	if a.Change.FollowsBumps() {
+		bumpedBy = member.Author.User[:min(len(member.Author.User), maxUserLength)]
 	}
 	return &api.ClusterUpdate{
 		ObjectMeta: metav1.ObjectMeta{
@@ -156,7 +175,7 @@ func (a *admission) permit(member *wave.Member, startBefore time.Time) *api.Clus
 		},
 		Spec: api.ClusterUpdateSpec{
 			ClusterName: member.Key.Name, Upgrade: step, Sequence: sequence, FromVersion: from,
-			Resumes: member.Resumes != nil, Alone: member.IsManagementCluster(),
+			Resumes: member.Resumes != nil, Alone: member.IsManagementCluster(), CatchesUp: a.CatchesUp, RequestedBy: bumpedBy, Checks: a.passed[member],
 			RunRef: &api.RunReference{Name: a.Run.Name, UID: a.Run.UID}, Attempt: a.Attempt,
 			StageName: member.Placement.Stage, GroupName: member.Placement.Group, StartBefore: fleet.Stamp(startBefore),
 		},

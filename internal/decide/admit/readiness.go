@@ -23,13 +23,19 @@ func (a *admission) readiness(member *wave.Member) (startBefore time.Time, _ api
 	if cause.IsZero() {
 		cause = a.Change.Blocker(member.Member, member.Next, resumes, a.agenda)
 	}
-	if cause.IsZero() && !resumes {
+	if cause.IsZero() && resumes {
+		cause = member.BlockedResumption(member.Resumes)
+	} else if cause.IsZero() {
 		cause = a.Change.Unavailable(member.Member, member.Next, a.agenda)
 	}
 	if !cause.IsZero() {
 		return time.Time{}, cause
 	}
-	startBefore, closed := a.openUntil(a.hours.With(a.Change.Window(member.MaintenanceWindows())))
+	hours := a.hours.With(a.Change.Window(member.MaintenanceWindows()))
+	if member.IsExpedited(a.agenda.Now) {
+		hours = member.Hours(a.Strategy, a.agenda.Now)
+	}
+	startBefore, closed := a.openUntil(hours)
 	if !closed.IsZero() {
 		if member.Preflight != nil { // the window may be Azure's, where no watch reports a change
 			a.agenda.Observe(fleet.ObservationRequest{Kind: fleet.ObservePreflight, Cluster: member.Cluster, Seldom: true})
@@ -162,6 +168,8 @@ func (a *admission) checks(member *wave.Member) api.Cause {
 		switch series := a.Measurements[id]; {
 		case series.Last.Outcome == "":
 			unmeasured = change.Observing
+		case series.Passing() && isBefore:
+			a.passed[member] = append(a.passed[member], api.CheckResult{Name: check.Name, At: api.BeforeCluster, Value: series.Last.Value})
 		case series.Passing():
 		case isBefore:
 			bad = cmp.Or(bad, api.Causef(api.ReasonWaitingForCheck, "Check %q does not pass: %s", check.Name, series.Problem))

@@ -29,7 +29,7 @@ type Input struct {
 	Catalogs    version.Catalogs
 }
 
-// Run is a stored run, and whether it has completed, perhaps only in this plan.
+// Run is a stored run, and whether it has completed or been cancelled, perhaps only in this plan.
 type Run struct {
 	*api.UpdateRun
 	Completed bool
@@ -76,12 +76,18 @@ func ForBumps(in *Input, agenda *fleet.Agenda) (created []*api.UpdateRun, annota
 		case !awaitsRun(member):
 		case last == nil:
 			pending[member.Goal()] = true
+		case last.Completed && last.Spec.Cancel != nil && member.IsBelowGoal():
+			pending[member.Goal()] = true
 		case last.Completed && !in.wouldExcuseAgain(skips[last], member, agenda):
 			pending[member.Goal()] = true
 		}
 	}
 	for _, target := range slices.SortedFunc(maps.Keys(pending), version.Compare) {
-		run := in.newRun(target, deleted[target])
+		stopped := deleted[target]
+		if last := latest[target]; last != nil && last.Spec.Cancel != nil {
+			stopped = last.Name
+		}
+		run := in.newRun(target, stopped)
 		if last := latest[target]; last != nil {
 			kept := in.skipsToKeep(skips[last], target)
 			// Where they do not all fit, a person must skip their stage or group again.
@@ -113,7 +119,7 @@ func (in *Input) wouldExcuseAgain(skips membership.Skips, member *fleet.Member, 
 	return skipped || member.Permits.Failure() != nil || kubernetes.NoPath(member.Cluster, target, in.Catalogs[member.Azure.Region]) != ""
 }
 
-// newRun is suspended if it replaces a deleted one.
+// newRun is suspended if it replaces one that was deleted or cancelled.
 func (in *Input) newRun(target version.Version, deleted string) *api.UpdateRun {
 	strategy := in.Strategy.Name
 	// The deleted run's name is left free, for it may be about to be restored.

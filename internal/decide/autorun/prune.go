@@ -16,7 +16,7 @@ func Prunable(in *Input, now time.Time) []*api.UpdateRun {
 	var history []*api.UpdateRun
 	for _, run := range in.Runs {
 		// One that completes in this plan is stored first.
-		if run.Completed && run.Status.Phase == api.RunCompleted && run.Labels[api.AutomaticLabel] != "" {
+		if run.Completed && run.Status.Phase.Ended() && run.Labels[api.AutomaticLabel] != "" {
 			history = append(history, run.UpdateRun)
 		}
 	}

@@ -60,7 +60,7 @@ func (p ImagePins) Prepare(agenda *fleet.Agenda) api.Cause {
 
 func (p ImagePins) noteNewest(images *fleet.Images, newest map[version.ImageFamily]version.Image) {
 	for _, image := range images.Latest {
-		if family := image.Family(); family != "" && p.Of(image) == "" && !newest[family].AtLeast(image) {
+		if family := image.Family(); family != "" && p.Of(image) == "" && !newest[family].AtLeast(image) && fleet.Blocks(p.Strategy.Spec.BlockedVersions).OfImage(image) == nil {
 			newest[family] = image
 		}
 	}

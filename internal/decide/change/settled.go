@@ -33,6 +33,9 @@ func Unsettled(cluster *fleet.Cluster) api.Cause {
 	if cluster.Incomplete != "" {
 		return api.Causef(api.ReasonBusy, "%s", cluster.Incomplete)
 	}
+	if held := cluster.HeldCause(); !held.IsZero() {
+		return held
+	}
 	at := cluster.ControlPlane.Requested
 	for name, part := range cluster.Parts() {
 		switch {

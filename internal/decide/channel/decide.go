@@ -112,7 +112,7 @@ func Decide(snapshot Snapshot, now time.Time) Decision {
 		condition, cause = activeRunSummary(active)
 	}
 	if e.deletedRun != "" {
-		cause.Message = api.Messagef("Run %q was deleted before it completed, so the next run will be created suspended. %s", e.deletedRun, cause.Message)
+		cause.Message = api.Messagef("Run %q was deleted or cancelled before it completed, so the next run will be created suspended. %s", e.deletedRun, cause.Message)
 	}
 	e.record, e.Status.Remedies = e.encodeRecord(), cause.Remedies()
 	api.Summarize(&e.Status.Conditions, condition, cause, snapshot.Profile.Generation, now)
@@ -129,6 +129,7 @@ func (e *evaluation) decide(active *api.UpdateRun) (string, api.Cause) {
 	case len(e.members) == 0:
 		return api.ReadyCondition, api.Causef(api.ReasonNoClusters, "Strategy %q has no cluster in any stage", e.Strategy.Name)
 	}
+	e.Catalogs = fleet.Blocks(e.Strategy.Spec.BlockedVersions).Withdraw(e.Catalogs)
 	find := e.versionReleases
 	if e.spec.Channel == api.ChannelNodeImage {
 		find = e.imageReleases
@@ -214,6 +215,12 @@ func (e *evaluation) workFor(r *release, last *api.ProfileRun) *work {
 
 // obstacleOf says why no run is made for the sake of a member, and is zero if one is.
 func (e *evaluation) obstacleOf(member *fleet.Member, r *release, last *api.ProfileRun) api.Cause {
+	if last != nil && last.Cancelled {
+		return api.Causef(api.ReasonCancelled, "Run %q was cancelled. The profile goes on with the next release", last.Name)
+	}
+	if blocked := member.BlockedNewImage(); r.version.IsZero() && !blocked.IsZero() {
+		return blocked
+	}
 	if skip := skipOf(member, last); skip != nil {
 		return api.Causef(api.ReasonSkipped, "Run %q skipped %s: %s. The next release includes it again", last.Name, skip.Subject(), skip.Reason)
 	}

@@ -46,6 +46,7 @@ func TestFirstDecision(t *testing.T) {
 		}, api.ReasonUpdating, "Full v1.31.9"},
 		"a patch that one region lacks": {api.ChannelStable, func(w *world) { w.publish("east", api.OfferedVersion{Version: "1.34.7"}) }, api.ReasonUpdating, "Full v1.34.6"},
 		"a minor that one region lacks": {api.ChannelStable, func(w *world) { w.publish("east", api.OfferedVersion{Version: "1.36.0"}) }, api.ReasonUpdating, "Full v1.34.6"},
+		"a blocked patch":               {api.ChannelStable, func(w *world) { w.Strategy.Spec.BlockedVersions = []api.BlockedVersion{{Version: "v1.34.6"}} }, api.ReasonUpdating, "Full v1.34.5"},
 		"a class that lists its versions": {api.ChannelStable, func(w *world) {
 			w.Members[0].Class.Versions = []version.Version{version.Of("1.33.8"), version.Of("1.34.5")}
 		}, api.ReasonUpdating, "Full v1.34.5"},
@@ -232,6 +233,17 @@ func TestNodeImages(t *testing.T) {
 	w.observe(a, ahead, ahead)
 	w.observe(b, current, current)
 	w.expect(api.ReasonUpToDate, "")
+}
+
+func TestABlockedImageIsPassedOver(t *testing.T) {
+	const old, blocked, next = "202602.01.0", "202602.13.0", "202602.20.0"
+	w := newWorld(t, api.ChannelNodeImage)
+	a := w.join("a", "east", "1.33.8")
+	a.Placement.Strategies, a.Placement.Blocks = []string{"shop"}, fleet.Blocks{{NodeImage: "AKSUbuntu-2204gen2containerd-" + blocked}}
+	w.observe(a, old, blocked)
+	w.expect(api.ReasonClustersLeftBehind, "")
+	w.observe(a, old, next)
+	w.expect(api.ReasonUpdating, "NodeImageOnly")
 }
 
 func TestNeitherAFrozenImageNorAFailedImageStepStopsTheNextRun(t *testing.T) {

@@ -16,7 +16,7 @@ const maxRecordSize = 64 << 10
 type record struct {
 	// Awaited is the run that keeps the profile from creating another. It stays here after it has been deleted.
 	Awaited *awaitedRun `json:"awaited,omitempty"`
-	// Skipped are the entries of status.runs that have skips. The skips themselves are left out if they do not fit.
+	// Skipped are the entries of status.runs that have skips, or were cancelled. The skips themselves are left out if they do not fit.
 	Skipped []api.ProfileRun `json:"skipped,omitempty"`
 }
 
@@ -46,7 +46,7 @@ func (e *evaluation) loadRecord() {
 		if e.lastRun(entry.Release) != nil {
 			continue
 		}
-		if skipsAreLost := len(entry.Skip) == 0 && e.ownRun(entry.Name) == nil; skipsAreLost {
+		if skipsAreLost := len(entry.Skip) == 0 && !entry.Cancelled && e.ownRun(entry.Name) == nil; skipsAreLost {
 			e.awaited = &awaitedRun{Name: entry.Name}
 		}
 		e.Status.Runs = append(e.Status.Runs, entry)
@@ -66,8 +66,8 @@ func awaitedInStatus(status *api.AutoUpgradeProfileStatus) *awaitedRun {
 func (e *evaluation) encodeRecord() string {
 	next := record{Awaited: e.awaited}
 	for _, entry := range e.Status.Runs {
-		if len(entry.Skip) > 0 {
-			next.Skipped = append(next.Skipped, api.ProfileRun{Release: entry.Release, Name: entry.Name, Skip: entry.Skip})
+		if len(entry.Skip) > 0 || entry.Cancelled {
+			next.Skipped = append(next.Skipped, api.ProfileRun{Release: entry.Release, Name: entry.Name, Skip: entry.Skip, Cancelled: entry.Cancelled})
 		}
 	}
 	if next.Awaited == nil && len(next.Skipped) == 0 {
@@ -98,6 +98,8 @@ func (e *evaluation) followAwaited() {
 	switch {
 	case i >= 0 && !completed(&e.Runs[i]):
 		e.await(&e.Runs[i])
+	case i >= 0 && e.Runs[i].Spec.Cancel != nil && !e.owns(&e.Runs[i]):
+		e.deletedRun = e.awaited.Name // the profile's own run would do what somebody has just given up
 	case i >= 0:
 		e.awaited = nil
 	default:

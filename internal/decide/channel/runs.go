@@ -21,12 +21,16 @@ const maxSkips = 1000
 // followRuns brings status.runs up to date, and returns the profile's unfinished run.
 func (e *evaluation) followRuns() *api.UpdateRun {
 	e.Status.ActiveRun = ""
-	active := e.firstUnfinished(e.owns)
+	// A run that waits only for deferred clusters does not keep the next release from the others.
+	active := e.firstUnfinished(func(run *api.UpdateRun) bool { return e.owns(run) && !awaitsOnlyDeferrals(run) })
 	if active != nil {
 		e.noteActive(active)
 	}
 	for i := range e.Status.Runs {
 		entry := &e.Status.Runs[i]
+		if run := e.ownRun(entry.Name); run != nil && run.Spec.Cancel != nil {
+			entry.Cancelled = true
+		}
 		if entry.CompletionTime != nil || entry.Name == e.Status.ActiveRun {
 			continue
 		}
@@ -38,6 +42,10 @@ func (e *evaluation) followRuns() *api.UpdateRun {
 		}
 	}
 	return active
+}
+
+func awaitsOnlyDeferrals(run *api.UpdateRun) bool {
+	return run.Status.Phase == api.RunRunning && run.Status.CurrentStage == "" && run.Status.Cause().Reason == api.ReasonDeferred
 }
 
 // noteActive goes by what the run itself says, since the status may have been lost.
@@ -59,11 +67,12 @@ func (e *evaluation) recallCompletedRuns(release string) {
 	}
 	recalled := api.ProfileRun{Release: release, CompletionTime: e.stamp()}
 	for i := range e.Runs {
-		if run := &e.Runs[i]; e.owns(run) && len(run.Spec.Skip) > 0 && entryOf(run).Release == release {
+		if run := &e.Runs[i]; e.owns(run) && (len(run.Spec.Skip) > 0 || run.Spec.Cancel != nil) && entryOf(run).Release == release {
 			recalled.Name, recalled.Skip = max(recalled.Name, run.Name), append(recalled.Skip, run.Spec.Skip...)
+			recalled.Cancelled = recalled.Cancelled || run.Spec.Cancel != nil
 		}
 	}
-	if len(recalled.Skip) > 0 {
+	if len(recalled.Skip) > 0 || recalled.Cancelled {
 		recalled.Skip = recalled.Skip[:min(len(recalled.Skip), maxSkips)]
 		e.Status.Runs = append(e.Status.Runs, recalled)
 	}
@@ -75,7 +84,7 @@ func entryOf(run *api.UpdateRun) api.ProfileRun {
 	if !found {
 		return api.ProfileRun{}
 	}
-	return api.ProfileRun{Release: release, Name: run.Name, Work: work, Skip: run.Spec.Skip}
+	return api.ProfileRun{Release: release, Name: run.Name, Work: work, Skip: run.Spec.Skip, Cancelled: run.Spec.Cancel != nil}
 }
 
 // stillFollowed reports whether the entry of a completed run must be kept.
@@ -86,7 +95,7 @@ func stillFollowed(entry *api.ProfileRun, releases []release) bool {
 	// The Patch channel has no release for a minor whose clusters have not been restored yet. Their skips must still hold when they are.
 	minor := version.Of(entry.Release).Minor
 	mayReturn := !slices.ContainsFunc(releases, func(r release) bool { return r.upgrade != api.UpgradePatch || r.version.Minor == minor })
-	return mayReturn && len(entry.Skip) > 0
+	return mayReturn && (len(entry.Skip) > 0 || entry.Cancelled)
 }
 
 func (e *evaluation) stamp() *metav1.Time { return new(metav1.NewTime(e.now.Truncate(time.Second))) }
@@ -237,7 +246,7 @@ func skipOf(member *fleet.Member, last *api.ProfileRun) *api.Skip {
 }
 
 func completed(run *api.UpdateRun) bool {
-	return run.State() == api.StateCompleted || run.Status.Phase == api.RunCompleted
+	return run.Ended()
 }
 
 func halted(run *api.UpdateRun) bool {

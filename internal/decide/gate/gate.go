@@ -195,7 +195,7 @@ func (v visit) check() verdict {
 	case series.Failed(v.gate.Check):
 		return v.fail(series.Problem)
 	case series.Passing():
-		return open("The check of gate %q has passed", v.gate.Name)
+		return open("The check of gate %q has passed%s", v.gate.Name, measured(series))
 	case series.Problem != "":
 		return wait(api.Causef(api.ReasonWaitingForCheck, "The check of gate %q has not passed yet: %s", v.gate.Name, series.Problem))
 	}
@@ -217,4 +217,12 @@ func (v visit) subject(member *fleet.Member) fleet.Subject {
 		subject.Version = cmp.Or(subject.Version, member.Version().API())
 	}
 	return subject
+}
+
+// measured is for the record, and ends a sentence.
+func measured(series fleet.Series) string {
+	if series.Last.Value == "" {
+		return ""
+	}
+	return " (" + series.Last.Value + ")"
 }

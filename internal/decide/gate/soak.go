@@ -38,6 +38,18 @@ type soakState struct {
 	allStopped bool
 }
 
+// lastValues gives the last measurement of each check on the first cluster, for the record.
+func (s *soakState) lastValues() (text string) {
+	for i := range s.series {
+		if one := &s.series[i]; one.member != s.series[0].member {
+			break
+		} else if one.Last.Value != "" {
+			text += ". Last " + one.quote(one.Last.Value)
+		}
+	}
+	return text
+}
+
 // soak counts for each cluster by itself, so that their pauses do not add up.
 // Only the time between good measurements counts: neither an outage of Sluice nor one of a check passes for health.
 func (v visit) soak() verdict {
@@ -45,9 +57,10 @@ func (v visit) soak() verdict {
 	if i := slices.IndexFunc(state.series, func(s soakSeries) bool { return s.failed }); i >= 0 {
 		return v.fail(state.series[i].quote(state.series[i].Problem))
 	}
+	lastValues := state.lastValues()
 	unfinished := slices.DeleteFunc(state.series, timer.finished)
 	if len(unfinished) == 0 && !state.allStopped {
-		return open("Gate %q has soaked for %s", v.gate.Name, v.gate.Soak)
+		return open("Gate %q has soaked for %s%s", v.gate.Name, v.gate.Soak, lastValues)
 	}
 	if state.counting {
 		timer.run(unfinished, v.agenda.Now)

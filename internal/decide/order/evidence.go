@@ -83,7 +83,7 @@ const lastsWithoutSighting = 10 * time.Minute
 // Doubt returns a function that says why the earlier stages cannot be relied on for the current one's first step:
 // it may have waited days for a gate or a window since they were proven. It is nil once the stage has taken a step.
 func Doubt(in *Input, current *wave.Stage) func() api.Cause {
-	earlier := in.Wave.Stages[:slices.Index(in.Wave.Stages, current)]
+	earlier := in.Wave.Stages[:slices.IndexFunc(in.Wave.Stages, func(stage *wave.Stage) bool { return stage.Progress == current.Progress })]
 	if len(earlier) == 0 || in.hasTakenStep(current) {
 		return nil
 	}

@@ -84,6 +84,7 @@ func (w *walk) passAfterGates(stage *wave.Stage, group *wave.Group, proven bool)
 		return api.Cause{}
 	}
 	countMembers(stage, p.selectMembers(wave.HasChange))
+	leaveBehind(stage, p.selectMembers(wave.IsDeferred))
 	return w.passGates(p, p.gates.AfterGates)
 }
 

@@ -37,6 +37,8 @@ type Outcome struct {
 	// Open are the groups whose members may start. Closed has the gate that each of the others waits at, if any.
 	Open   []*wave.Group
 	Closed map[*wave.Group]api.Cause
+	// CatchUps are those of the current stage and of the ones before it.
+	CatchUps []CatchUp
 	// Failure is that of a gate. It must halt the run.
 	Failure api.Cause
 	Events  []Event
@@ -54,7 +56,8 @@ func Walk(in *Input) Outcome {
 	for i, stage := range in.Wave.Stages {
 		// A proof only matters to those who wait for it.
 		awaited := slices.ContainsFunc(in.Wave.Stages[i+1:], mayNeedSteps)
-		if !w.pass(stage, awaited) {
+		passed := w.pass(stage, awaited)
+		if w.catchUp(stage); !passed {
 			w.Current = stage
 			break
 		}
@@ -63,7 +66,7 @@ func Walk(in *Input) Outcome {
 }
 
 func mayNeedSteps(stage *wave.Stage) bool {
-	if stage.Counts.Work() > 0 {
+	if stage.Counts.Work() > 0 || stage.HasStragglers() {
 		return true
 	}
 	for _, member := range stage.Members() {
@@ -81,6 +84,9 @@ func (w *walk) pass(stage *wave.Stage, awaited bool) bool {
 	hasNoBumps := w.Change.FollowsBumps() && stage.Progress.StartTime == nil && !mayNeedSteps(stage)
 	switch {
 	case stage.IsCompleted():
+		if stage.Counts[wave.Deferred] > 0 {
+			leaveBehind(stage, stage.Select(wave.IsDeferred))
+		}
 		return w.stayCompleted(stage)
 	case skipped, emptyAndOptional, hasNoBumps && !awaited:
 		return passOver(stage)
@@ -164,7 +170,10 @@ func (w *walk) passGroups(stage *wave.Stage, proven bool) bool {
 // cannotProve says why a stage whose work is over has nothing to show.
 func (w *walk) cannotProve(stage *wave.Stage) api.Cause {
 	skip := remedy.SkipStage(w.Run.Name, stage.Name())
-	switch {
+	switch block := fleet.Blocks(w.Strategy.Spec.BlockedVersions).OfVersion(w.Change.Version()); {
+	case stage.Counts[wave.NotRequested] > 0 && block != nil:
+		return fleet.Blocked(w.Strategy.Name, block).
+			Advise("Bump the clusters that wait for it to a later version, take their bumps back, or lift the block", remedy.Unblock(w.Strategy.Name, block.Subject()))
 	case stage.Counts[wave.NotRequested] > 0:
 		var names []string
 		for _, member := range stage.Select(func(member *wave.Member) bool { return member.State == wave.NotRequested }) {
@@ -173,6 +182,8 @@ func (w *walk) cannotProve(stage *wave.Stage) api.Cause {
 		return api.Causef(api.ReasonWaitingForBump, "Waiting for stage %q to prove %s. Bump its clusters to that version or later: %s", stage.Name(), w.Change, fleet.Names(names))
 	case stage.Counts[wave.Done] > 0:
 		return api.Cause{}
+	case stage.Counts[wave.Deferred] > 0:
+		return w.allDeferred(stage)
 	case len(stage.Select(wave.HasChange)) > 0:
 		return w.allStopped(stage)
 	}
@@ -217,9 +228,12 @@ func (w *walk) prove(stage *wave.Stage, proven, awaited bool) bool {
 func (w *walk) complete(stage *wave.Stage, proven bool) {
 	progress := stage.Progress
 	countMembers(stage, stage.Select(wave.HasChange))
+	leaveBehind(stage, stage.Select(wave.IsDeferred))
 	progress.Phase, progress.CompletionTime, progress.SkippedMembers = api.StageCompleted, fleet.Stamp(w.Now), w.skippedMembers(stage)
 	w.Events = append(w.Events, Event{gate.Event{Kind: api.EventStageCompleted, Message: api.Messagef("Stage %q has proven %s", stage.Name(), w.Change)}, stage.Name()})
 	if !proven && w.Change.ProofName() != "" {
-		w.Proofs.Add(w.proofOf(stage))
+		made := w.proofOf(stage)
+		made.Time = progress.CompletionTime
+		w.Proofs.Add(made)
 	}
 }

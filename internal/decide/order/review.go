@@ -3,6 +3,7 @@ package order
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/gate"
@@ -63,6 +64,14 @@ func reviewMembers(stage *wave.Stage) (why string) {
 	if len(progress.Gates) == 0 && progress.Members == "" && !stage.IsCompleted() {
 		return ""
 	}
+	if why := rolledBack(stage); why != "" {
+		for _, group := range stage.Groups {
+			gate.Reset(progress, group.Gates.AfterGates)
+		}
+		gate.Reset(progress, stage.Planned.AfterGates)
+		stage.Counted, progress.Members = nil, ""
+		return why
+	}
 	// A member that leaves takes nothing from what was shown of the others. If it comes back, it joins anew.
 	remaining := stage.Select(func(member *wave.Member) bool { return member.HasChange && stage.Counted.Has(member.Member) })
 	if len(remaining) != len(stage.Counted) {
@@ -84,6 +93,16 @@ func reviewMembers(stage *wave.Stage) (why string) {
 		return noMemberLeft
 	}
 	return why
+}
+
+// rolledBack names a member that the after-gates were about, and that has had a pool taken back. That speaks against the change on all of them.
+func rolledBack(stage *wave.Stage) string {
+	for _, member := range stage.Members() {
+		if !member.HasChange && member.State != wave.Excused && stage.Counted.Has(member.Member) && !member.Rollback().IsZero() {
+			return fmt.Sprintf("a pool of cluster %s has been rolled back", member.Key)
+		}
+	}
+	return ""
 }
 
 const noMemberLeft = "none of the clusters that had the change counts any longer"
@@ -123,6 +142,9 @@ func (in *Input) whyNotCompleted(stage *wave.Stage) string {
 func (in *Input) reopen(stage *wave.Stage, why string) Event {
 	if stage.IsCompleted() {
 		stage.Progress.Phase, stage.Progress.CompletionTime, stage.Progress.SkippedMembers = api.StageUpdating, nil, ""
+	}
+	if stage.Late != nil || stage.Progress.LateMembers != "" {
+		in.Agenda.Wake(in.Now.Add(time.Second)) // its late members may be needed now
 	}
 	// The wave goes back to this stage, so nobody is asked to approve a later one meanwhile.
 	later := in.Wave.Stages[slices.Index(in.Wave.Stages, stage)+1:]

@@ -46,7 +46,7 @@ func ReportMembers(snapshot *Snapshot, result *Result) []MemberReport {
 		i, _ := slices.BinarySearchFunc(snapshot.Members, key, func(member *fleet.Member, key fleet.Key) int { return fleet.CompareKeys(member.Key, key) })
 		reports[i].newPermit = permit.Name
 	}
-	unfinished := slices.DeleteFunc(slices.Clone(result.Runs), func(run RunResult) bool { return run.State == api.StateCompleted })
+	unfinished := slices.DeleteFunc(slices.Clone(result.Runs), func(run RunResult) bool { return run.Status.Phase.Ended() })
 	for _, run := range unfinished[:min(len(unfinished), api.MaxMemberRuns)] {
 		reference := api.RunReference{Name: run.Run.Name, UID: run.Run.UID}
 		for _, position := range positionsIn(&run, snapshot.Members) {
@@ -116,6 +116,10 @@ func (r *MemberReport) overallState() (api.MemberState, api.Cause) {
 		return first.state, first.cause
 	case failure != nil:
 		return api.MemberFailed, failure.Cause().Wrapf(api.ReasonClusterFailed, "")
+	case member.IsHeld():
+		return api.MemberWaiting, member.HeldCause()
+	case member.Rollback().Reason == api.ReasonRolledBackInAzure:
+		return api.MemberWaiting, member.Rollback()
 	case !member.Placement.Problem.IsZero():
 		return api.MemberExcused, member.Placement.Problem
 	case !tooLow.IsZero() && (first == nil || first.state != api.MemberWaiting && first.state != api.MemberUpdating):

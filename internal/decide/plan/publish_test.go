@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // published returns each member's status by name.
@@ -71,4 +72,12 @@ func TestAMembersStatusKeepsItsTimesAndItsVersionsInMidStep(t *testing.T) {
 
 	wanted.State, wanted.Cause = api.MemberFailed, api.Explanation{Reason: api.ReasonClusterFailed}
 	g.Expect(NextMemberStatus(&stored, &wanted, later)).To(And(HaveField("Cause.Since.Time", later), HaveField("Versions", wanted.Versions)))
+}
+
+func TestARequestThatIsTooLowShowsBesideARunThatHasNotReachedTheCluster(t *testing.T) {
+	s := newScene(t, "versionSource: Git\n"+devThenProd)
+	s.add("v1.34.6", "dev", "prod")
+	s.member("dev").Request, s.member("prod").Request = version.Of("v1.35.2"), version.Of("v1.33.8")
+	s.Expect(s.plan()).To(ConsistOf("dev"))
+	s.Expect(s.published()["prod"]).To(And(HaveField("Runs", HaveLen(1)), HaveField("Cause.Reason", api.ReasonRequestTooLow)))
 }

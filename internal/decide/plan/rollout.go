@@ -6,6 +6,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/admit"
+	"github.com/capz-sluice/sluice/internal/decide/audit"
 	"github.com/capz-sluice/sluice/internal/decide/change"
 	"github.com/capz-sluice/sluice/internal/decide/change/kinds"
 	"github.com/capz-sluice/sluice/internal/decide/gate"
@@ -37,8 +38,8 @@ func newRollout(r *run, facts *strategyFacts) *rollout { return &rollout{run: r,
 
 // review finds where the run stands, and takes back whatever has lost its grounds.
 func (r *rollout) review() {
-	retried := r.retry()
-	if r.completed() {
+	retried := r.retry(slices.ContainsFunc(r.facts.failed, func(m *fleet.Member) bool { return m.Permits.Failure().IssuedBy(r.stored) }))
+	if r.ended() {
 		return
 	}
 	r.skips = membership.SkipsOf(r.stored)
@@ -73,7 +74,7 @@ func (r *rollout) pin(retried bool) api.Cause {
 	in := change.Rollout{Run: r.stored, Status: &r.status, Strategy: strategy, Members: members, Catalogs: r.facts.Catalogs}
 	switch isPinned := len(r.status.Plan) > 0; {
 	case isPinned && retried:
-		kind.Repin(in)
+		r.repin(kind, in)
 	case isPinned:
 	case r.facts.problem.Reason == api.ReasonInvalidStrategy, r.facts.problem.Reason == api.ReasonKindsMissing:
 		return r.facts.problem
@@ -87,6 +88,33 @@ func (r *rollout) pin(retried bool) api.Cause {
 	r.waves = r.waves[max(0, slices.IndexFunc(r.waves, func(c change.Change) bool { return c.Version().API() == r.status.CurrentWave })):]
 	r.status.CurrentWave = r.waves[0].Version().API()
 	return api.Cause{}
+}
+
+func (r *rollout) repin(kind change.Kind, in change.Rollout) {
+	before := slices.Clone(r.status.Waves)
+	kind.Repin(in)
+	for i, wave := range r.status.Waves {
+		if wave != before[i] {
+			r.record(api.EventRetried, "", api.Messagef("Wave %s takes the place of %s, which is blocked or withdrawn", wave, before[i]))
+		}
+	}
+}
+
+// cancel also takes the advice to retry out of the exceptions, which stay as they stood.
+func (r *rollout) cancel() {
+	if r.stored.Spec.Cancel == nil || r.ended() {
+		return
+	}
+	r.run.cancel()
+	for _, member := range r.facts.failed {
+		failure := member.Permits.Failure().Status.Failure
+		for _, summary := range r.status.Exceptions {
+			i := slices.IndexFunc(summary.Clusters, func(note api.ClusterNote) bool { return note.ClusterReference == member.Reference() })
+			if summary.Reason == api.ReasonClusterFailed && i >= 0 && failure != nil {
+				summary.Clusters[i].Message = api.Cause{Message: failure.Message}.Advise("For the way on", remedy.ShowCluster(member.Key)).Message
+			}
+		}
+	}
 }
 
 func pinStages(strategy *api.UpdateStrategy) (pinned []api.PlannedStage) {
@@ -132,7 +160,8 @@ func (r *rollout) assess() {
 
 // advance takes the run through its stages and waves, as far as it can go without starting a step.
 func (r *rollout) advance() {
-	for r.current != nil {
+	for r.current != nil && !r.ended() {
+		r.facts.agenda.Wake(r.current.Wave.NextDate)
 		r.recordAll(order.ReviewStages(r.current))
 		order.MarkMissed(r.current, len(r.waves) == 1)
 		if !r.started() {
@@ -143,7 +172,10 @@ func (r *rollout) advance() {
 			return
 		}
 		if len(r.waves) == 1 {
-			r.complete()
+			if r.cause = stragglersCause(r.current); r.cause.IsZero() {
+				r.complete()
+			}
+			r.status.CurrentStage = ""
 			return
 		}
 		r.waves = r.waves[1:]
@@ -155,7 +187,7 @@ func (r *rollout) advance() {
 
 // start starts a pending run, or says what holds it.
 func (r *rollout) start() {
-	if r.started() {
+	if r.started() || r.stored.Spec.Cancel != nil {
 		return
 	}
 	followsBumps := r.target().FollowsBumps()
@@ -197,7 +229,7 @@ func (r *rollout) pause() bool {
 func suspension(run *api.UpdateRun) api.Cause {
 	cause := api.Causef(api.ReasonSuspended, "The run is suspended")
 	if deleted := run.Annotations[api.ReplacesAnnotation]; deleted != "" && run.Status.StartTime == nil {
-		cause = api.Causef(api.ReasonSuspended, "Run %q was deleted while clusters were bumped to %s. This one takes its place, suspended and without its skips. To give up, take the bumps back",
+		cause = api.Causef(api.ReasonSuspended, "Run %q was deleted or cancelled while clusters were bumped to %s. This one takes its place, suspended. To give up, take the bumps back",
 			deleted, run.Spec.Upgrade.KubernetesVersion)
 	}
 	return cause.Advise("To go on", remedy.Resume(run.Name))
@@ -227,26 +259,41 @@ func (r *rollout) recordAll(events []order.Event) {
 
 // admit fills the current stage's free slots, unless something holds the whole run.
 func (r *rollout) admit(runs []*run, slots *admit.Slots) (permits []*api.ClusterUpdate) {
-	if r.current == nil || !r.started() || r.completed() || r.halted() {
+	if r.current == nil || !r.started() || r.ended() || r.halted() {
 		return nil
 	}
 	blocked := r.blockedBy(runs)
-	switch stage, facts := r.outcome.Current, r.facts; {
+	switch {
 	case r.pause():
+		return nil
 	case !blocked.IsZero():
 		r.cause, r.stalled = blocked, false
+		return nil
+	}
+	for _, late := range r.outcome.CatchUps {
+		permits = append(permits, r.admitGroups(late.Stage, late.Open, slots)...)
+	}
+	switch stage := r.outcome.Current; {
+	case stage == nil && len(r.outcome.CatchUps) > 0:
+		r.cause = stragglersCause(r.current)
 	case stage != nil && r.cause.IsZero():
-		if len(r.outcome.Open) > 0 {
-			permits = admit.Steps(&admit.Input{
-				Run: r.stored, Attempt: r.status.ObservedAttempt, Strategy: facts.Strategy, Change: r.current.Change,
-				Stage: stage, Groups: r.outcome.Open, Doubt: order.Doubt(r.current, stage),
-				Catalogs: facts.Catalogs, Measurements: facts.Measurements, Refusals: facts.Refusals,
-				MaxObservationAge: facts.MaxObservationAge, HasNodeImageProfile: facts.HasNodeImageProfile,
-			}, slots, facts.agenda)
-		}
+		permits = append(permits, r.admitGroups(stage, r.outcome.Open, slots)...)
 		r.cause = stageCause(r.current, r.outcome)
 	}
 	return permits
+}
+
+func (r *rollout) admitGroups(stage *wave.Stage, groups []*wave.Group, slots *admit.Slots) []*api.ClusterUpdate {
+	if len(groups) == 0 {
+		return nil
+	}
+	facts := r.facts
+	return admit.Steps(&admit.Input{
+		Run: r.stored, Attempt: r.status.ObservedAttempt, Strategy: facts.Strategy, Change: r.current.Change,
+		Stage: stage, Groups: groups, CatchesUp: stage != r.outcome.Current, Doubt: order.Doubt(r.current, stage),
+		Catalogs: facts.Catalogs, Measurements: facts.Measurements, Refusals: facts.Refusals,
+		MaxObservationAge: facts.MaxObservationAge, HasNodeImageProfile: facts.HasNodeImageProfile,
+	}, slots, facts.agenda)
 }
 
 func (r *rollout) complete() {
@@ -254,11 +301,21 @@ func (r *rollout) complete() {
 	status.Phase, status.CompletionTime, status.CurrentStage = api.RunCompleted, fleet.Stamp(r.now), ""
 	summarize(status, r.current.Wave, nil)
 	anyDone := slices.ContainsFunc(status.Stages, func(stage api.StageProgress) bool { return stage.Done > 0 })
+	tookStep := slices.ContainsFunc(r.facts.Members, func(member *fleet.Member) bool {
+		return slices.ContainsFunc(member.Permits, func(permit *api.ClusterUpdate) bool {
+			return !fleet.EndOf(permit).Before(r.stored.CreationTimestamp.Time)
+		})
+	})
+	if anyDone {
+		status.Exceptions = withNotBumped(status.Exceptions, r.current.Wave)
+	}
 	switch {
 	case len(status.Exceptions) > 0:
 		r.cause = api.Causef(api.ReasonCompletedWithExceptions, "The rollout of %s is complete, except for: %s", goal, describe(status.Exceptions))
 	case goal.FollowsBumps() && !anyDone:
-		r.cause = api.Causef(api.ReasonCompleted, "No cluster has reached %s, and none is bumped to it any longer", goal)
+		r.cause = api.Causef(api.ReasonCompleted, "No cluster has reached %s in this run, and none waits for it any longer", goal)
+	case !tookStep && len(status.ChangeTypes) == 0 && r.stored.Spec.Attempt == 1:
+		r.cause = api.Causef(api.ReasonCompleted, "There was nothing to do: no cluster needed a step to %s", goal)
 	default:
 		r.cause = api.Causef(api.ReasonCompleted, "The rollout of %s is complete", goal)
 	}
@@ -267,12 +324,29 @@ func (r *rollout) complete() {
 
 // report returns the run's status, and its members' positions if they are asked for.
 func (r *rollout) report() RunResult {
-	if r.current != nil && !r.completed() {
+	if r.current != nil && !r.ended() {
 		summarize(&r.status, r.current.Wave, r.outcome.Current)
 	}
 	result := r.result()
+	result.Audit = r.audit()
 	if r.current != nil && r.facts.Explain {
 		result.Members = positions(r.current, r.outcome, r.cause)
 	}
 	return result
+}
+
+// audit looks at a run that had ended only for what has been done to its steps since.
+func (r *rollout) audit() string {
+	facts := r.facts
+	in := &audit.Input{
+		Run: r.stored, IsEnding: r.ended(), Plan: r.status.Plan, Strategy: facts.Strategy, Members: facts.Members,
+		Approvals: facts.Approvals, Forces: facts.Forces, Now: r.now, Agenda: facts.agenda,
+	}
+	if r.stored.Ended() {
+		in.Members = slices.DeleteFunc(slices.Concat(facts.failed, facts.rolledBack), func(m *fleet.Member) bool { return !m.Permits.Latest().IssuedBy(r.stored) })
+	}
+	if len(r.waves) > 0 && r.target().FollowsBumps() {
+		in.Bump = r.target().Version()
+	}
+	return audit.Next(in)
 }

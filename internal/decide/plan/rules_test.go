@@ -182,7 +182,7 @@ func TestADeletedRunForABumpComesBackSuspended(t *testing.T) {
 	s = deleted()
 	s.bump("v1.34.5", "dev")
 	s.plan()
-	s.expectCause(s.Runs[0], api.ReasonCompleted, "none is bumped")
+	s.expectCause(s.Runs[0], api.ReasonCompleted, "none waits for it")
 	s.bump("v1.34.6", "dev")
 	s.Expect(s.after(time.Minute)).To(ConsistOf("dev"))
 }
@@ -210,7 +210,7 @@ func TestAHaltedRunWithoutItsStrategyAdvisesNoRetry(t *testing.T) {
 	orphaned.Strategy = nil
 	run.Status = Plan(orphaned, s.now).Runs[0].Status
 	s.expectCause(run, api.ReasonStrategyNotFound)
-	s.Expect(run.Status).To(And(HaveField("Phase", api.RunHalted), HaveField("Remedies", BeEmpty())))
+	s.Expect(run.Status).To(And(HaveField("Phase", api.RunHalted), HaveField("Remedies", ConsistOf(HaveField("Action", api.RemedyCancel)))))
 
 	s.plan()
 	s.expectCause(run, api.ReasonClusterFailed, "ns/dev")

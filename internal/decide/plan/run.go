@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -23,7 +24,7 @@ type run struct {
 
 func newRun(stored *api.UpdateRun, now time.Time) *run {
 	r := &run{stored: stored, status: stored.Status, now: now}
-	if isAtRest := r.completed() && r.status.ObservedGeneration == stored.Generation; !isAtRest {
+	if isAtRest := r.ended() && r.status.ObservedGeneration == stored.Generation; !isAtRest {
 		// The pinned plan is large and never edited, so only the rest is copied.
 		r.status.Plan = nil
 		r.status = *r.status.DeepCopy()
@@ -35,9 +36,9 @@ func newRun(stored *api.UpdateRun, now time.Time) *run {
 	return r
 }
 
-func (r *run) started() bool   { return r.status.StartTime != nil }
-func (r *run) halted() bool    { return r.status.Halt != nil }
-func (r *run) completed() bool { return r.status.Phase == api.RunCompleted }
+func (r *run) started() bool { return r.status.StartTime != nil }
+func (r *run) halted() bool  { return r.status.Halt != nil }
+func (r *run) ended() bool   { return r.status.Phase.Ended() }
 
 // recoverLostStatus tells a new run from one whose status a move or a restore has dropped.
 func (r *run) recoverLostStatus() {
@@ -46,6 +47,8 @@ func (r *run) recoverLostStatus() {
 	case api.StateCompleted:
 		r.status.Phase = api.RunCompleted
 		r.cause = api.Causef(api.ReasonCompleted, "The run had completed before it was moved or restored. Any exceptions were lost with its status, and a retry takes them up")
+	case api.StateCancelled:
+		r.status.Phase, r.cause = api.RunCancelled, api.Causef(api.ReasonCancelled, "The run had been cancelled before it was moved or restored")
 	case api.StateStarted, api.StateHalted:
 		r.status.StartTime = fleet.Stamp(r.now)
 		r.halt(api.Causef(api.ReasonRestored, "The run has lost its status in a move or a restore. Its gates will be repeated").
@@ -54,14 +57,15 @@ func (r *run) recoverLostStatus() {
 }
 
 // retry begins a new attempt if a person has asked for one, and reports whether the run goes on with it.
-func (r *run) retry() bool {
+// hasFailure is true if one of the run's steps stands as failed, as after a rollback.
+func (r *run) retry(hasFailure bool) bool {
 	status := &r.status
 	if r.stored.Spec.Attempt <= status.ObservedAttempt {
 		return false
 	}
 	status.ObservedAttempt, status.RetryTime, status.Halt, status.BlockedBy = r.stored.Spec.Attempt, fleet.Stamp(r.now), nil, nil
-	if r.completed() {
-		if !status.MayHaveExceptions() {
+	if r.ended() {
+		if hasWork := status.MayHaveExceptions() || hasFailure; !hasWork || r.stored.Spec.Cancel != nil {
 			return false
 		}
 		// It goes through the fleet again. A stage with no work needs no gate that it has a proof for.
@@ -83,13 +87,37 @@ func (r *run) retry() bool {
 	return true
 }
 
+// cancel ends the run if a person has given it up. Its gates and counts stay as they stood.
+func (r *run) cancel() {
+	status, cancellation := &r.status, r.stored.Spec.Cancel
+	if cancellation == nil || r.ended() {
+		return
+	}
+	where := "before it started"
+	if status.CurrentStage != "" {
+		where = fmt.Sprintf("at stage %q", status.CurrentStage)
+	} else if r.started() {
+		where = "before it completed"
+	}
+	r.cause, r.stalled = api.Causef(api.ReasonCancelled, "The run was cancelled %s: %s", where, cancellation.Reason), false
+	for i := range status.Stages {
+		for j := range status.Stages[i].Gates {
+			if gate := &status.Stages[i].Gates[j]; gate.Phase == api.GateWaiting {
+				gate.Reason, gate.Message = api.ReasonCancelled, "The run was cancelled before the gate had opened"
+			}
+		}
+	}
+	r.record(api.EventCancelled, status.CurrentStage, r.cause.Message)
+	status.Phase, status.CompletionTime, status.Halt, status.BlockedBy, status.Waiting = api.RunCancelled, fleet.Stamp(r.now), nil, nil, nil
+}
+
 func (r *run) beginWave(wave api.Version) {
 	r.status.CurrentWave, r.status.Stages, r.status.ChangeTypes = wave, nil, nil
 }
 
 // stall says why the run cannot go on until a person acts.
 func (r *run) stall(cause api.Cause) {
-	if !r.completed() {
+	if !r.ended() {
 		r.cause, r.stalled = cause, true
 	}
 }
@@ -118,7 +146,7 @@ func (r *run) blockedBy(runs []*run) api.Cause {
 
 // keepRejections records them for a run whose strategy is missing, since they may be deleted before it is back.
 func (r *run) keepRejections(snapshot *Snapshot) {
-	if !r.started() || r.completed() {
+	if !r.started() || r.ended() {
 		return
 	}
 	waves := []api.Version{r.status.CurrentWave}
@@ -129,12 +157,12 @@ func (r *run) keepRejections(snapshot *Snapshot) {
 	r.halt(halt)
 }
 
-// haltIfBlockerIsGone keeps the deletion of a halted run from releasing those that it blocked.
+// haltIfBlockerIsGone keeps the deletion or the cancellation of a halted run from releasing those that it blocked.
 func (r *run) haltIfBlockerIsGone(runs []*api.UpdateRun) {
 	blocker := r.status.BlockedBy
 	r.status.BlockedBy = nil
-	if blocker != nil && !slices.ContainsFunc(runs, func(other *api.UpdateRun) bool { return other.UID == blocker.UID }) {
-		r.halt(api.Causef(api.ReasonRunDeleted, "Run %q had halted and blocked this one, and has been deleted", blocker.Name).
+	if blocker != nil && !slices.ContainsFunc(runs, func(other *api.UpdateRun) bool { return other.UID == blocker.UID && other.Spec.Cancel == nil }) {
+		r.halt(api.Causef(api.ReasonRunDeleted, "Run %q had halted and blocked this one, and has been deleted or cancelled", blocker.Name).
 			Advise("If what halted it is no cause for concern", remedy.Retry(r.stored.Name)))
 	}
 }
@@ -152,16 +180,17 @@ func (r *run) record(event api.RunEvent, stage api.Name, message api.Message) {
 // result sets the phase and the conditions.
 func (r *run) result() RunResult {
 	status := &r.status
-	if r.completed() && r.cause.IsZero() {
+	if r.ended() && r.cause.IsZero() {
 		if status.ObservedGeneration == r.stored.Generation {
-			return RunResult{Run: r.stored, State: api.StateCompleted, Status: r.status}
+			return RunResult{Run: r.stored, State: api.RunState(status.Phase), Status: r.status}
 		}
 		r.cause = status.Cause()
 	}
 	condition, state := api.ReconcilingCondition, api.StateStarted
 	switch {
-	case r.completed():
-		condition, state, r.stalled = api.ReadyCondition, api.StateCompleted, false
+	case r.ended():
+		// Whatever waits for the run to be ready must not take a cancellation for success.
+		condition, state, r.stalled = api.ReadyCondition, api.RunState(status.Phase), status.Phase == api.RunCancelled
 	case r.halted():
 		status.Phase, state, r.stalled = api.RunHalted, api.StateHalted, true
 		if r.cause.Reason != api.ReasonStrategyNotFound { // without its strategy, a retry would do nothing

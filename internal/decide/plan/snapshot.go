@@ -20,7 +20,9 @@ type Snapshot struct {
 	Members   []*fleet.Member
 	Runs      []*api.UpdateRun
 	Approvals []*api.UpdateApproval
-	Catalogs  version.Catalogs
+	// Forces are the Interventions of that kind, whatever their cluster.
+	Forces   []*api.Intervention
+	Catalogs version.Catalogs
 	// Elsewhere are the clusters outside the strategy that have a step in flight.
 	Elsewhere []*fleet.Member
 	// TakenNames are those of other strategies' runs, and of runs that are being deleted.
@@ -69,7 +71,9 @@ type Result struct {
 
 // RunResult is the plan for one run.
 type RunResult struct {
-	Run    *api.UpdateRun
+	Run *api.UpdateRun
+	// Audit is the run's new AuditAnnotation, or empty if that stays. It is stored before the status.
+	Audit  string
 	State  api.RunState
 	Status api.UpdateRunStatus
 	// Members says where each member stands in the current wave. It is filled only if Snapshot.Explain is set.

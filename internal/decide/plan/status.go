@@ -3,12 +3,12 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/order"
 	"github.com/capz-sluice/sluice/internal/decide/wave"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
-	"github.com/capz-sluice/sluice/internal/model/reason"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
@@ -26,6 +26,8 @@ func stateOf(stage *wave.Stage, member *wave.Member) (state api.MemberState, isE
 		return api.MemberFailed, true
 	case wave.Excused:
 		return api.MemberExcused, true
+	case wave.Deferred:
+		return api.MemberWaiting, false
 	case wave.NotRequested, wave.NotConcerned:
 		return api.MemberExcused, false
 	}
@@ -45,7 +47,7 @@ func summarize(status *api.UpdateRunStatus, w *wave.Wave, current *wave.Stage) {
 	var waiting, exceptions summaries
 	for _, stage := range w.Stages {
 		counts := api.Counts{}
-		for _, member := range stage.Members() {
+		for group, member := range stage.AllMembers() {
 			counts.Clusters++
 			state, isException := stateOf(stage, member)
 			switch state {
@@ -59,7 +61,7 @@ func summarize(status *api.UpdateRunStatus, w *wave.Wave, current *wave.Stage) {
 				counts.Excused++
 			default:
 				counts.Waiting++
-				if stage == current && !member.Cause.IsZero() {
+				if isStraggler := member.State == wave.Deferred || group.Stage() != stage; (stage == current || isStraggler) && !member.Cause.IsZero() {
 					waiting.add(member.Member, member.Cause)
 				}
 			}
@@ -89,9 +91,7 @@ func stageCause(in *order.Input, outcome order.Outcome) api.Cause {
 			waiting = cmp.Or(waiting, member.Blame(member.Cause))
 		case member.State == wave.Updating:
 			updating++
-			if permit := member.Slot(in.Now); stuck.IsZero() && permit != nil && reason.Stuck.Has(permit.Cause().Reason) {
-				stuck = member.Blame(permit.Cause())
-			}
+			stuck = cmp.Or(stuck, stuckCause(member, in.Now))
 		case member.State != wave.NeedsStep && member.State != wave.Unconfirmed, why == "", why == api.ReasonClusterStopped:
 		case why == api.ReasonInspecting:
 			observing = true
@@ -109,6 +109,51 @@ func stageCause(in *order.Input, outcome order.Outcome) api.Cause {
 	return cmp.Or(gate, waiting, progress)
 }
 
+// stuckCause is zero unless the member's step may need a person.
+func stuckCause(member *wave.Member, now time.Time) api.Cause {
+	if permit := member.Slot(now); permit != nil && !fleet.NeedsPerson(permit).IsZero() {
+		return member.Blame(permit.Cause())
+	}
+	return api.Cause{}
+}
+
+// stragglersCause says whom a wave that has passed every stage still waits for. It is zero if nobody.
+func stragglersCause(in *order.Input) api.Cause {
+	var stuck, late, deferred api.Cause
+	count := 0
+	for _, stage := range in.Wave.Stages {
+		for group, member := range stage.AllMembers() {
+			switch {
+			case member.State == wave.Deferred:
+				deferred, count = cmp.Or(deferred, member.Blame(member.Cause)), count+1
+			case group.Stage() == stage || member.State == wave.Done:
+			case member.Cause.IsZero() || member.Cause.Reason == api.ReasonInspecting:
+				stuck = cmp.Or(stuck, stuckCause(member, in.Now))
+				late = api.Causef(api.ReasonUpdating, "Clusters that were deferred are catching up to %s", in.Change)
+			default:
+				late = cmp.Or(late, member.Blame(member.Cause))
+			}
+		}
+	}
+	if count > 0 {
+		deferred = deferred.Wrapf(api.ReasonDeferred, "All is done but for %s whose date has not come. ", fleet.Clusters(count))
+	}
+	return cmp.Or(stuck, late, deferred)
+}
+
+// withNotBumped adds the clusters that a run for bumps has left below its version, because nobody had bumped them.
+func withNotBumped(exceptions summaries, w *wave.Wave) []api.ClusterSummary {
+	notBumped := api.Causef(api.ReasonNotBumped, "It was not bumped to %s", w.Change)
+	for _, stage := range w.Stages {
+		for _, member := range stage.Members() {
+			if member.State == wave.NotRequested && member.Goal().Less(w.Change.Version()) {
+				exceptions.add(member.Member, notBumped)
+			}
+		}
+	}
+	return exceptions.sorted()
+}
+
 // positions gives every member a cause that can be read without the run's. None has a count in it, since each change of one is a write.
 func positions(in *order.Input, outcome order.Outcome, runCause api.Cause) []Position {
 	forStage := runCause
@@ -118,17 +163,18 @@ func positions(in *order.Input, outcome order.Outcome, runCause api.Cause) []Pos
 	}
 	all := make([]Position, 0, len(in.Membership.Placed)+len(in.Membership.Unplaced))
 	for _, stage := range in.Wave.Stages {
-		for group, member := range stage.Members() {
+		for group, member := range stage.AllMembers() {
+			isLate := group.Stage() != stage
 			position := Position{Member: member.Member, Next: member.Next, Cause: member.Cause}
 			position.State, position.IsException = stateOf(stage, member)
 			// Only the current stage's members are observed, so another's is not about to be.
-			isUnobserved := stage != outcome.Current && member.Cause.Reason == api.ReasonInspecting
+			isUnobserved := stage != outcome.Current && !isLate && member.Cause.Reason == api.ReasonInspecting
 			hasOwnCause := !member.Cause.IsZero() && !isUnobserved
 			switch {
 			case position.State == api.MemberUpdating:
 				position.Cause = takingStep
 			case !position.Waits() || hasOwnCause:
-			case stage != outcome.Current:
+			case stage != outcome.Current && !isLate:
 				position.Cause = forStage
 			default:
 				position.Cause = cmp.Or(outcome.Closed[group], runCause)
@@ -149,7 +195,7 @@ func recordFailures(r *run, members []*fleet.Member) {
 	var failed []*api.ClusterUpdate
 	for _, member := range members {
 		for _, permit := range member.Permits {
-			if permit.Status.Phase == api.PermitFailed && permit.IssuedBy(r.stored) {
+			if permit.Status.Phase == api.PermitFailed && permit.IssuedBy(r.stored) && permit.Spec.Intervention == nil {
 				failed = append(failed, permit)
 			}
 		}

@@ -56,6 +56,14 @@ func strategyStatus(facts *strategyFacts, needsRun bool) api.UpdateStrategyStatu
 	if len(status.Exceptions) > 0 && condition == api.ReadyCondition {
 		cause.Message = api.Messagef("%s. Left out: %s", cause.Message, describe(status.Exceptions))
 	}
+	// Their runs may have completed, and then say nothing of it.
+	if len(facts.rolledBack) > 0 && condition == api.ReadyCondition {
+		var names []string
+		for _, member := range facts.rolledBack {
+			names = append(names, member.Key.String())
+		}
+		cause.Message = api.Messagef("%s. A pool is rolled back in: %s", cause.Message, fleet.Names(names))
+	}
 	api.Summarize(&status.Conditions, condition, cause, strategy.Generation, facts.agenda.Now)
 	return status
 }

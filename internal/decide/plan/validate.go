@@ -21,6 +21,7 @@ func Validate(strategy *api.UpdateStrategy) field.ErrorList {
 	v.selector(&strategy.Spec.ClusterSelector, spec.Child("clusterSelector"))
 	v.selector(strategy.Spec.NamespaceSelector, spec.Child("namespaceSelector"))
 	v.positive(strategy.Spec.ClusterTimeout, spec.Child("clusterTimeout"))
+	v.positive(strategy.Spec.MaxDeferral, spec.Child("maxDeferral"))
 	v.atLeast(0, strategy.Spec.MaxAllowedFailures, spec.Child("maxAllowedFailures"))
 	v.atLeast(0, strategy.Spec.MaxUnreadyNodes, spec.Child("maxUnreadyNodes"))
 	for i, spread := range strategy.Spec.Spread {

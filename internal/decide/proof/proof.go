@@ -85,6 +85,20 @@ func (l *Ledger) Revoke(gate api.Name, subject change.Subject) {
 	})
 }
 
+// RevokeRolledBack drops the proofs of a change that a member's pool has been taken back from: those that rest on it, and all that its stage had made before.
+func (l *Ledger) RevokeRolledBack(members []*fleet.Member) {
+	for _, member := range members {
+		if len(l.proofs) == 0 || member.Rollback().IsZero() {
+			continue
+		}
+		left, at := fleet.VersionOf(member.Permits.Latest()), fleet.RollbackTime(member.RollbackPermit())
+		l.proofs = slices.DeleteFunc(l.proofs, func(proof api.Proof) bool {
+			isEarlier := proof.StageName == member.Placement.Stage && (proof.Time == nil || proof.Time.Before(&at))
+			return !left.IsZero() && version.Of(proof.Change).AtLeast(left) && (isEarlier || membership.Decode(proof.Members).Has(member))
+		})
+	}
+}
+
 // Proofs returns what to store.
 func (l *Ledger) Proofs() []api.Proof { return l.proofs }
 

@@ -30,6 +30,10 @@ func (s *Situation) ValidateBreakGlass(to version.Version, catalog *version.Cata
 		resumes = true
 	case failed:
 		return false, fmt.Errorf("the step to %s has failed and must finish first. Break the glass for that version", VersionOf(failure))
+	case member.IsHeld() && to == from:
+		resumes = true
+	case !member.BlockedVersion(to).IsZero():
+		return false, refusal(member.BlockedVersion(to))
 	case !from.IsStepTo(to):
 		return false, fmt.Errorf("the control plane is at %s, and a step goes up by at most one minor", from)
 	case s.poolsWouldSkipTo(to):

@@ -69,9 +69,11 @@ func (s *Situation) validateUnbump(to version.Version, now time.Time) error {
 
 func (s *Situation) validatePath(from, to version.Version, catalogs version.Catalogs) (warnings []string, err error) {
 	member := &s.Member
-	region := member.Azure.Region
+	region, catalogs := member.Azure.Region, member.Placement.Blocks.Withdraw(catalogs)
 	catalog, several := catalogs[region], to.Minor > from.Minor+1
-	switch {
+	switch blocked := member.BlockedVersion(to); {
+	case !blocked.IsZero():
+		return nil, refusal(blocked)
 	case to.Less(member.ControlPlane.Reported):
 		return nil, fmt.Errorf("Azure already has the control plane at %s, and it is never downgraded", member.ControlPlane.Reported)
 	case several && !member.Class.UsesPlanHandler && !member.Placement.TakesRequests:

@@ -19,6 +19,7 @@ func (p *Progress) PassChecks(point api.CheckPoint) bool {
 		return true
 	}
 	var waiting api.Cause
+	var passed []api.CheckResult
 	for i := range p.Strategy.Spec.Checks {
 		check := &p.Strategy.Spec.Checks[i]
 		if !slices.Contains(check.At, point) {
@@ -29,6 +30,7 @@ func (p *Progress) PassChecks(point api.CheckPoint) bool {
 			p.Fail(api.Failure{Reason: api.ReasonCheckFailed, Message: api.Messagef("Check %q has failed %s: %s", check.Name, point, series.Problem)})
 			return false
 		case series.Passing():
+			passed = append(passed, api.CheckResult{Name: check.Name, At: point, Value: series.Last.Value})
 		case series.Problem != "":
 			waiting = api.Causef(api.ReasonWaitingForCheck, "Check %q has not passed yet: %s", check.Name, series.Problem)
 		default:
@@ -37,8 +39,10 @@ func (p *Progress) PassChecks(point api.CheckPoint) bool {
 	}
 	if !waiting.IsZero() {
 		p.WaitFor(waiting)
+		return false
 	}
-	return waiting.IsZero()
+	p.Status.Checks = append(slices.DeleteFunc(p.Status.Checks, func(result api.CheckResult) bool { return result.At == point }), passed...)
+	return true
 }
 
 // CheckIDs names every series that a permit's step may ask for.

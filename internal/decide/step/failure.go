@@ -10,6 +10,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
+	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // maxCodeLength is the longest error code that a permit's status takes.
@@ -23,6 +24,9 @@ func AzureFailure(name string, err *fleet.AzureError) *api.Failure {
 
 // UnexplainedFailure describes a control plane or a pool that Azure shows as broken without saying why.
 func UnexplainedFailure(name string, state fleet.ProvisioningState) *api.Failure {
+	if state == fleet.Canceled {
+		return AbortedInAzure(name)
+	}
 	return &api.Failure{Reason: api.ReasonAzureError, Message: api.Messagef("%s is %s in Azure, and its activity log has the cause", name, state)}
 }
 
@@ -48,7 +52,37 @@ func (p *Progress) ReportHealed() {
 }
 
 func (p *Progress) failureCause() api.Cause {
-	return p.adviseRetry(api.Cause{Reason: p.Status.Failure.Reason, Message: p.Status.Failure.Message}, "Fix it, then")
+	cause := api.Cause{Reason: p.Status.Failure.Reason, Message: p.Status.Failure.Message}
+	switch {
+	case isIntervention(cause.Reason):
+		return p.adviseRetry(cause, "When the upgrade may go on")
+	case cause.Reason == api.ReasonAbortedInAzure && p.Member.Cluster != nil:
+		return p.adviseRetry(cause, "To go on").Advise("To stop it for good", remedy.Abort(p.Member.Key))
+	case p.Member.Placement.Enforced && slices.Contains(forcibleCodes, p.Status.Failure.Code):
+		return p.adviseRetry(cause, "Fix it, then").Advise("If that is a disruption budget or a removed API, and cannot be fixed, first", remedy.Force(p.Member.Key))
+	}
+	return p.adviseRetry(cause, "Fix it, then")
+}
+
+// forcibleCodes are those under which AKS refuses what its override sets aside.
+var forcibleCodes = []string{"UnsatisfiablePDB", "ValidationError"}
+
+func isIntervention(reason api.Reason) bool {
+	return reason == api.ReasonAborted || reason == api.ReasonRolledBack
+}
+
+// canTakeUp is false for a run that has since pinned an earlier patch, or whose strategy has changed its versionSource.
+func (p *Progress) canTakeUp(run *api.UpdateRun) bool {
+	waves, isForBumps := run.Status.Waves, run.Labels[api.AutomaticLabel] == api.AutomaticBump
+	if !p.Permit.ChangesVersion() || p.Strategy == nil {
+		return true
+	}
+	return isForBumps == p.Strategy.Spec.VersionSource.FollowsBumps() && (len(waves) == 0 || version.Of(waves[len(waves)-1]).AtLeast(VersionOf(p.Permit)))
+}
+
+// isAwaitedBy reports whether a run has been retried since the failure, and only waits for the cluster's turn.
+func isAwaitedBy(run *api.UpdateRun, failure *api.ClusterUpdate) bool {
+	return run.Status.Halt == nil && !run.Ended() && fleet.IsRetried(failure, run, &run.Status)
 }
 
 // adviseRetry adds the command that takes a failed step up again.
@@ -59,11 +93,17 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 	}
 	// A restored run has a new UID, and its retry works all the same. That of a run which skips the cluster, or has nothing left to do, does not.
 	isOwnRun := func(run api.UpdateRun) bool {
-		isOver := run.Status.Phase == api.RunCompleted && !run.Status.MayHaveExceptions()
-		return !permit.IsBreakGlass() && run.Name == permit.Spec.RunRef.Name && !isOver && p.skippedBy(&run).IsZero()
+		isOver := run.Spec.Cancel != nil || run.Ended() && !run.Status.MayHaveExceptions() && !permit.IssuedBy(&run)
+		return !permit.IsBreakGlass() && run.Name == permit.Spec.RunRef.Name && !isOver && p.skippedBy(&run).IsZero() && p.canTakeUp(&run)
 	}
+	own, blocked := slices.IndexFunc(p.Runs, isOwnRun), p.Member.BlockedResumption(permit)
 	switch cluster := (fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}); {
-	case slices.ContainsFunc(p.Runs, isOwnRun):
+	case !blocked.IsZero():
+		return blocked.Wrapf(cause.Reason, "%s. ", cause.Message)
+	case own >= 0 && isAwaitedBy(&p.Runs[own], permit):
+		cause.Message = api.Messagef("%s. Run %q has been retried since", cause.Message, p.Runs[own].Name)
+		return cause
+	case own >= 0:
 		return cause.Advise(lead, remedy.Retry(permit.Spec.RunRef.Name))
 	case !p.Member.Placement.Enforced:
 		return cause // Sluice no longer holds the cluster
@@ -80,7 +120,7 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 func (p *Progress) WatchHealing() {
 	// Only a new permit's measurements can say that a failed check is well, and a failure whose record is damaged may have been one.
 	failure := p.Status.Failure
-	canHeal := failure != nil && failure.Reason != api.ReasonCheckFailed && failure.Reason != api.ReasonRestored
+	canHeal := failure != nil && failure.Reason != api.ReasonCheckFailed && failure.Reason != api.ReasonRestored && !isIntervention(failure.Reason)
 	if !canHeal || p.Is(api.HealedCondition) {
 		return
 	}
@@ -140,6 +180,6 @@ func (p *Progress) restoreFailure() {
 
 // fitsStatus is false for a record that somebody has edited in a backup, so that the API server would refuse it as a status.
 func (r *failureRecord) fitsStatus() bool {
-	known := []api.Reason{api.ReasonAzureError, api.ReasonCheckFailed, api.ReasonTimedOut, api.ReasonRestored}
+	known := []api.Reason{api.ReasonAzureError, api.ReasonCheckFailed, api.ReasonTimedOut, api.ReasonRestored, api.ReasonAborted, api.ReasonRolledBack, api.ReasonAbortedInAzure}
 	return slices.Contains(known, r.Reason) && len(r.Code) <= maxCodeLength && len(r.Message) <= api.MaxMessageLength
 }

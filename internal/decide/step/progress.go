@@ -17,7 +17,9 @@ type Decision struct {
 	Status api.ClusterUpdateStatus
 	// WriteVersion asks for the permit's version to be written to the Cluster.
 	WriteVersion bool
-	Requests     fleet.Requests
+	// Resend is to be done before the status is stored. If it fails, the permit is decided again with the error.
+	Resend   fleet.Resend
+	Requests fleet.Requests
 	// Writes are to be started once the status is stored, and not if that fails.
 	Writes []Write
 	// WakeAt is zero if only an event can change the decision.
@@ -39,7 +41,9 @@ type Progress struct {
 func NewProgress(permit *api.ClusterUpdate, situation *Situation, now time.Time) *Progress {
 	p := &Progress{Situation: *situation, Permit: permit, Now: now, Decision: Decision{Status: *permit.Status.DeepCopy()}}
 	p.Strategy, p.Status.ObservedGeneration = situation.strategyOf(permit), permit.Generation
+	p.Resend.Sequence = permit.Spec.Sequence
 	p.restoreFailure()
+	p.failAsRecord()
 	return p
 }
 
@@ -49,7 +53,11 @@ func (p *Progress) IsOver() bool {
 	isNotAtWork := p.Status.Phase != api.PermitUpdating && p.Status.Phase != api.PermitFailed
 	superseded := p.isSuperseded(p.Permit) || isNotAtWork && p.Member.Cluster != nil && p.Member.IsPast(p.Permit)
 	gone := p.Member.Cluster == nil || p.Member.Deleting
-	switch {
+	switch record := p.interruptedBy(p.Permit); {
+	case record != nil && p.Status.Phase == api.PermitUpdating:
+		p.Fail(interventionFailure(record))
+	case record != nil && p.Status.Phase == api.PermitPending:
+		p.End(api.PermitExpired, api.Causef(api.ReasonExpired, "Intervention %q has come first", record.Spec.Intervention.Name))
 	case superseded && !gone && p.hadCuredFailure():
 		p.End(api.PermitSucceeded, api.Causef(api.ReasonSucceeded, "The step had succeeded before its record was lost in a move or a restore"))
 	case p.Status.Phase.Finished():
@@ -141,17 +149,18 @@ func (p *Progress) Deadline() time.Time {
 // WaitFor reports what a started step waits for. It fails the step if an observation after the deadline changes nothing.
 func (p *Progress) WaitFor(cause api.Cause) {
 	p.renewRebootLock()
-	if !p.Pause.IsZero() {
+	if cause = cmp.Or(p.resendFailure(), cause); !p.Pause.IsZero() {
+		meta.RemoveStatusCondition(&p.Status.Conditions, api.SlowCondition)
 		p.Summarize(api.ReconcilingCondition, p.Pause)
 		return
 	}
 	deadline := p.Deadline()
 	if !p.Now.Before(deadline) && p.ObserveHealth(deadline) && !p.awaitsFirstMeasurement() {
-		p.Fail(api.Failure{Reason: api.ReasonTimedOut, Message: api.Messagef("The step has not finished within %s. %s", api.DurationOf(timeoutOf(p.Strategy)), cause.Message)})
+		p.Fail(api.Failure{Reason: api.ReasonTimedOut, Message: api.Messagef("The step has not finished within %s. %s%s", api.DurationOf(timeoutOf(p.Strategy)), cause.Message, p.nodesDone())})
 		return
 	}
 	p.WakeBy(deadline)
-	p.Summarize(api.ReconcilingCondition, cause)
+	p.Summarize(api.ReconcilingCondition, p.noteSlow(cause))
 }
 
 // ObserveHealth asks for the cluster's health to be observed, and reports whether an observation has begun since the given time.
@@ -176,6 +185,7 @@ func (p *Progress) SettledSince(earliest *metav1.Time) time.Time {
 // End gives the permit its last phase.
 func (p *Progress) End(phase api.PermitPhase, cause api.Cause) {
 	p.endPause()
+	meta.RemoveStatusCondition(&p.Status.Conditions, api.SlowCondition)
 	p.Status.Phase, p.Status.CompletionTime = phase, cmp.Or(p.Status.CompletionTime, p.Timestamp())
 	p.Requests, p.Writes, p.WakeAt = fleet.Requests{}, nil, time.Time{}
 	if phase == api.PermitSucceeded {

@@ -26,6 +26,8 @@ type Situation struct {
 	Outcomes map[OutcomeKey]Outcome
 	// VersionWriteError is why the write that Decision.WriteVersion asked for has failed, if it has.
 	VersionWriteError string
+	// ResendError is the same for Decision.Resend.
+	ResendError string
 }
 
 // FormerStrategyName names the strategy of the cluster's open permit, if that strategy does not select the cluster.

@@ -14,7 +14,7 @@ import (
 // startHold says why a permit's step may not start now, and is zero if it may.
 // Its message has no counts in it, since CAPI writes the Cluster for each new one.
 func (s *Situation) startHold(permit *api.ClusterUpdate, now time.Time) api.Cause {
-	switch hold, missing := s.Member.Hold(s.Strategy), s.missingStrategy(permit); {
+	switch hold, missing, blocked := s.Member.Hold(s.Strategy), s.missingStrategy(permit), s.Member.BlockedVersion(VersionOf(permit)); {
 	case permit.IsCopy():
 		return api.Causef(api.ReasonRestored, "ClusterUpdate %q is a moved or restored copy, which starts nothing", permit.Name)
 	case !missing.IsZero():
@@ -25,6 +25,10 @@ func (s *Situation) startHold(permit *api.ClusterUpdate, now time.Time) api.Caus
 		return hold
 	case !now.Before(startBefore(permit, s.Strategy)):
 		return api.Causef(api.ReasonExpired, "The cluster waits for a new permit").Advise("See", remedy.ShowCluster(s.Member.Key))
+	case permit.Spec.Intervention != nil:
+		return api.Causef(api.ReasonHeld, "ClusterUpdate %q is the record of an intervention, which starts nothing", permit.Name)
+	case !blocked.IsZero():
+		return blocked
 	case permit.IsBreakGlass():
 		return api.Cause{}
 	}
@@ -45,7 +49,11 @@ func (s *Situation) lostGrounds(permit *api.ClusterUpdate, now time.Time) api.Ca
 		return api.Causef(api.ReasonRequestWithdrawn, "Git now asks for %s, so the step does not start. The permit expires by itself on %s", asked, fleet.Moment(permit.Spec.StartBefore.Time))
 	}
 	run := &s.Runs[i]
-	return cmp.Or(s.skippedBy(run), s.runHold(run), unplannedEdit(run), notItsTurn(run, permit), s.closedHours(now))
+	cause := cmp.Or(s.skippedBy(run), s.runHold(run), unplannedEdit(run), notItsTurn(run, permit))
+	if !permit.Spec.Resumes {
+		cause = cmp.Or(cause, s.Member.Deferred(now))
+	}
+	return cmp.Or(cause, s.closedHours(now))
 }
 
 // SkipCovers reports whether a skip excuses a cluster of the given stage and group.
@@ -76,6 +84,8 @@ func (s *Situation) runHold(run *api.UpdateRun) api.Cause {
 		}
 	}
 	switch {
+	case run.Spec.Cancel != nil:
+		return api.Causef(api.ReasonCancelled, "Run %q has been cancelled", run.Name)
 	case run.Spec.Suspend:
 		return api.Causef(api.ReasonSuspended, "Run %q is suspended", run.Name).Advise("To go on", remedy.Resume(run.Name))
 	case s.Strategy.Spec.Suspend:
@@ -112,6 +122,13 @@ func notItsTurn(run *api.UpdateRun, permit *api.ClusterUpdate) api.Cause {
 	switch {
 	case version.Of(status.CurrentWave).Less(VersionOf(permit)):
 		cause = api.Causef(api.ReasonWaitingForStage, "Run %q is at wave %s, and the step is to %s", run.Name, status.CurrentWave, VersionOf(permit))
+	case permit.Spec.CatchesUp:
+		own := stageIndex(run, permit.Spec.StageName)
+		isReached := own >= 0 && (stage.Name == "" || own <= stageIndex(run, stage.Name))
+		if isReached && !hasClosedBeforeGate(run, own, permit.Spec.GroupName) {
+			return api.Cause{}
+		}
+		cause = api.Causef(api.ReasonWaitingForStage, "Run %q has gone back to before stage %q", run.Name, permit.Spec.StageName)
 	case stage.Name != permit.Spec.StageName || stage.Phase != api.StageUpdating:
 		cause = api.Causef(api.ReasonWaitingForStage, "Run %q is not updating stage %q just now", run.Name, permit.Spec.StageName)
 	default:
@@ -154,6 +171,20 @@ func closedBeforeGate(run *api.UpdateRun, group api.Name) api.Name {
 	return ""
 }
 
+// hasClosedBeforeGate reports whether a before-gate of the run's i-th stage, or of one of its groups, is waited at.
+func hasClosedBeforeGate(run *api.UpdateRun, i int, group api.Name) bool {
+	before := run.Status.Plan[i].BeforeGates
+	for _, planned := range run.Status.Plan[i].Groups {
+		if planned.Name == group {
+			before = slices.Concat(before, planned.BeforeGates)
+		}
+	}
+	return slices.ContainsFunc(run.Status.Stages[i].Gates, func(progress api.GateProgress) bool {
+		isClosed := progress.Phase != api.GateOpen && progress.Phase != api.GateSkipped
+		return isClosed && slices.ContainsFunc(before, func(gate api.Gate) bool { return gate.Name == progress.Name })
+	})
+}
+
 func closedGates(run *api.UpdateRun) (names []api.Name) {
 	for _, gate := range currentStage(run).Gates {
 		if gate.Phase != api.GateOpen && gate.Phase != api.GateSkipped {
@@ -164,7 +195,7 @@ func closedGates(run *api.UpdateRun) (names []api.Name) {
 }
 
 func (s *Situation) closedHours(now time.Time) api.Cause {
-	_, closed := fleet.HoursOf(s.Member.Placement.Stage, s.Strategy).Opening(now)
+	_, closed := s.Member.Hours(s.Strategy, now).Opening(now)
 	return closed
 }
 

@@ -49,7 +49,7 @@ func (s *Situation) awaitPermit(next version.Version, now time.Time) Verdict {
 
 // whoseTurn says why a run has not permitted the cluster's next step.
 func (s *Situation) whoseTurn(run *api.UpdateRun, next version.Version, now time.Time) api.Cause {
-	if cause := cmp.Or(s.skippedBy(run), s.runHold(run)); !cause.IsZero() {
+	if cause := cmp.Or(s.skippedBy(run), s.runHold(run), s.Member.Deferred(now)); !cause.IsZero() {
 		return cause
 	}
 	stage, wave, own := currentStage(run), run.Status.CurrentWave, s.Member.Placement.Stage
@@ -69,7 +69,7 @@ func (s *Situation) whoseTurn(run *api.UpdateRun, next version.Version, now time
 func (s *Situation) runFor(next version.Version) *api.UpdateRun {
 	for i := range s.Runs {
 		run := &s.Runs[i]
-		if run.Status.Phase == api.RunCompleted {
+		if run.Status.Phase.Ended() {
 			continue
 		}
 		if s.Strategy.Spec.VersionSource.FollowsBumps() {

@@ -40,6 +40,11 @@ func Assess(in *Input) *Wave {
 	for i := range status.Plan {
 		w.Stages = append(w.Stages, in.assessStage(&status.Plan[i], &status.Stages[i]))
 	}
+	for _, member := range in.Membership.Placed {
+		if _, until := member.Deferral(in.Now); !until.IsZero() && (w.NextDate.IsZero() || until.Before(w.NextDate)) {
+			w.NextDate = until
+		}
+	}
 	addOutside := func(member *fleet.Member, cause api.Cause) {
 		if !in.Change.FollowsBumps() || member.Goal() == in.Target {
 			w.Outside = append(w.Outside, Member{Member: member, State: Excused, Cause: cause})
@@ -74,7 +79,7 @@ func (in *Input) assessStage(planned *api.PlannedStage, progress *api.StageProgr
 		return stage
 	}
 	for _, live := range stage.Live.Groups {
-		group := &Group{Live: live, Gates: live.Spec.Gates, Members: make([]Member, len(live.Members)), stage: stage}
+		group := &Group{Live: live, Gates: live.Spec.Gates, Members: make([]Member, 0, len(live.Members)), stage: stage}
 		if i := slices.IndexFunc(planned.Groups, func(pinned api.PlannedGroup) bool { return pinned.Name == live.Spec.Name }); i >= 0 {
 			group.Gates = planned.Groups[i].Gates
 		}
@@ -82,10 +87,18 @@ func (in *Input) assessStage(planned *api.PlannedStage, progress *api.StageProgr
 	}
 	in.migrateMembers(stage)
 	stage.Counted = membership.Decode(progress.Members)
+	if len(stage.Counted) == 0 {
+		progress.LateMembers = "" // nobody else can prove the change
+	}
+	late := membership.Decode(progress.LateMembers)
 	for _, group := range stage.Groups {
-		for i, member := range group.Live.Members {
-			group.Members[i] = in.assessMember(member, stage)
-			group.count(group.Members[i].State, +1)
+		for _, cluster := range group.Live.Members {
+			member := in.assessMember(cluster, stage)
+			if isOnItsWay := slices.Contains([]State{NeedsStep, Updating, Unconfirmed, Done}, member.State); isOnItsWay && late.Has(cluster) {
+				group.late().add(member)
+			} else {
+				group.add(member)
+			}
 		}
 	}
 	return stage
@@ -112,8 +125,16 @@ func (in *Input) assessMember(cluster *fleet.Member, stage *Stage) Member {
 	}
 	switch need.Need {
 	case change.NeedsStep:
+		if deferred := cluster.Deferred(in.Now); !deferred.IsZero() {
+			member.State, member.Cause = Deferred, deferred
+			return member
+		}
 		member.State = NeedsStep
 	case change.HasChange:
+		if rollback := cluster.Rollback(); rollback.Reason == api.ReasonRolledBackInAzure {
+			member.State, member.Cause = Unconfirmed, rollback
+			break
+		}
 		member.HasChange = true
 		member.State, member.Cause = in.confirm(cluster, stage, evidence.Counted)
 	case change.Undetermined:

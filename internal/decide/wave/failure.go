@@ -33,7 +33,7 @@ func (in *Input) applyFailure(member *Member, failure *api.ClusterUpdate, need c
 	// A version step that has begun must be finished. An image that Azure no longer hands out cannot be.
 	canResume := failure.ChangesVersion() || need != change.Unreachable
 	switch {
-	case !in.retriedSince(failure):
+	case !fleet.IsRetried(failure, in.Run, in.Status):
 		member.State, member.Next, member.Cause = Failed, fleet.VersionOf(failure), in.failureCause(failure)
 	case in.Change.Includes(failure) && canResume, in.isOfLaterWave(failure):
 		member.State, member.Next, member.Resumes, member.Cause = NeedsStep, fleet.VersionOf(failure), failure, api.Cause{}
@@ -43,12 +43,6 @@ func (in *Input) applyFailure(member *Member, failure *api.ClusterUpdate, need c
 	return true
 }
 
-func (in *Input) retriedSince(failure *api.ClusterUpdate) bool {
-	isOfThisAttempt := failure.IssuedBy(in.Run) && failure.Spec.Attempt == in.Status.ObservedAttempt
-	retry := in.Status.RetryTime
-	return !isOfThisAttempt && retry != nil && !retry.Time.Before(fleet.EndOf(failure))
-}
-
 func (in *Input) failureCause(failure *api.ClusterUpdate) api.Cause {
 	retry := remedy.Retry(in.Run.Name)
 	if failure.IssuedBy(in.Run) {
@@ -56,6 +50,9 @@ func (in *Input) failureCause(failure *api.ClusterUpdate) api.Cause {
 	}
 	// The permit's own advice is about its own run, which may be gone.
 	what := cmp.Or(failure.Status.Failure, &api.Failure{Message: "Its status has no cause"})
+	if failure.Spec.Intervention != nil {
+		return api.Cause{Reason: api.ReasonClusterFailed, Message: what.Message}.Advise("When the upgrade may go on", retry)
+	}
 	return api.Causef(api.ReasonClusterFailed, "ClusterUpdate %q has failed, outside this run: %s", failure.Name, what.Message).Advise("Fix it, then", retry)
 }
 
@@ -73,8 +70,11 @@ func (w *Wave) ExceededBudget(strategy *api.UpdateStrategy, fleetSize int) api.C
 			if member.State != Failed {
 				continue
 			}
+			if isPersons := member.Permits.Failure().Spec.Intervention != nil; isPersons {
+				return member.Blame(member.Cause) // no budget covers an abort or a rollback
+			}
 			exceeded, why := exceeds(
-				budget{fmt.Sprintf("group %q", group.Name()), group.Live.Spec.MaxAllowedFailures, group.Counts[Failed], len(group.Members)},
+				budget{fmt.Sprintf("group %q", group.Name()), group.Live.Spec.MaxAllowedFailures, group.Counts[Failed], len(group.Live.Members)},
 				budget{fmt.Sprintf("stage %q", stage.Name()), stage.Live.Spec.MaxAllowedFailures, stage.Counts[Failed], stage.Live.Size},
 				budget{"the run", strategy.Spec.MaxAllowedFailures, inRun, fleetSize},
 			)

@@ -4,6 +4,7 @@ package wave
 import (
 	"iter"
 	"slices"
+	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/change"
@@ -27,6 +28,8 @@ const (
 	Failed
 	// Stopped is stopped in Azure. The stage goes on without it.
 	Stopped
+	// Deferred waits for its team's date. The stage goes on without it, and the run waits for it at its end.
+	Deferred
 	// Excused is left out by a skip, or because it cannot get the change.
 	Excused
 	// NotRequested lacks the change, and nobody has asked for it. It keeps its stage from proving anything.
@@ -67,6 +70,8 @@ type Wave struct {
 	Stages []*Stage
 	// Outside are the members that the run concerns, and that are in none of those stages.
 	Outside []Member
+	// NextDate is when the first deferral ends, or zero.
+	NextDate time.Time
 }
 
 // Stage is one stage in a wave.
@@ -80,6 +85,8 @@ type Stage struct {
 	Counts Counts
 	// Counted are the members that Progress names.
 	Counted membership.Set
+	// Late has the members that catch up outside the stage's proof. They are in none of its own groups and counts. It is nil if there are none.
+	Late *Stage
 }
 
 // Group is one group in a wave.
@@ -116,6 +123,30 @@ func (s *Stage) Members() iter.Seq2[*Group, *Member] {
 	}
 }
 
+// AllMembers yields the stage's members, and then its late ones.
+func (s *Stage) AllMembers() iter.Seq2[*Group, *Member] {
+	return func(yield func(*Group, *Member) bool) {
+		for _, part := range []*Stage{s, s.Late} {
+			if part == nil {
+				continue
+			}
+			for group, member := range part.Members() {
+				if !yield(group, member) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Stage returns the stage, or the late part of one, that the group is in.
+func (g *Group) Stage() *Stage { return g.stage }
+
+// HasStragglers reports whether some member is deferred, or is catching up.
+func (s *Stage) HasStragglers() bool {
+	return s.Counts[Deferred] > 0 || s.Late != nil && s.Late.Counts.Busy()
+}
+
 // Select returns the stage's members that match.
 func (s *Stage) Select(matches func(*Member) bool) (selected []*fleet.Member) {
 	for _, group := range s.Groups {
@@ -137,6 +168,9 @@ func (g *Group) Select(matches func(*Member) bool) (selected []*fleet.Member) {
 // IsDone is for Select.
 func IsDone(member *Member) bool { return member.State == Done }
 
+// IsDeferred is for Select.
+func IsDeferred(member *Member) bool { return member.State == Deferred }
+
 // HasChange is for Select.
 func HasChange(member *Member) bool { return member.HasChange }
 
@@ -145,6 +179,24 @@ func (g *Group) Move(member *Member, state State, cause api.Cause) {
 	g.count(member.State, -1)
 	member.State, member.Cause = state, cause
 	g.count(state, +1)
+}
+
+func (g *Group) add(member Member) {
+	g.Members = append(g.Members, member)
+	g.count(member.State, +1)
+}
+
+// late returns the group's counterpart among its stage's late members.
+func (g *Group) late() *Group {
+	stage := g.stage
+	if stage.Late == nil {
+		stage.Late = &Stage{Planned: stage.Planned, Progress: stage.Progress, Live: stage.Live}
+	}
+	groups := &stage.Late.Groups
+	if len(*groups) == 0 || (*groups)[len(*groups)-1].Live != g.Live {
+		*groups = append(*groups, &Group{Live: g.Live, Gates: g.Gates, stage: stage.Late})
+	}
+	return (*groups)[len(*groups)-1]
 }
 
 func (g *Group) count(state State, n int) {
@@ -157,8 +209,8 @@ func (g *Group) count(state State, n int) {
 func (w *Wave) Types(before []api.ChangeType) []api.ChangeType {
 	types := slices.Clone(before)
 	for _, stage := range w.Stages {
-		for _, member := range stage.Members() {
-			tooLate := stage.IsCompleted() && member.State == NeedsStep
+		for group, member := range stage.AllMembers() {
+			tooLate := stage.IsCompleted() && member.State == NeedsStep && group.stage == stage
 			if member.Type != "" && !tooLate && !slices.Contains(types, member.Type) {
 				types = append(types, member.Type)
 			}

@@ -101,7 +101,12 @@ func trimCAPZMeta(meta *metav1.ObjectMeta) {
 // trimASOMeta keeps the reference to the CAPZ object that owns it.
 func trimASOMeta(meta *metav1.ObjectMeta) {
 	trimMeta(meta)
-	meta.Labels = nil
+	if meta.Annotations[operatorNamespace] != heldBySluice {
+		delete(meta.Annotations, operatorNamespace)
+	}
+	if meta.Labels = nil; len(meta.Annotations) == 0 {
+		meta.Annotations = nil
+	}
 	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil {
 		meta.OwnerReferences = []metav1.OwnerReference{{Kind: owner.Kind, Name: owner.Name, Controller: owner.Controller}}
 	}
@@ -111,6 +116,7 @@ func trimMeta(meta *metav1.ObjectMeta) {
 	read := []string{
 		runtimev1.PendingHooksAnnotation, clusterv1.PausedAnnotation, skipVersionCheck,
 		annotations.PerResourceSecret, annotations.ReconcilePolicy, api.AcceptFindingsAnnotation, api.RequestedVersionAnnotation,
+		api.AuthorAnnotation, api.HoldAnnotation, api.ForcedAnnotation, operatorNamespace,
 	}
 	for key := range meta.Annotations {
 		if isBeforeUpgradeAnnotation(key) {

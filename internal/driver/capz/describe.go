@@ -84,10 +84,14 @@ func (o *objects) describe(c *fleet.Cluster) {
 func describeManagedCluster(c *fleet.Cluster, managed *ManagedCluster) {
 	status := &managed.Status
 	c.ControlPlane = describePart(c.ControlPlane.Requested, managed.Generation, managed.Spec.KubernetesVersion, status.CurrentKubernetesVersion, &status.OperationStatus)
+	describeHold(&c.ControlPlane, managed)
+	if c.Override = describeOverride(managed); c.Override.IsOwn && c.Override.Confirmed && !c.Override.Until.IsZero() {
+		c.Accepted = append(c.Accepted, setAsideByForce...)
+	}
 	c.Azure = fleet.AzureCluster{
 		ResourceID:     status.ID,
 		Region:         strings.ToLower(strings.ReplaceAll(managed.Spec.Location, " ", "")),
-		CredentialFrom: managed.Annotations[annotations.PerResourceSecret],
+		CredentialFrom: strings.TrimSuffix(managed.Annotations[annotations.PerResourceSecret], wakeSuffix),
 	}
 	if rest, ok := strings.CutPrefix(strings.ToLower(status.ID), "/subscriptions/"); ok {
 		subscription, _, _ := strings.Cut(rest, "/")
@@ -114,7 +118,7 @@ func (o poolObjects) describe() fleet.Pool {
 		return fleet.Pool{Name: topologyName, TopologyName: topologyName, Part: fleet.Part{Requested: requested, Condition: "CAPZ has not created its " + agentPoolKind + " yet"}}
 	}
 	spec, status := &o.agentPool.Spec, &o.agentPool.Status
-	return fleet.Pool{
+	pool := fleet.Pool{
 		Name:         o.agentPool.azureName(),
 		TopologyName: topologyName,
 		Part:         describePart(requested, o.agentPool.Generation, spec.OrchestratorVersion, status.CurrentOrchestratorVersion, &status.OperationStatus),
@@ -122,6 +126,10 @@ func (o poolObjects) describe() fleet.Pool {
 		Machines:     o.agentPool.machines(),
 		Image:        version.Image(status.NodeImageVersion),
 	}
+	if hold := describeHold(&pool.Part, o.agentPool); hold.Version != "" {
+		pool.Reported, pool.Image = version.Of(hold.Version), version.Image(hold.Image)
+	}
+	return pool
 }
 
 func (p *ManagedClustersAgentPool) machines() fleet.Machines {

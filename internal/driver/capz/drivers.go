@@ -66,6 +66,21 @@ func Withdraw(ctx context.Context, c client.Client, cluster *fleet.Cluster) erro
 	return drivers.Withdraw(ctx, c, cluster)
 }
 
+// Hold keeps ASO from sending some parts of a cluster to Azure.
+func Hold(ctx context.Context, live client.Client, cluster *fleet.Cluster, parts []string, hold fleet.ASOHold) error {
+	return drivers.Hold(ctx, live, cluster, parts, hold)
+}
+
+// Resend has ASO send some parts of a cluster to Azure now.
+func Resend(ctx context.Context, live client.Client, cluster *fleet.Cluster, request fleet.Resend) error {
+	return drivers.Resend(ctx, live, cluster, request)
+}
+
+// SetOverride has ASO send AKS's upgrade override, or no longer send it.
+func SetOverride(ctx context.Context, live client.Client, cluster *fleet.Cluster, override fleet.Override) error {
+	return drivers.SetOverride(ctx, live, cluster, override)
+}
+
 // AddPool adds a copy of a pool. It returns a conflict if the pools have changed since they were read.
 func AddPool(ctx context.Context, c client.Client, pools *nodepool.Topology, addition *nodepool.Addition, options ...client.PatchOption) error {
 	return drivers.AddPool(ctx, c, pools, addition, options...)

@@ -25,9 +25,23 @@ type ManagedCluster struct {
 }
 
 // ManagedClusterSpec is what ASO asks of Azure.
+// +kubebuilder:object:generate=true
 type ManagedClusterSpec struct {
-	KubernetesVersion string `json:"kubernetesVersion"`
-	Location          string `json:"location"`
+	KubernetesVersion string                 `json:"kubernetesVersion"`
+	Location          string                 `json:"location"`
+	UpgradeSettings   ClusterUpgradeSettings `json:"upgradeSettings,omitzero"`
+}
+
+// ClusterUpgradeSettings hold AKS's upgrade override.
+// +kubebuilder:object:generate=true
+type ClusterUpgradeSettings struct {
+	OverrideSettings *OverrideSettings `json:"overrideSettings,omitempty"`
+}
+
+// OverrideSettings have AKS set aside its check for removed APIs, and disruption budgets.
+type OverrideSettings struct {
+	ForceUpgrade bool   `json:"forceUpgrade"`
+	Until        string `json:"until,omitempty"`
 }
 
 // ManagedClusterStatus is what ASO last saw in Azure.
@@ -44,6 +58,7 @@ type ManagedClusterStatus struct {
 	AADProfile               AADProfile             `json:"aadProfile"`
 	DisableLocalAccounts     bool                   `json:"disableLocalAccounts"`
 	APIServerAccessProfile   APIServerAccessProfile `json:"apiServerAccessProfile"`
+	UpgradeSettings          ClusterUpgradeSettings `json:"upgradeSettings,omitzero"`
 }
 
 // SKU tells AKS Automatic from the ordinary kind.

@@ -65,9 +65,8 @@ func (topologyDriver) Unbump(ctx context.Context, live client.Client, bumped *fl
 // Withdraw edits the annotation that admission has written. If the version is on the Cluster already, the manager sets it back.
 func (topologyDriver) Withdraw(ctx context.Context, c client.Client, described *fleet.Cluster) error {
 	_, err := editAsRead(ctx, c, described, func(cluster *clusterv1.Cluster) {
-		if delete(cluster.Annotations, api.RequestedVersionAnnotation); described.Bumped() {
-			metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, api.RequestedVersionAnnotation, described.ControlPlane.Requested.String())
-		}
+		// It asks for the version that the cluster has. Admission then drops the annotation, and notes who did that.
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, api.RequestedVersionAnnotation, described.ControlPlane.Requested.String())
 	})
 	return err
 }

@@ -24,6 +24,15 @@ const (
 	UpgradingImage ProvisioningState = "UpgradingNodeImageVersion"
 )
 
+// The provisioning states of an upgrade, and of one that is being aborted.
+const (
+	Upgrading ProvisioningState = "Upgrading"
+	Canceling ProvisioningState = "Canceling"
+)
+
+// Upgrades reports whether an operation is changing the version or the node image.
+func (s ProvisioningState) Upgrades() bool { return s == Upgrading || s == UpgradingImage }
+
 // Broken reports whether the last operation ended badly.
 func (s ProvisioningState) Broken() bool { return s == Failed || s == Canceled }
 

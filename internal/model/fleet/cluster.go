@@ -39,6 +39,8 @@ type Cluster struct {
 	Desired version.Version
 	// DesiredOwner is the GitOps tool that owns that field, if one does.
 	DesiredOwner string
+	// Author is who last wrote that field, or asked for a version.
+	Author api.Author
 	// Request is the version that admission has recorded in place of a write of that field, or zero.
 	Request version.Version
 	// SettingBack is true between the two writes with which a version is set back.
@@ -63,6 +65,7 @@ type Cluster struct {
 
 	Azure    AzureCluster
 	Settings Settings
+	Override Override
 	// Windows are those that the cluster's ASO MaintenanceConfigurations ask for.
 	Windows MaintenanceWindows
 }
@@ -131,6 +134,10 @@ type Part struct {
 	Condition string
 	// Error is the last error that ASO reported since the part was last Synced.
 	Error *AzureError
+	// Held names the permit for which Sluice keeps ASO from sending the part. A held part is not Synced.
+	Held string
+	// HeldAt is that permit's sequence.
+	HeldAt int32
 }
 
 // Confirms reports whether Azure has finished bringing the part to v or later.
@@ -141,7 +148,7 @@ func (p *Part) Confirms(v version.Version) bool {
 // HasReached is Confirms, but stays true while ASO sends the part again or Azure does routine work on it.
 func (p *Part) HasReached(v version.Version) bool {
 	refused := p.Error != nil && p.Error.Lasting
-	return p.State.Settled() && !refused && p.Requested.AtLeast(v) && p.Reported.AtLeast(v)
+	return p.State.Settled() && !refused && p.Held == "" && p.Requested.AtLeast(v) && p.Reported.AtLeast(v)
 }
 
 // Failing reports whether ASO has an error for the part, or Azure a failure. ASO's wait for another operation is neither.

@@ -19,7 +19,7 @@ func (m *Member) Describe(catalog *version.Catalog) api.UpdateMemberStatus {
 	status := api.UpdateMemberStatus{
 		Strategies: strategies[:min(len(strategies), maxStrategies)], StageName: m.Placement.Stage, GroupName: m.Placement.Group, Region: m.Azure.Region,
 		Versions: api.MemberVersions{Current: current.API(), ControlPlane: m.ControlPlane.Reported.API()},
-		Support:  m.support(current, catalog),
+		Support:  m.support(current, catalog), Blocked: m.blocksInUse(),
 	}
 	if goal := m.Goal(); goal != current {
 		status.Versions.Desired = goal.API()
@@ -29,7 +29,7 @@ func (m *Member) Describe(catalog *version.Catalog) api.UpdateMemberStatus {
 	}
 	for i := range m.Pools[:min(len(m.Pools), maxPools)] {
 		pool := &m.Pools[i]
-		status.Versions.Pools = append(status.Versions.Pools, api.PoolVersion{Name: pool.Name, Version: pool.Reported.API(), Image: api.NodeImage(pool.Image)})
+		status.Versions.Pools = append(status.Versions.Pools, api.PoolVersion{Name: pool.Name, Version: pool.Reported.API(), Image: api.NodeImage(m.imageOf(pool))})
 	}
 	if permit := m.Permits.Open(); permit != nil {
 		status.PermitName = permit.Name
@@ -52,7 +52,12 @@ func (m *Member) support(current version.Version, catalog *version.Catalog) api.
 		Status: api.SupportStatus(support.Status), PatchSupported: support.PatchSupported, Newest: support.Newest.API(),
 		MinorsBehind: int32(support.MinorsBehind), PatchesBehind: int32(support.PatchesBehind),
 	}
-	path, err := support.PathFrom(current, &m.Class, catalog)
+	unblocked := m.Placement.Blocks.withdrawFrom(catalog)
+	from := current
+	if begun := m.ControlPlane.Requested; current.Less(begun) { // a step that has begun comes first, even if it is blocked
+		from, described.Path = begun, []api.Version{begun.API()}
+	}
+	path, err := SupportOf(from, m.Settings.LongTermSupport, unblocked).PathFrom(from, &m.Class, unblocked)
 	if err != nil {
 		described.NoPath = api.Messagef("%v", err)
 	}

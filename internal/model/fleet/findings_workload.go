@@ -3,6 +3,8 @@ package fleet
 import (
 	"fmt"
 	"slices"
+
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 func (a *assessment) budgets() {
@@ -31,11 +33,12 @@ func (a *assessment) deprecatedAPIs() {
 		return
 	}
 	for _, used := range a.Preflight.DeprecatedAPIs.Value {
-		if used.RemovedIn <= a.Target.Minor {
+		if used.RemovedIn <= a.Target.Minor && !used.Disused {
 			a.add(Finding{
 				Name: DeprecatedAPIUsage, Verdict: Refused, Object: "API " + used.Name,
 				Message: fmt.Sprintf("A client has used %s, which %s removes", used.Name, used.RemovedIn),
-				Cure:    "Move the client to a newer API. The API server remembers the use until it restarts: once it has stopped, " + HowToAccept("the Cluster", DeprecatedAPIUsage),
+				Cure:    "Move the client to a newer API. AKS refuses the upgrade for 12 hours after the last use, and the finding then ends by itself. To go sooner: " + remedy.Force(a.Key).Command,
+				Remedy:  remedy.Force(a.Key),
 			})
 		}
 	}

@@ -58,7 +58,7 @@ func (h *Health) states() iter.Seq2[string, ProvisioningState] {
 	}
 }
 
-// Trouble says why the cluster is not healthy at v or later, and is zero if it is. The reason is CouldNotCheck, ClusterStopped, Unhealthy or Busy.
+// Trouble says why the cluster is not healthy at v or later, and is zero if it is. The reason is CouldNotCheck, ClusterStopped, Unhealthy, RolledBackInAzure or Busy.
 // A routine operation is no trouble, and neither are the repairs that the strategy tolerates. The strategy may be nil.
 func (h *Health) Trouble(c *Cluster, strategy *api.UpdateStrategy, v version.Version) api.Cause {
 	switch {
@@ -66,6 +66,9 @@ func (h *Health) Trouble(c *Cluster, strategy *api.UpdateStrategy, v version.Ver
 		return api.Causef(api.ReasonCouldNotCheck, "Azure could not be read: %s", h.AzureError)
 	case h.Stopped():
 		return api.Causef(api.ReasonClusterStopped, "The cluster is stopped in Azure. Start it to have it upgraded")
+	}
+	if pool := c.LoweredPool(h.Azure); pool != nil && pool.Version.Less(v) && h.Time.After(c.Changed) {
+		return c.RolledBackInAzure(pool)
 	}
 	if cause := h.azureTrouble(v); !cause.IsZero() {
 		return cause

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
@@ -17,6 +19,7 @@ type Member struct {
 	Permits Permits
 	// Migration names the cluster's unfinished NodePoolMigration, if it has one.
 	Migration string
+	Overrides Overrides
 	Observations
 }
 
@@ -76,8 +79,9 @@ func PermitsOf(cluster *Identity, named []api.ClusterUpdate) Permits {
 }
 
 // BelongsTo tells a cluster's permit from one left by an earlier cluster of its name. A restore can drop the owner.
-func BelongsTo(permit *api.ClusterUpdate, cluster *Identity) bool {
-	return len(permit.OwnerReferences) == 0 || permit.OwnerReferences[0].UID == cluster.UID
+func BelongsTo(permit metav1.Object, cluster *Identity) bool {
+	owners := permit.GetOwnerReferences()
+	return len(owners) == 0 || owners[0].UID == cluster.UID
 }
 
 // Latest returns the newest permit, or nil.
@@ -133,6 +137,15 @@ func (p Permits) NextSequence() int32 {
 	return 1
 }
 
+// NextSequence is that of the member's permits, but also comes after a hold whose record has been lost.
+func (m *Member) NextSequence() int32 {
+	next := m.Permits.NextSequence()
+	for _, part := range m.PartsByID() {
+		next = max(next, part.HeldAt+1)
+	}
+	return next
+}
+
 // VersionOf returns the version that a permit's step goes to. It is zero for a step that changes none.
 func VersionOf(permit *api.ClusterUpdate) version.Version {
 	return version.Of(permit.Spec.Upgrade.KubernetesVersion)
@@ -141,6 +154,12 @@ func VersionOf(permit *api.ClusterUpdate) version.Version {
 // EndOf returns when a permit ended or, if that is not known, when it was made.
 func EndOf(permit *api.ClusterUpdate) time.Time {
 	return cmp.Or(permit.Status.CompletionTime, &permit.CreationTimestamp).Time
+}
+
+// IsRetried reports whether a run, with the given status, has been retried since a permit failed.
+func IsRetried(failure *api.ClusterUpdate, run *api.UpdateRun, status *api.UpdateRunStatus) bool {
+	isOfThisAttempt := failure.IssuedBy(run) && failure.Spec.Attempt == status.ObservedAttempt
+	return !isOfThisAttempt && status.RetryTime != nil && !status.RetryTime.Time.Before(EndOf(failure))
 }
 
 // Blame returns a member's own cause as another object would quote it.

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -177,4 +178,42 @@ func (n PoolNodes) NodesBehind(pool string, v version.Version) api.Cause {
 			PoolName(pool), kubelet, v, n.Quarantined).Advise(quarantineCure, remedy.DeleteMachines())
 	}
 	return api.Causef(api.ReasonUnhealthy, "%s has nodes at %s, not %s: %s. If Azure is not upgrading them, replace them", PoolName(pool), kubelet, v, kubelet.Nodes)
+}
+
+// Progress counts the nodes of a pool that have a version and an image, and all that it has. Either may be zero.
+func (n PoolNodes) Progress(v version.Version, image version.Image) (done, all int) {
+	for _, kubelet := range n.Kubelets {
+		if all += kubelet.Nodes.Count; image == "" && kubelet.Version.AtLeast(v) {
+			done += kubelet.Nodes.Count
+		}
+	}
+	for _, carried := range n.Images {
+		if image != "" && carried.Image.AtLeast(image) {
+			done += carried.Nodes.Count
+		}
+	}
+	return done, all
+}
+
+// NodeVersions lists which nodes have which version. A pool whose nodes all have one version is listed by image.
+func (s *NodeState) NodeVersions() (groups []api.NodeVersions) {
+	for _, name := range slices.Sorted(maps.Keys(s.Pools)) {
+		pool := s.Pools[name]
+		add := func(v version.Version, image version.Image, nodes NodeNames) {
+			groups = append(groups, api.NodeVersions{PoolName: name, Version: v.API(), Image: api.NodeImage(image), Count: int32(nodes.Count), Names: nodes.First})
+		}
+		switch {
+		case len(pool.Kubelets) == 1 && !pool.Kubelets[0].Version.IsZero():
+			for _, image := range pool.Images {
+				add(pool.Kubelets[0].Version, image.Image, image.Nodes)
+			}
+		default:
+			for _, kubelet := range pool.Kubelets {
+				if !kubelet.Version.IsZero() {
+					add(kubelet.Version, "", kubelet.Nodes)
+				}
+			}
+		}
+	}
+	return groups
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -24,6 +25,9 @@ type Placement struct {
 	Enforced bool
 	// TakesRequests is true if a strategy with versionSource Git holds them.
 	TakesRequests bool
+	// Blocks and MaxDeferral are those of the one strategy that governs the cluster.
+	Blocks      Blocks
+	MaxDeferral time.Duration
 }
 
 // In reports whether the strategy selects the cluster.
@@ -38,6 +42,7 @@ type selection struct {
 	strategy             *api.UpdateStrategy
 	clusters, namespaces labels.Selector
 	slots                []slot
+	maxDeferral          time.Duration
 	// invalid is set for a selector that does not compile. Admission refuses those, but only while Sluice is installed.
 	invalid error
 }
@@ -59,7 +64,7 @@ func NewPlacer(strategies []api.UpdateStrategy) *Placer {
 }
 
 func compile(strategy *api.UpdateStrategy) *selection {
-	s := &selection{strategy: strategy}
+	s := &selection{strategy: strategy, maxDeferral: strategy.Spec.MaxDeferral.Or(0)}
 	s.clusters = s.selector(&strategy.Spec.ClusterSelector)
 	s.namespaces = s.selector(strategy.Spec.NamespaceSelector)
 	for _, stage := range strategy.Spec.Stages {
@@ -148,6 +153,7 @@ func (p *Placer) Place(cluster *Identity) Placement {
 		placement.Problem = api.Causef(api.ReasonConflict, "Several strategies select the cluster: %s. Change its labels or their selectors, so that one does", Names(placement.Strategies))
 	default:
 		placement.Stage, placement.Group, placement.Problem = governor.slotOf(cluster)
+		placement.Blocks, placement.MaxDeferral = governor.strategy.Spec.BlockedVersions, governor.maxDeferral
 	}
 	return placement
 }

@@ -53,13 +53,6 @@ type VMSize struct {
 	MemoryGB float64
 }
 
-// DeprecatedAPI is an API that a client has used, and that a release of Kubernetes removes.
-type DeprecatedAPI struct {
-	// Name is such as "batch/v1beta1 cronjobs".
-	Name      string
-	RemovedIn version.Minor
-}
-
 // BlockingBudget is a PodDisruptionBudget that would stop a drain.
 type BlockingBudget struct {
 	// Name is namespace/name.

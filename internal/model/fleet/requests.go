@@ -43,6 +43,8 @@ const (
 	ObserveHealth ObservationKind = iota
 	ObservePreflight
 	ObserveImages
+	// ObserveAzure leaves the nodes out.
+	ObserveAzure
 )
 
 // ObservationRequest asks for a cluster to be observed in the background, repeatedly, while the request stands.
@@ -70,6 +72,7 @@ type Observations struct {
 	HealthSeries Series
 	Preflight    *Preflight
 	Images       *Images
+	InAzure      *AzureReading
 }
 
 // ObservedAt returns when the latest observation of a kind began, or the zero time if there has been none.

@@ -28,6 +28,8 @@ type Measurement struct {
 	InDoubtSince time.Time
 	// Message explains a doubt, or an outcome other than Passed. It holds no secret.
 	Message string
+	// Value is what a check that passed has measured, for the record.
+	Value string
 }
 
 // Series sums up a check's measurements so far. The zero value has none.

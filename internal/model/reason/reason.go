@@ -36,6 +36,8 @@ const (
 	MemberWaits   Place = "A cluster waits"
 	MemberExcused Place = "A run goes on without a cluster"
 	Permit        Place = "A permit"
+	Intervention  Place = "An intervention"
+	Override      Place = "A schedule override"
 	Catalog       Place = "A version catalog"
 	Profile       Place = "An auto-upgrade profile"
 	LeftBehind    Place = "A profile leaves a cluster behind"
@@ -44,7 +46,7 @@ const (
 
 // Places returns every place, in the order of the troubleshooting page.
 func Places() []Place {
-	return []Place{Stalled, RunHalted, RunWaits, AllIsWell, MemberWaits, MemberExcused, Permit, Catalog, Profile, LeftBehind, Migration}
+	return []Place{Stalled, RunHalted, RunWaits, AllIsWell, MemberWaits, MemberExcused, Permit, Intervention, Override, Catalog, Profile, LeftBehind, Migration}
 }
 
 // Class is a set of reasons that code treats alike.

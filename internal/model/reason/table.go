@@ -32,7 +32,7 @@ var table = []Row{
 		{Place: Stalled, Meaning: "The strategy selects more clusters than the [limit](limits.md).", Advice: "Split it."},
 	}},
 	{Reason: api.ReasonStrategyNotFound, Classes: classes{Stuck}, Uses: uses{
-		{Place: Stalled, Meaning: "No strategy has that name.", Advice: "Create it, or delete the run."},
+		{Place: Stalled, Meaning: "No strategy has that name.", Advice: "Create it, or give the run up.", Remedies: actions{api.RemedyCancel}},
 		{
 			Place: Permit, Meaning: "The step can neither start nor end, because its strategy does not exist.",
 			Advice: "Restore the strategy, or delete the permit.", Remedies: actions{api.RemedyDelete},
@@ -41,20 +41,20 @@ var table = []Row{
 		{Place: Profile, Meaning: "No strategy has that name.", Advice: "Create it."},
 	}},
 	{Reason: api.ReasonWrongVersionSource, Uses: uses{
-		{Place: Stalled, Meaning: "The run does not suit the strategy's `versionSource`.", Advice: "Delete the run.", Remedies: actions{api.RemedyRun}},
+		{Place: Stalled, Meaning: "The run does not suit the strategy's `versionSource`.", Remedies: actions{api.RemedyCancel, api.RemedyRun}},
 		{
 			Place: Profile, Meaning: "The channel changes versions, and the strategy leaves those to Git or a person.",
 			Advice: "Change the channel, or the strategy's `versionSource`.",
 		},
 	}},
 	{Reason: api.ReasonUnknownVersion, Uses: uses{
-		{Place: Stalled, Meaning: "No region of the fleet offers the target.", Advice: "Wait for it, or delete the run.", Remedies: actions{api.RemedyShow}},
+		{Place: Stalled, Meaning: "No region of the fleet offers the target.", Advice: "Wait for it, or give the run up.", Remedies: actions{api.RemedyShow, api.RemedyCancel}},
 	}},
 	{Reason: api.ReasonDowngrade, Uses: uses{
-		{Place: Stalled, Meaning: "The target is older than every cluster.", Advice: "Delete the run."},
+		{Place: Stalled, Meaning: "The target is older than every cluster.", Remedies: actions{api.RemedyCancel}},
 	}},
 	{Reason: api.ReasonNoClusters, Uses: uses{
-		{Place: Stalled, Meaning: "No cluster can go to the target.", Advice: "Delete the run."},
+		{Place: Stalled, Meaning: "No cluster can go to the target.", Remedies: actions{api.RemedyCancel}},
 		{
 			Place: Catalog, Meaning: "No cluster in the region concerns Sluice, so it has no credential to ask Azure with.",
 			Advice: "The catalog can be deleted.",
@@ -71,7 +71,7 @@ var table = []Row{
 	// Halts.
 	{Reason: api.ReasonClusterFailed, Classes: classes{HoldsRun}, Uses: uses{
 		{
-			Place: RunHalted, Meaning: "More steps failed than the limits allow. A failure belongs to its cluster: every run that concerns the cluster counts it until a retry, whoever started the step.",
+			Place: RunHalted, Meaning: "More steps failed than the limits allow, or somebody has aborted one or rolled it back. A failure belongs to its cluster: every run that concerns the cluster counts it until a retry, whoever started the step.",
 			Advice: "Cure the cause, or skip the cluster.", Remedies: actions{api.RemedyRetry, api.RemedySkip},
 		},
 		{Place: MemberExcused, Meaning: "Its step failed, and the limits let the run go on.", Advice: "Cure the cause.", Remedies: actions{api.RemedyRetry}},
@@ -97,7 +97,7 @@ var table = []Row{
 	{Reason: api.ReasonRunDeleted, Classes: classes{HoldsRun}, Uses: uses{
 		{Place: Permit, Meaning: "The step does not start, because its run has been deleted or no longer has the cluster.", Advice: "The permit expires by itself, within five minutes."},
 		{
-			Place: RunHalted, Meaning: "A halted run that blocked this one was deleted. Deleting something never starts an upgrade, so this run halted in its place.",
+			Place: RunHalted, Meaning: "A halted run that blocked this one was deleted or cancelled. Taking something away never starts an upgrade, so this run halted in its place.",
 			Advice: "Check that what halted the other run is cured.", Remedies: actions{api.RemedyRetry},
 		},
 	}},
@@ -119,7 +119,7 @@ var table = []Row{
 	}},
 	{Reason: api.ReasonSuspended, Classes: classes{HoldsRun}, Uses: uses{
 		{
-			Place: RunWaits, Meaning: "The run or its strategy is suspended. With `versionSource: Cluster`, an automatic run that is deleted comes back suspended.",
+			Place: RunWaits, Meaning: "The run or its strategy is suspended. With `versionSource: Cluster`, an automatic run that is deleted or cancelled is followed by one that is suspended.",
 			Remedies: actions{api.RemedyResume},
 		},
 		{Place: Permit, Meaning: "The step cannot start, because its run or strategy is suspended.", Remedies: actions{api.RemedyResume}},
@@ -133,7 +133,7 @@ var table = []Row{
 	{Reason: api.ReasonBlockedByHaltedRun, Classes: classes{HoldsRun}, Uses: uses{
 		{
 			Place: RunWaits, Meaning: "Another run of the strategy has halted, and this one has no higher priority.",
-			Advice: "Retry the other run. Deleting it halts this one, with `RunDeleted`.", Remedies: actions{api.RemedyRetry, api.RemedyShow},
+			Advice: "Retry the other run. Deleting or cancelling it halts this one, with `RunDeleted`.", Remedies: actions{api.RemedyRetry, api.RemedyShow},
 		},
 		{
 			Place: Permit, Meaning: "The step cannot start, because another run of the strategy has halted.",
@@ -184,7 +184,39 @@ var table = []Row{
 		{Place: AllIsWell, Meaning: "The run has ended without some clusters. Its `status.exceptions` names them."},
 	}},
 
+	{Reason: api.ReasonCancelled, Classes: classes{HoldsRun}, Uses: uses{
+		{Place: Stalled, Meaning: "A person has given the run up. It keeps its record, and starts nothing more."},
+		{Place: Permit, Meaning: "The step does not start, because its run has been cancelled.", Advice: "The permit expires by itself, within five minutes."},
+		{Place: Profile, Meaning: "Its run for this release was cancelled, so it waits for the next release."},
+	}},
+
 	// Members that wait.
+	{Reason: api.ReasonDeferred, Classes: classes{Queued}, Uses: uses{
+		{Place: MemberWaits, Meaning: "Its team has [deferred](kinds/scheduleoverride.md) it. The message says who, why and until when.", Remedies: actions{api.RemedyDefer}},
+		{Place: RunWaits, Meaning: "Only deferred clusters are left, or they are all that a stage could prove the change on.", Remedies: actions{api.RemedyDefer, api.RemedySkip}},
+		{Place: Permit, Meaning: "The step does not start, because the cluster has been deferred since.", Remedies: actions{api.RemedyDefer}},
+		{Place: Override, Meaning: "The cluster starts no step before the date in the message."},
+	}},
+	{Reason: api.ReasonVersionBlocked, Classes: classes{OwnTrouble}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "The strategy blocks the patch or the node image that its step would bring.",
+			Advice: "A retry moves a run to the next patch, unless that patch is the run's exact target.", Remedies: actions{api.RemedyRetry, api.RemedyBlock, api.RemedyCancel},
+		},
+		{Place: Stalled, Meaning: "The strategy blocks the run's target.", Remedies: actions{api.RemedyBlock, api.RemedyCancel}},
+		{Place: Permit, Meaning: "The step does not start, or goes on to no further pool, because of a block.", Remedies: actions{api.RemedyBlock}},
+		{Place: LeftBehind, Meaning: "Its newest node image is blocked.", Advice: "It is taken up with the next image.", Remedies: actions{api.RemedyBlock}},
+	}},
+	{Reason: api.ReasonHeld, Classes: classes{OwnTrouble, Curable}, Uses: uses{
+		{Place: MemberWaits, Meaning: "Sluice still holds ASO for an abort or a rollback whose record is missing, as after a restore.", Remedies: actions{api.RemedyBreakGlass}},
+		{Place: Intervention, Meaning: "ASO is held. A force reaches Azure only when the step is taken up again.", Remedies: actions{api.RemedyShow, api.RemedyBreakGlass}},
+	}},
+	{Reason: api.ReasonRolledBackInAzure, Classes: classes{OwnTrouble, Curable}, Uses: uses{
+		{
+			Place: MemberWaits, Meaning: "Somebody has taken a pool back in Azure. Its stage has lost its proof, and ASO upgrades the pool again within about an hour.",
+			Advice: "To keep the pool where it is, roll it back through Sluice too.", Remedies: actions{api.RemedyRollback},
+		},
+		{Place: Permit, Meaning: "On the condition `RolledBack` of a step that had succeeded: the same.", Remedies: actions{api.RemedyRollback}},
+	}},
 	{Reason: api.ReasonWaitingForStage, Uses: uses{
 		{Place: MemberWaits, Meaning: "An earlier stage has not proven the change yet, or one of its clusters is no longer well with it.", Remedies: actions{api.RemedyShow, api.RemedySkip}},
 		{Place: Permit, Meaning: "The step cannot start, because its run is not at that wave and stage, a gate is not open, or the cluster has left the stage or group that the permit is for."},
@@ -231,6 +263,7 @@ var table = []Row{
 			Place: Permit, Meaning: "Azure, the nodes or the node images could not be read, or kured's lock could not be taken.",
 			Advice: "The message has the cause.",
 		},
+		{Place: Intervention, Meaning: "Azure could not be read. Sluice keeps trying.", Advice: "The message has the cause."},
 		{Place: Catalog, Meaning: "The last read failed. Sluice keeps the list that it has.", Advice: "The message has the cause."},
 		{Place: Profile, Meaning: "A cluster's node images could not be read.", Advice: "The message has the cause."},
 		{Place: LeftBehind, Meaning: "Its node images cannot be read.", Advice: "It is taken up when they can."},
@@ -352,6 +385,9 @@ var table = []Row{
 		{Place: MemberExcused, Meaning: "A person skipped it, or its group or stage.", Advice: "`kubectl sluice skip --undo` takes that back."},
 		{Place: LeftBehind, Meaning: "A person skipped it in a run for this release.", Advice: "The next release includes it again."},
 	}},
+	{Reason: api.ReasonNotBumped, Uses: uses{
+		{Place: MemberExcused, Meaning: "The run has completed, and the cluster was never bumped to its target.", Advice: "Bump it. It then gets a run of its own."},
+	}},
 	{Reason: api.ReasonMissed, Uses: uses{
 		{
 			Place: MemberExcused, Meaning: "It joined a stage that the wave had finished, or one that was added after the run was planned.",
@@ -378,10 +414,10 @@ var table = []Row{
 		{Place: Permit, Meaning: "CAPI has yet to start the step."},
 	}},
 	{Reason: api.ReasonUpgradingControlPlane, Uses: uses{
-		{Place: Permit, Meaning: "Azure is upgrading the control plane."},
+		{Place: Permit, Meaning: "Azure is upgrading the control plane.", Advice: "If nothing moves for long, the message says so.", Remedies: actions{api.RemedyAbort}},
 	}},
 	{Reason: api.ReasonUpgradingPools, Uses: uses{
-		{Place: Permit, Meaning: "Azure is upgrading the pools."},
+		{Place: Permit, Meaning: "Azure is upgrading the pools.", Advice: "If nothing moves for long, the message says so.", Remedies: actions{api.RemedyAbort}},
 	}},
 	{Reason: api.ReasonWaitingForNodes, Uses: uses{
 		{Place: Permit, Meaning: "The step is on its way, and some nodes are behind or not Ready.", Advice: "If it lasts, the message names them."},
@@ -400,7 +436,8 @@ var table = []Row{
 		},
 	}},
 	{Reason: api.ReasonAzureError, Uses: uses{
-		{Place: Permit, Meaning: "The step failed in Azure. The message has Azure's code.", Advice: "Cure the cause.", Remedies: actions{api.RemedyRetry}},
+		{Place: Permit, Meaning: "The step failed in Azure. The message has Azure's code.", Advice: "Cure the cause. A disruption budget or a removed API can also be forced past.", Remedies: actions{api.RemedyRetry, api.RemedyForce}},
+		{Place: Intervention, Meaning: "Azure has refused a rollback, or failed in it. The pool stays held.", Advice: "Cure the cause.", Remedies: actions{api.RemedyRollback}},
 		{
 			Place: Migration, Meaning: "Failed: Azure could not create the pool. The message has Azure's code.",
 			Advice: "Cure the cause.", Remedies: actions{api.RemedyMigratePool},
@@ -429,9 +466,59 @@ var table = []Row{
 	}},
 	{Reason: api.ReasonReleased, Uses: uses{
 		{Place: Permit, Meaning: "On the condition `RebootsHeld`: the step has given kured's lock back."},
+		{Place: Intervention, Meaning: "It has ended, and has left nothing on ASO's objects. It can be deleted."},
 	}},
 	{Reason: api.ReasonSucceeded, Uses: uses{
 		{Place: Permit, Meaning: "The step is done."},
+	}},
+
+	{Reason: api.ReasonResending, Classes: classes{Stuck}, Uses: uses{
+		{Place: Permit, Meaning: "Sluice cannot write ASO's object, so ASO does not send the request again. Sluice keeps trying.", Advice: "The message has the cause."},
+	}},
+	{Reason: api.ReasonNoProgress, Uses: uses{
+		{Place: Permit, Meaning: "On the condition `Slow`: no node has changed for some minutes.", Advice: "See [An upgrade is stuck](stuck.md).", Remedies: actions{api.RemedyAbort}},
+	}},
+	{Reason: api.ReasonAbortedInAzure, Uses: uses{
+		{
+			Place: Permit, Meaning: "The step failed, because somebody cancelled its operation in Azure. ASO sends it again, so the upgrade goes on.",
+			Advice: "To make it last, abort through Sluice.", Remedies: actions{api.RemedyAbort, api.RemedyRetry},
+		},
+	}},
+
+	// Interventions.
+	{Reason: api.ReasonAborting, Uses: uses{
+		{Place: Intervention, Meaning: "Sluice is holding ASO, or Azure is stopping its operation."},
+	}},
+	{Reason: api.ReasonAborted, Uses: uses{
+		{Place: Permit, Meaning: "The step was aborted, or this is the record of the abort.", Remedies: actions{api.RemedyRetry}},
+		{Place: Intervention, Meaning: "Azure has stopped, and ASO is held. The status lists the nodes.", Remedies: actions{api.RemedyShow}},
+	}},
+	{Reason: api.ReasonRollingBack, Uses: uses{
+		{Place: Intervention, Meaning: "Sluice is holding ASO, or Azure is replacing the pool's nodes."},
+	}},
+	{Reason: api.ReasonRolledBack, Uses: uses{
+		{Place: Permit, Meaning: "This is the record of a rollback.", Advice: "A retry upgrades the pool again.", Remedies: actions{api.RemedyRetry}},
+		{Place: Intervention, Meaning: "The pool is back, and ASO is held for it.", Remedies: actions{api.RemedyShow}},
+	}},
+	{Reason: api.ReasonSendingOverride, Uses: uses{
+		{Place: Intervention, Meaning: "ASO has yet to bring a force to Azure, or to take it away. Azure accepts that only between two operations.", Remedies: actions{api.RemedyAbort}},
+	}},
+	{Reason: api.ReasonForced, Uses: uses{
+		{Place: Intervention, Meaning: "Azure has the override, until the time in the message.", Remedies: actions{api.RemedyShow}},
+	}},
+	{Reason: api.ReasonCannotIntervene, Uses: uses{
+		{Place: Intervention, Meaning: "It was refused, and has changed nothing.", Advice: "The message says why.", Remedies: actions{api.RemedyAbort, api.RemedyMigratePool, api.RemedyShow}},
+	}},
+
+	// Schedule overrides.
+	{Reason: api.ReasonExpedited, Uses: uses{
+		{Place: Override, Meaning: "The cluster's next step goes first in its stage, and outside its windows."},
+	}},
+	{Reason: api.ReasonOverrideEnded, Uses: uses{
+		{Place: Override, Meaning: "Its date has come, or its expedited step has begun. It can be deleted."},
+	}},
+	{Reason: api.ReasonNoMaxDeferral, Uses: uses{
+		{Place: Override, Meaning: "It has no effect, because the cluster is gone or its strategy has no `maxDeferral`.", Advice: "Ask whoever owns the strategy."},
 	}},
 
 	// Catalogs.

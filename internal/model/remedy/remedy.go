@@ -50,6 +50,34 @@ func BreakGlass(cluster types.NamespacedName, to version.Version) api.Remedy {
 	return plugin(api.RemedyBreakGlass, "break-glass %s --to %s --reason ...", cluster, to)
 }
 
+// Abort stops Azure's operation on a cluster.
+func Abort(cluster types.NamespacedName) api.Remedy {
+	return plugin(api.RemedyAbort, "abort %s --reason ...", cluster)
+}
+
+// Rollback takes a pool back, and keeps it there.
+func Rollback(cluster types.NamespacedName, pool string) api.Remedy {
+	return plugin(api.RemedyRollback, "rollback %s --pool %s --reason ...", cluster, pool)
+}
+
+// Force has AKS set aside removed APIs and disruption budgets.
+func Force(cluster types.NamespacedName) api.Remedy {
+	return plugin(api.RemedyForce, "force %s --for 2h --reason ...", cluster)
+}
+
+// Cancel gives a run up.
+func Cancel(run string) api.Remedy { return plugin(api.RemedyCancel, "cancel %s --reason ...", run) }
+
+// Unblock lifts the ban on a patch or a node image.
+func Unblock(strategy, subject string) api.Remedy {
+	return plugin(api.RemedyBlock, "block %s --strategy %s --undo", subject, strategy)
+}
+
+// Undefer ends a cluster's deferral.
+func Undefer(cluster types.NamespacedName) api.Remedy {
+	return plugin(api.RemedyDefer, "defer %s --undo", cluster)
+}
+
 // Unbump takes a pending bump back.
 func Unbump(cluster types.NamespacedName) api.Remedy {
 	return plugin(api.RemedyUnbump, "unbump %s", cluster)

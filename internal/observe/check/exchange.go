@@ -19,6 +19,8 @@ const maxReplyBytes = 1 << 20
 
 // exchange is one measurement's request. It remembers what it sent in confidence, since a server may quote that in an error.
 type exchange struct {
+	// value is what the reply gave, in numbers only: a body may hold secrets.
+	value        string
 	logins       *logins
 	confidential []string
 	dryRun       bool

@@ -25,6 +25,7 @@ func measureHTTP(ctx context.Context, exchange *exchange, check *api.HTTPCheck, 
 	if err != nil {
 		return err
 	}
+	exchange.value = fmt.Sprintf("status %d", reply.status)
 	holds, err := pass.holds(ctx, map[string]any{"status": reply.status, "body": decodeBody(reply.body)})
 	switch {
 	case err != nil:

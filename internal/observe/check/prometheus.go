@@ -44,6 +44,7 @@ func measurePrometheus(ctx context.Context, exchange *exchange, check *api.Prome
 	if err != nil {
 		return fmt.Errorf("%s %w", address.Host, err)
 	}
+	exchange.value = rangeOf(samples)
 	return evaluate(ctx, samples, pass, check.Pass)
 }
 
@@ -143,4 +144,17 @@ func describe(sample *model.Sample) string {
 		return value
 	}
 	return value + " for " + sample.Metric.String()
+}
+
+// rangeOf sums up the values of a result.
+func rangeOf(samples model.Vector) string {
+	if len(samples) == 0 {
+		return ""
+	}
+	byValue := func(a, b *model.Sample) int { return cmp.Compare(a.Value, b.Value) }
+	least, most := float64(slices.MinFunc(samples, byValue).Value), float64(slices.MaxFunc(samples, byValue).Value)
+	if len(samples) == 1 {
+		return fmt.Sprintf("value %.6g", least)
+	}
+	return fmt.Sprintf("%d values from %.6g to %.6g", len(samples), least, most)
 }

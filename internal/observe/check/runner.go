@@ -50,6 +50,7 @@ func (r *Runner) Measure(ctx context.Context, check *api.Check, subject fleet.Su
 		err = measureHTTP(ctx, exchange, check.HTTP, subject)
 	}
 	if err == nil || errors.Is(err, errDryRun) {
+		measurement.Value = exchange.value
 		return measurement
 	}
 	measurement.Outcome, measurement.Message = fleet.Errored, oneLine(exchange.redact(err.Error()))

@@ -112,14 +112,14 @@ func (s scrape) strategies(strategies []api.UpdateStrategy) {
 func (s scrape) runs(strategies []api.UpdateStrategy, all []api.UpdateRun) {
 	counts := map[[2]string]int64{}
 	for i := range strategies {
-		for _, phase := range []api.RunPhase{api.RunPending, api.RunRunning, api.RunSuspended, api.RunHalted, api.RunCompleted} {
+		for _, phase := range []api.RunPhase{api.RunPending, api.RunRunning, api.RunSuspended, api.RunHalted, api.RunCompleted, api.RunCancelled} {
 			counts[[2]string{strategies[i].Name, string(phase)}] = 0
 		}
 	}
 	for i := range all {
 		phase := cmp.Or(all[i].Status.Phase, api.RunPending)
 		counts[[2]string{all[i].Spec.StrategyName, string(phase)}]++
-		if phase != api.RunCompleted {
+		if !phase.Ended() {
 			s.unfinishedRun(&all[i], phase)
 		}
 	}

@@ -160,6 +160,7 @@ sluice_run_stalled{run="spring",strategy="shop"} 0
 sluice_run_stalled{run="urgent",strategy="shop"} 1
 sluice_run_start_timestamp_seconds{run="spring",strategy="shop"} 1000
 sluice_run_waiting_clusters{reason="WindowClosed",run="spring",strategy="shop"} 4
+sluice_runs{phase="Cancelled",strategy="shop"} 0
 sluice_runs{phase="Completed",strategy="shop"} 1
 sluice_runs{phase="Halted",strategy="shop"} 1
 sluice_runs{phase="Pending",strategy="shop"} 0

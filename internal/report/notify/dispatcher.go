@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ const (
 )
 
 // SendFunc posts one event.
-type SendFunc func(ctx context.Context, to *api.Notification, run *api.UpdateRun, entry *api.HistoryEntry) error
+type SendFunc func(ctx context.Context, to *api.Notification, run *api.UpdateRun, entry *Entry) error
 
 // Dispatcher delivers each run's history to each notification in order, and backs off from one that fails without delaying the others.
 // It may be called for different runs at once.
@@ -43,6 +44,8 @@ type delivery struct {
 	mark    Mark
 	backOff time.Duration
 	retryAt time.Time
+	// dueAt is when the next step may be told of. It keeps no other entry waiting.
+	dueAt time.Time
 }
 
 // Round is the result of one call of Deliver.
@@ -64,13 +67,13 @@ func NewDispatcher(send SendFunc, clock clock.PassiveClock) *Dispatcher {
 func (d *Dispatcher) Forget(runName string) { d.runs.Delete(runName) }
 
 // Deliver sends what is due.
-func (d *Dispatcher) Deliver(ctx context.Context, run *api.UpdateRun, notifications []api.Notification) Round {
-	deliveries := d.deliveriesOf(run, notifications)
+func (d *Dispatcher) Deliver(ctx context.Context, record Record, notifications []api.Notification) Round {
+	deliveries := d.deliveriesOf(record.Run, notifications)
 	problems := make([]error, len(notifications))
 	var sending sync.WaitGroup
 	for i := range notifications {
 		if state := deliveries[notifications[i].Name]; !d.clock.Now().Before(state.retryAt) {
-			sending.Go(func() { problems[i] = d.catchUp(ctx, state, &notifications[i], run) })
+			sending.Go(func() { problems[i] = d.catchUp(ctx, state, &notifications[i], record) })
 		}
 	}
 	sending.Wait()
@@ -83,45 +86,49 @@ func (d *Dispatcher) Deliver(ctx context.Context, run *api.UpdateRun, notificati
 		if problem != nil {
 			round.Problems[name] = problem
 		}
-		soonest := round.RetryAt.IsZero() || state.retryAt.Before(round.RetryAt)
-		if soonest && !state.retryAt.IsZero() {
-			round.RetryAt = state.retryAt
+		next := cmp.Or(state.retryAt, state.dueAt)
+		if soonest := round.RetryAt.IsZero() || next.Before(round.RetryAt); soonest && !next.IsZero() {
+			round.RetryAt = next
 		}
 	}
 	return round
 }
 
 func (d *Dispatcher) deliveriesOf(run *api.UpdateRun, notifications []api.Notification) map[api.Name]*delivery {
-	progress := ProgressOf(run, notifications)
+	progress := ProgressOf(run, notifications, d.clock.Now())
 	current := &runState{uid: run.UID, byName: make(map[api.Name]*delivery, len(progress))}
 	var earlier map[api.Name]*delivery
 	if old, known := d.runs.Swap(run.Name, current); known && old.(*runState).uid == run.UID {
 		earlier = old.(*runState).byName
 	}
-	for name, mark := range progress {
-		if current.byName[name] = earlier[name]; earlier[name] == nil {
-			current.byName[name] = &delivery{mark: mark}
-		}
+	for i := range notifications {
+		name := notifications[i].Name
+		state := cmp.Or(earlier[name], &delivery{mark: progress[name]})
+		current.byName[name], state.mark = state, state.mark.following(&notifications[i], d.clock.Now())
 	}
 	return current.byName
 }
 
-func (d *Dispatcher) catchUp(ctx context.Context, state *delivery, to *api.Notification, run *api.UpdateRun) (problem error) {
-	for _, entry := range state.mark.Remaining(run.Status.History) {
+func (d *Dispatcher) catchUp(ctx context.Context, state *delivery, to *api.Notification, record Record) (problem error) {
+	state.retryAt, state.dueAt = time.Time{}, time.Time{}
+	for _, entry := range record.after(state.mark) {
+		if due := entry.Time.Add(stepSettles); entry.Step != nil && d.clock.Now().Before(due) {
+			state.dueAt = due
+			break
+		}
 		if slices.Contains(to.Events, entry.Event) {
-			err := d.send(ctx, to, run, &entry)
+			err := d.send(ctx, to, record.Run, &entry)
 			metrics.ObserveNotification(to.Format, err)
 			if err != nil {
 				state.retryLater(d.clock.Now(), err)
 				return fmt.Errorf("Notification %q could not deliver %s: %w. Sluice keeps trying; check the URL in Secret %s", to.Name, entry.Event, err, to.SecretRef.Name)
 			}
 		}
-		if lost := entry.Sequence - state.mark.Sequence - 1; lost > 0 {
+		if lost := entry.mark.Sequence - state.mark.Sequence - 1; lost > 0 {
 			problem = fmt.Errorf("Notification %q fell behind: %d entries left the run's history before it reached them", to.Name, lost)
 		}
-		state.mark, state.backOff = MarkOf(&entry), 0
+		state.mark, state.backOff = entry.mark, 0
 	}
-	state.retryAt = time.Time{}
 	return problem
 }
 

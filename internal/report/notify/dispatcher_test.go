@@ -14,6 +14,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/decide/audit"
 	"github.com/capz-sluice/sluice/internal/report/notify"
 )
 
@@ -23,6 +24,7 @@ type office struct {
 	clock         *clocktesting.FakeClock
 	dispatcher    *notify.Dispatcher
 	run           *api.UpdateRun
+	permits       []*api.ClusterUpdate
 	notifications []api.Notification
 	failing       map[api.Name]error
 
@@ -44,8 +46,10 @@ func (o *office) subscribe(name api.Name) {
 	o.notifications = append(o.notifications, api.Notification{Name: name, Events: []api.RunEvent{api.EventStarted, api.EventHalted, api.EventCompleted}})
 }
 
+func (o *office) record() notify.Record { return notify.Record{Run: o.run, Permits: o.permits} }
+
 func (o *office) restart() {
-	o.dispatcher = notify.NewDispatcher(func(_ context.Context, to *api.Notification, _ *api.UpdateRun, entry *api.HistoryEntry) error {
+	o.dispatcher = notify.NewDispatcher(func(_ context.Context, to *api.Notification, _ *api.UpdateRun, entry *notify.Entry) error {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		o.attempts = append(o.attempts, fmt.Sprint(to.Name, " ", entry.Event))
@@ -68,7 +72,7 @@ func (o *office) happen(events ...api.RunEvent) {
 func (o *office) attempt(want ...string) notify.Round {
 	o.t.Helper()
 	o.attempts = nil
-	round := o.dispatcher.Deliver(o.t.Context(), o.run, o.notifications)
+	round := o.dispatcher.Deliver(o.t.Context(), o.record(), o.notifications)
 	slices.SortStableFunc(o.attempts, func(a, b string) int { return strings.Compare(strings.Fields(a)[0], strings.Fields(b)[0]) })
 	if !slices.Equal(o.attempts, want) {
 		o.t.Fatalf("tried %q, want %q", o.attempts, want)
@@ -80,7 +84,7 @@ func (o *office) deliver(want ...string) notify.Round {
 	o.t.Helper()
 	round := o.attempt(want...)
 	metav1.SetMetaDataAnnotation(&o.run.ObjectMeta, api.NotifiedAnnotation, round.Progress.String())
-	if awaits := notify.Awaits(o.run, o.notifications, o.clock.Now()); awaits == round.RetryAt.IsZero() {
+	if awaits := notify.Awaits(o.record(), o.notifications, o.clock.Now()); awaits == round.RetryAt.IsZero() {
 		o.t.Fatalf("awaits delivery: %t, with a retry at %s", awaits, round.RetryAt)
 	}
 	return round
@@ -101,7 +105,7 @@ func TestOnlyACrashBeforeTheWriteRepeatsAnEvent(t *testing.T) {
 	o.deliver()
 	o.happen(api.EventStarted)
 	o.attempt("chat Started")
-	if round := o.attempt(); round.Progress.StoredIn(o.run) || !notify.Awaits(o.run, o.notifications, o.clock.Now()) {
+	if round := o.attempt(); round.Progress.StoredIn(o.run) || !notify.Awaits(o.record(), o.notifications, o.clock.Now()) {
 		t.Error("the progress counts as stored")
 	}
 	o.restart()
@@ -211,8 +215,55 @@ func TestADeadEndpointKeepsARunForAWeek(t *testing.T) {
 	o := newOffice(t, "chat")
 	o.happen(api.EventCompleted)
 	for days, want := range map[int]bool{6: true, 8: false} {
-		if got := notify.Awaits(o.run, o.notifications, o.clock.Now().Add(time.Duration(days)*24*time.Hour)); got != want {
+		if got := notify.Awaits(o.record(), o.notifications, o.clock.Now().Add(time.Duration(days)*24*time.Hour)); got != want {
 			t.Errorf("after %d days: got %t", days, got)
 		}
 	}
+}
+
+func (o *office) act(action api.AuditAction) {
+	records, _ := o.run.Audit()
+	metav1.SetMetaDataAnnotation(&o.run.ObjectMeta, api.AuditAnnotation, audit.Encode(audit.Append(records, api.AuditRecord{Time: metav1.NewTime(o.clock.Now()), Action: action})))
+}
+
+func (o *office) endStep(phase api.PermitPhase, ago time.Duration) {
+	o.permits = append(o.permits, &api.ClusterUpdate{
+		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("step", len(o.permits))},
+		Status:     api.ClusterUpdateStatus{Phase: phase, CompletionTime: new(metav1.NewTime(o.clock.Now().Add(-ago)))},
+	})
+}
+
+func TestTheWholeReportGoesOut(t *testing.T) {
+	o := newOffice(t, "archive")
+	o.notifications[0].Events = []api.RunEvent{api.EventHalted, api.EventAction, api.EventRule, api.EventStepEnded}
+	o.act(api.AuditCreate)
+	o.act(api.AuditRule)
+	o.deliver("archive Action", "archive Rule")
+
+	o.endStep(api.PermitSucceeded, 0)
+	o.endStep(api.PermitExpired, 0)
+	o.deliver()
+	o.happen(api.EventHalted)
+	o.deliver("archive Halted")
+	// This one was stored late, and ended before the first.
+	o.endStep(api.PermitFailed, 3*time.Second)
+	o.clock.Step(time.Minute)
+	o.restart()
+	o.deliver("archive StepEnded", "archive StepEnded")
+	o.act(api.AuditChangeRule)
+	o.restart()
+	o.deliver("archive Action")
+}
+
+func TestStepsAndActionsThatCameBeforeTheSubscriptionAreNotReplayed(t *testing.T) {
+	o := newOffice(t, "chat")
+	o.act(api.AuditCreate)
+	o.endStep(api.PermitSucceeded, 0)
+	o.clock.Step(time.Minute)
+	o.deliver()
+	o.notifications[0].Events = []api.RunEvent{api.EventAction, api.EventStepEnded}
+	o.deliver()
+	o.endStep(api.PermitSucceeded, 0)
+	o.clock.Step(time.Minute)
+	o.deliver("chat StepEnded")
 }

@@ -23,10 +23,14 @@ var headlines = map[api.RunEvent]string{
 	api.EventGateOpened:     "has passed a gate",
 	api.EventProofLost:      "must prove a stage again",
 	api.EventStageCompleted: "has completed a stage",
+	api.EventCancelled:      "was cancelled",
+	api.EventAction:         "records what somebody did",
+	api.EventRule:           "records a rule that is in force",
+	api.EventStepEnded:      "records a step",
 }
 
 // encode returns the body of a request, and its content type.
-func encode(format api.NotificationFormat, run *api.UpdateRun, entry *api.HistoryEntry) (body []byte, contentType string, err error) {
+func encode(format api.NotificationFormat, run *api.UpdateRun, entry *Entry) (body []byte, contentType string, err error) {
 	var payload object
 	contentType = "application/json"
 	switch format {
@@ -43,12 +47,12 @@ func encode(format api.NotificationFormat, run *api.UpdateRun, entry *api.Histor
 	return body, contentType + "; charset=utf-8", err
 }
 
-func headline(run *api.UpdateRun, entry *api.HistoryEntry) string {
+func headline(run *api.UpdateRun, entry *Entry) string {
 	return "Run " + run.Name + " " + headlines[entry.Event]
 }
 
 // footer has the time, since a message can arrive long after its event.
-func footer(run *api.UpdateRun, entry *api.HistoryEntry) string {
+func footer(run *api.UpdateRun, entry *Entry) string {
 	parts := []string{"Strategy " + run.Spec.StrategyName}
 	if entry.Wave != "" {
 		parts = append(parts, "wave "+string(entry.Wave))
@@ -60,7 +64,7 @@ func footer(run *api.UpdateRun, entry *api.HistoryEntry) string {
 }
 
 // slackMessage switches markup off, and escapes the characters with which Slack makes mentions and links even so.
-func slackMessage(run *api.UpdateRun, entry *api.HistoryEntry) object {
+func slackMessage(run *api.UpdateRun, entry *Entry) object {
 	text := headline(run, entry) + "\n" + string(entry.Message) + "\n" + footer(run, entry)
 	return object{
 		"text":   strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text),
@@ -69,7 +73,7 @@ func slackMessage(run *api.UpdateRun, entry *api.HistoryEntry) object {
 }
 
 // teamsMessage is an Adaptive Card of TextRuns, which take no Markdown. A TextBlock would.
-func teamsMessage(run *api.UpdateRun, entry *api.HistoryEntry) object {
+func teamsMessage(run *api.UpdateRun, entry *Entry) object {
 	paragraph := func(textRun object) object {
 		textRun["type"] = "TextRun"
 		return object{"type": "RichTextBlock", "inlines": []object{textRun}}
@@ -85,19 +89,19 @@ func teamsMessage(run *api.UpdateRun, entry *api.HistoryEntry) object {
 }
 
 // cloudEvent keeps its id when it is sent again, so that a receiver can drop repeats.
-func cloudEvent(run *api.UpdateRun, entry *api.HistoryEntry) object {
+func cloudEvent(run *api.UpdateRun, entry *Entry) object {
 	type data struct {
 		Run      string `json:"run"`
 		Strategy string `json:"strategy"`
-		*api.HistoryEntry
+		*Entry
 	}
 	return object{
 		"specversion":     "1.0",
-		"id":              fmt.Sprintf("%s-%d-%d", run.UID, entry.Sequence, entry.Time.Unix()),
+		"id":              string(run.UID) + "-" + entry.id(),
 		"source":          "/apis/" + api.GroupVersion.String() + "/updateruns/" + run.Name,
 		"type":            "dev.sluice.run." + string(entry.Event),
 		"time":            entry.Time.UTC().Format(time.RFC3339),
 		"datacontenttype": "application/json",
-		"data":            data{Run: run.Name, Strategy: run.Spec.StrategyName, HistoryEntry: entry},
+		"data":            data{Run: run.Name, Strategy: run.Spec.StrategyName, Entry: entry},
 	}
 }

@@ -10,21 +10,42 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 )
 
-// Mark identifies the last history entry that a notification has dealt with. The zero value is before the first.
+// Mark is how far a notification has got with a run's history, its audit records and its steps. The zero value is before all of them.
 type Mark struct {
 	Sequence int32 `json:"sequence,omitempty"`
 	// Time, in Unix seconds, tells the entry from one of the same sequence in a history that began again after a restore.
 	Time int64 `json:"time,omitempty"`
+	// Action is the sequence of an audit record.
+	Action int32 `json:"action,omitempty"`
+	// Steps is the Unix second in which the last step ended. It is zero for a notification that takes no steps, which spares a write for each.
+	Steps int64 `json:"steps,omitempty"`
 }
 
-// MarkOf returns the mark for having dealt with the entry.
-func MarkOf(entry *api.HistoryEntry) Mark {
-	return Mark{Sequence: entry.Sequence, Time: entry.Time.Unix()}
+// endOf returns the mark for having dealt with all of a run's history and audit records.
+func endOf(run *api.UpdateRun) (mark Mark) {
+	if history := run.Status.History; len(history) > 0 {
+		mark.Sequence, mark.Time = history[len(history)-1].Sequence, history[len(history)-1].Time.Unix()
+	}
+	if records, _ := run.Audit(); len(records) > 0 {
+		mark.Action = records[len(records)-1].Sequence
+	}
+	return mark
+}
+
+// following switches a mark's steps on, from a time, or off.
+func (m Mark) following(to *api.Notification, since time.Time) Mark {
+	switch {
+	case !slices.Contains(to.Events, api.EventStepEnded):
+		m.Steps = 0
+	case m.Steps == 0:
+		m.Steps = max(since.Unix()-1, 1)
+	}
+	return m
 }
 
 // Remaining returns the entries after the mark. If the history began again or was trimmed past the mark, that is all of them.
 func (m Mark) Remaining(history []api.HistoryEntry) []api.HistoryEntry {
-	return history[1+slices.IndexFunc(history, func(entry api.HistoryEntry) bool { return MarkOf(&entry) == m }):]
+	return history[1+slices.IndexFunc(history, func(entry api.HistoryEntry) bool { return entry.Sequence == m.Sequence && entry.Time.Unix() == m.Time }):]
 }
 
 // Progress is how far each of a strategy's notifications has got with one run.
@@ -34,15 +55,19 @@ type Progress map[api.Name]Mark
 //
 // Every run gets the annotation when it is first seen, even where there are no notifications. So a run without it is new, and
 // is told from its start; and a notification that it does not name was added later, and starts at the history's end.
-func ProgressOf(run *api.UpdateRun, notifications []api.Notification) Progress {
+func ProgressOf(run *api.UpdateRun, notifications []api.Notification, now time.Time) Progress {
 	stored, seen := storedProgress(run)
 	progress := make(Progress, len(notifications))
 	for _, notification := range notifications {
 		mark, known := stored[notification.Name]
-		if history := run.Status.History; seen && !known && len(history) > 0 {
-			mark = MarkOf(&history[len(history)-1])
+		if seen && !known {
+			mark = endOf(run)
 		}
-		progress[notification.Name] = mark
+		since := now
+		if !seen {
+			since = run.CreationTimestamp.Time
+		}
+		progress[notification.Name] = mark.following(&notification, since)
 	}
 	return progress
 }
@@ -69,11 +94,11 @@ func (p Progress) String() string {
 }
 
 // Awaits reports whether a notification has yet to get one of the run's events of the last week, so that pruning the run would lose it.
-func Awaits(run *api.UpdateRun, notifications []api.Notification, now time.Time) bool {
+func Awaits(record Record, notifications []api.Notification, now time.Time) bool {
 	const patience = 7 * 24 * time.Hour
-	progress := ProgressOf(run, notifications)
+	progress := ProgressOf(record.Run, notifications, now)
 	return slices.ContainsFunc(notifications, func(to api.Notification) bool {
-		return slices.ContainsFunc(progress[to.Name].Remaining(run.Status.History), func(entry api.HistoryEntry) bool {
+		return slices.ContainsFunc(record.after(progress[to.Name]), func(entry Entry) bool {
 			return slices.Contains(to.Events, entry.Event) && now.Sub(entry.Time.Time) < patience
 		})
 	})

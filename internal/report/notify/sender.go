@@ -51,7 +51,7 @@ func (e *RefusedError) Error() string {
 }
 
 // Send posts one event. It follows no redirect, which would turn the POST into a GET and lose the event.
-func (s *Sender) Send(ctx context.Context, to *api.Notification, run *api.UpdateRun, entry *api.HistoryEntry) error {
+func (s *Sender) Send(ctx context.Context, to *api.Notification, run *api.UpdateRun, entry *Entry) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	body, contentType, err := encode(to.Format, run, entry)

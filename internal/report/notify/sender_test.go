@@ -44,7 +44,7 @@ func (s urlSecret) Get(_ context.Context, key client.ObjectKey, object client.Ob
 func send(ctx context.Context, url string, format api.NotificationFormat) error {
 	sender := &notify.Sender{Secrets: urlSecret{url: url}, Namespace: "sluice-system"}
 	run := &api.UpdateRun{ObjectMeta: metav1.ObjectMeta{Name: "spring", UID: "6f1c"}, Spec: api.UpdateRunSpec{StrategyName: "shop"}}
-	entry := &api.HistoryEntry{Sequence: 7, Time: metav1.Unix(1_800_000_000, 0), Event: api.EventHalted, Wave: "v1.35.2", StageName: "prod", Message: markup}
+	entry := &notify.Entry{HistoryEntry: api.HistoryEntry{Sequence: 7, Time: metav1.Unix(1_800_000_000, 0), Event: api.EventHalted, Wave: "v1.35.2", StageName: "prod", Message: markup}}
 	return sender.Send(ctx, &api.Notification{Format: format, SecretRef: api.SecretReference{Name: "hook"}}, run, entry)
 }
 

@@ -2,6 +2,7 @@ package kubernetes
 
 import (
 	"cmp"
+	"sync"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/change"
@@ -18,8 +19,9 @@ func (Kind) Waves(rollout change.Rollout) []change.Change {
 	shared := newVersion{
 		Rollout: rollout, waves: waves, target: target, paths: newPaths(target, rollout.Catalogs),
 		// A version step replaces every node, so no pool is past needing the pinned image.
-		pins:      change.ImagePins{Rollout: rollout, Has: func(*fleet.Member, string, version.Image) bool { return false }},
-		notBumped: api.Causef(api.ReasonWaitingForBump, "It is not bumped to this run's %s", target),
+		pins:         change.ImagePins{Rollout: rollout, Has: func(*fleet.Member, string, version.Image) bool { return false }},
+		replacements: sync.OnceValue(func() map[version.Version]version.Version { return replacements(rollout) }),
+		notBumped:    api.Causef(api.ReasonWaitingForBump, "It is not bumped to this run's %s", target),
 	}
 	changes := make([]change.Change, len(waves))
 	for i, wave := range waves {
@@ -38,6 +40,8 @@ type newVersion struct {
 	waves           []version.Version
 	paths           paths
 	pins            change.ImagePins
+	// replacements are what a retry would pin.
+	replacements func() map[version.Version]version.Version
 	// These are formatted once, since thousands of members may share them.
 	notBumped, noStep api.Cause
 }
@@ -69,7 +73,7 @@ func (n *newVersion) Includes(permit *api.ClusterUpdate) bool {
 }
 
 func (n *newVersion) Observations() []fleet.ObservationKind {
-	if n.pins.Wanted() {
+	if n.pins.Wanted() || fleet.Blocks(n.Strategy.Spec.BlockedVersions).AnyImage() {
 		return []fleet.ObservationKind{fleet.ObserveImages}
 	}
 	return nil
@@ -93,7 +97,8 @@ func (n *newVersion) assessBelow(member *fleet.Member) change.Assessment {
 	if n.isPatchRun() && from.Minor < n.version.Minor {
 		return change.Assessment{Need: change.NotConcerned, Cause: n.noStep}
 	}
-	if message := n.paths.missing(member.Cluster); message != "" {
+	// A block may be lifted, so it excuses nobody.
+	if message := n.paths.missing(member.Cluster); message != "" && member.Placement.Blocks.OfVersion(n.version) == nil {
 		return change.Assessment{Need: change.Unreachable, Cause: api.Cause{Reason: api.ReasonNoUpgradePath, Message: message}}
 	}
 	if n.FollowsBumps() && member.Goal() != n.target {
@@ -143,6 +148,8 @@ func (n *newVersion) typeFrom(from version.Version) api.ChangeType {
 func (n *newVersion) Unavailable(member *fleet.Member, next version.Version, agenda *fleet.Agenda) api.Cause {
 	region, from := member.Azure.Region, member.ControlPlane.Requested
 	switch catalog := n.Catalogs[region]; {
+	case member.Placement.Blocks.OfVersion(next) != nil:
+		return n.blocked(member, next)
 	case catalog == nil:
 		return catalogMissing(region)
 	case !member.Class.Allows(next):
@@ -152,10 +159,10 @@ func (n *newVersion) Unavailable(member *fleet.Member, next version.Version, age
 	case !catalog.OffersStep(from, next):
 		return api.Causef(api.ReasonVersionNotOffered, "%s does not offer the step from %s to %s", region, from, next).
 			Advise("If the patch was withdrawn, pin another", remedy.Retry(n.Run.Name))
-	case !n.pins.Wanted() || member.Images == nil:
+	case len(n.Observations()) == 0 || member.Images == nil:
 		return api.Cause{}
 	}
-	cause := n.pins.NotOffered(member)
+	cause := cmp.Or(n.pins.NotOffered(member), member.BlockedNewImage())
 	if member.Images.Error != "" {
 		cause = change.ImagesUnknown(member.Images)
 	}
@@ -163,6 +170,21 @@ func (n *newVersion) Unavailable(member *fleet.Member, next version.Version, age
 		agenda.Observe(fleet.ObservationRequest{Kind: fleet.ObserveImages, Cluster: member.Cluster})
 	}
 	return cause
+}
+
+// blocked advises a retry only if that would pin another patch.
+func (n *newVersion) blocked(member *fleet.Member, next version.Version) api.Cause {
+	block := member.Placement.Blocks.OfVersion(next)
+	cause := fleet.Blocked(n.Strategy.Name, block)
+	switch replacement := n.replacements()[next]; {
+	case !replacement.IsZero():
+		cause = cause.Advise("To go to "+replacement.String()+" instead", remedy.Retry(n.Run.Name))
+	case n.FollowsBumps():
+		cause = cause.Advise("To bump the cluster to another patch, first take this bump back", remedy.Unbump(member.Key))
+	case next == n.target:
+		cause = cause.Advise("To start a run to another patch, first give this one up", remedy.Cancel(n.Run.Name))
+	}
+	return cause.Advise("To lift the block", remedy.Unblock(n.Strategy.Name, block.Subject()))
 }
 
 func (n *newVersion) Blocker(member *fleet.Member, next version.Version, resumes bool, agenda *fleet.Agenda) api.Cause {

@@ -22,11 +22,12 @@ func BumpTarget(run *api.UpdateRun) version.Version {
 func (Kind) Unsuited(run *api.UpdateRun, strategy *api.UpdateStrategy) api.Cause {
 	switch source, madeForBumps := strategy.Spec.VersionSource, !BumpTarget(run).IsZero(); {
 	case source.FollowsBumps() && !madeForBumps:
-		return api.Causef(api.ReasonWrongVersionSource, "Strategy %q has versionSource %s, so only NodeImageOnly runs can be created. Delete the run, and bump the Clusters", strategy.Name, source)
+		return api.Causef(api.ReasonWrongVersionSource, "Strategy %q has versionSource %s, so only NodeImageOnly runs can be created", strategy.Name, source).
+			Advise("Bump the Clusters instead, and give the run up", remedy.Cancel(run.Name))
 	case madeForBumps && !source.FollowsBumps():
 		// It would go on to upgrade clusters that nobody bumped.
 		return api.Causef(api.ReasonWrongVersionSource, "The run was made for bumps, and strategy %q now has versionSource UpdateRun", strategy.Name).
-			Advise("Delete it, then", remedy.Run(strategy.Name, run.Spec.Upgrade.KubernetesVersion))
+			Advise("Give it up", remedy.Cancel(run.Name)).Advise("Then", remedy.Run(strategy.Name, run.Spec.Upgrade.KubernetesVersion))
 	}
 	return api.Cause{}
 }
@@ -67,27 +68,53 @@ func computeWaves(rollout change.Rollout) ([]version.Version, api.Cause) {
 	if err != nil {
 		return nil, api.Causef(api.ReasonUnknownVersion, "spec.upgrade.kubernetesVersion: %v", err)
 	}
+	if block := fleet.Blocks(rollout.Strategy.Spec.BlockedVersions).OfVersion(target.Version); target.Exact && block != nil && len(rollout.Status.Waves) == 0 {
+		return nil, orGiveUp(fleet.Blocked(rollout.Strategy.Name, block).Advise("To lift the block", remedy.Unblock(rollout.Strategy.Name, block.Subject())), rollout.Run)
+	}
 	clusters := make([]*fleet.Cluster, len(rollout.Members))
 	for i, member := range rollout.Members {
 		clusters[i] = member.Cluster
 	}
-	return Waves(clusters, target, upgrade.Type, rollout.Catalogs)
+	waves, cause := Waves(clusters, target, upgrade.Type, rollout.Catalogs)
+	if cause.Reason == api.ReasonDowngrade || cause.Reason == api.ReasonNoClusters || cause.Reason == api.ReasonUnknownVersion {
+		cause = orGiveUp(cause, rollout.Run)
+	}
+	return waves, cause
+}
+
+// orGiveUp leaves out the advice for a run that is only being forecast.
+func orGiveUp(cause api.Cause, run *api.UpdateRun) api.Cause {
+	if run.ResourceVersion == "" {
+		return cause
+	}
+	return cause.Advise("To give the run up", remedy.Cancel(run.Name))
 }
 
 // Repin replaces the waves that a region has withdrawn from a member that still needs them.
 func (Kind) Repin(rollout change.Rollout) {
-	status := rollout.Status
-	fresh, _ := computeWaves(rollout) // with none, the members go on saying what they wait for
+	status, fresh := rollout.Status, replacements(rollout)
 	for i, wave := range PinnedWaves(status) {
-		j := slices.IndexFunc(fresh, func(v version.Version) bool { return v.Minor == wave.Minor })
-		if j < 0 || fresh[j] == wave || !isWithdrawn(rollout, wave) {
+		if fresh[wave].IsZero() {
 			continue
 		}
 		if status.CurrentWave == wave.API() {
-			status.CurrentWave, status.Stages = fresh[j].API(), nil // the stages must prove the new patch
+			status.CurrentWave, status.Stages = fresh[wave].API(), nil // the stages must prove the new patch
 		}
-		status.Waves[i] = fresh[j].API()
+		status.Waves[i] = fresh[wave].API()
 	}
+}
+
+// replacements maps each withdrawn wave to the patch that would be pinned now.
+func replacements(rollout change.Rollout) map[version.Version]version.Version {
+	found := map[version.Version]version.Version{}
+	fresh, _ := computeWaves(rollout) // with none, the members go on saying what they wait for
+	for _, wave := range PinnedWaves(rollout.Status) {
+		j := slices.IndexFunc(fresh, func(v version.Version) bool { return v.Minor == wave.Minor })
+		if j >= 0 && fresh[j] != wave && isWithdrawn(rollout, wave) {
+			found[wave] = fresh[j]
+		}
+	}
+	return found
 }
 
 func isWithdrawn(rollout change.Rollout, wave version.Version) bool {

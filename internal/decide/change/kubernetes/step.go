@@ -26,6 +26,7 @@ func (Kind) Follow(permit *api.ClusterUpdate, situation *step.Situation, now tim
 	u := upgrade{Progress: step.NewProgress(permit, situation, now), to: step.VersionOf(permit)}
 	switch {
 	case u.IsOver():
+		u.WatchForRollback()
 	case u.Status.Phase == api.PermitFailed:
 		u.watchFailure()
 	case u.Member.ControlPlane.Requested.AtLeast(u.to):
@@ -95,7 +96,7 @@ func (u upgrade) follow() {
 		part := &u.Member.ControlPlane
 		waiting := u.upgrading(api.ReasonUpgradingControlPlane, "the control plane", fleet.ControlPlaneName, part)
 		// Only the pools' upgrade drains nodes, so kured's lock must be held before this condition releases the pools.
-		if reboots := u.HoldReboots(waiting); part.Confirms(u.to) {
+		if reboots := u.HoldReboots(waiting); u.ResendControlPlane(u.to) {
 			waiting = reboots
 		}
 		if !waiting.IsZero() {
@@ -108,6 +109,7 @@ func (u upgrade) follow() {
 		u.Set(api.ControlPlaneUpgradedCondition, api.Causef(api.ReasonConfirmed, "Azure confirms the control plane at %s", u.to))
 	}
 	if !u.Is(api.WorkersUpgradedCondition) {
+		u.ResendPools(u.to)
 		if cause := u.workersPending(); !cause.IsZero() {
 			u.WaitFor(cause)
 			return
@@ -149,7 +151,8 @@ func (u upgrade) success() api.Cause {
 
 // upgrading quotes ASO only when it has trouble or time is up, since each new message is a write.
 func (u upgrade) upgrading(reason api.Reason, what, name string, part *fleet.Part) api.Cause {
-	hasTrouble := part.Error != nil && !part.Error.Queued
+	isOldError := part.Error != nil && u.Permit.Spec.Resumes && !part.Error.Time.After(u.Status.StartTime.Time)
+	hasTrouble := part.Error != nil && !part.Error.Queued && !isOldError || part.Held != "" && u.Permit.IsCopy()
 	if hasTrouble || !u.Now.Before(u.Deadline()) {
 		return api.Causef(reason, "%s is not at %s yet. %s", name, u.to, part.Describe())
 	}
@@ -167,6 +170,8 @@ func (u upgrade) azureFailure() *api.Failure {
 		switch {
 		case u.Permit.Spec.Resumes && !isNew:
 			// ASO shows the old failure until its next try has ended.
+		case part.State == fleet.Canceled && !u.Permit.Spec.Resumes:
+			return step.AbortedInAzure(name)
 		case lasting:
 			return step.AzureFailure(name, part.Error)
 		case part.State.Broken():

@@ -12,9 +12,6 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
-// stallPatience is how long no node may change before a step names those that are behind. Naming them sooner would cost a write for each node.
-const stallPatience = 3 * time.Minute
-
 // workersPending says why the pools and their nodes are not done.
 func (u upgrade) workersPending() api.Cause {
 	member := &u.Member
@@ -25,7 +22,7 @@ func (u upgrade) workersPending() api.Cause {
 		return pending
 	}
 	if !u.ObserveHealth(u.SettledSince(u.Status.StartTime)) {
-		if last := api.Summary(u.Status.Conditions); last.Reason == api.ReasonUpgradingPools || last.Reason == api.ReasonWaitingForNodes {
+		if last := u.Permit.Cause(); last.Reason == api.ReasonUpgradingPools || last.Reason == api.ReasonWaitingForNodes {
 			return last
 		}
 		return api.Causef(api.ReasonWaitingForNodes, "Looking at the nodes")
@@ -47,7 +44,7 @@ func (u upgrade) poolsPending() api.Cause {
 	var asked, waiting api.Cause
 	for name, part := range u.Member.Parts() {
 		switch {
-		case part.HasReached(u.to):
+		case part.HasReached(u.to), part == &u.Member.ControlPlane && part.Held != "":
 		case part.Requested.AtLeast(u.to):
 			asked = u.upgrading(api.ReasonUpgradingPools, "the pools", name, part)
 		case waiting.IsZero():
@@ -61,7 +58,7 @@ func (u upgrade) poolsPending() api.Cause {
 	deallocated := u.unregisterDeallocated()
 	// A pool that waits for its turn explains less than the one that holds it up.
 	if !asked.IsZero() {
-		return u.withStalledNodes(asked)
+		return asked
 	}
 	return cmp.Or(u.finishedPoolHoldsCAPI(), deallocated, waiting)
 }
@@ -78,29 +75,6 @@ func (u upgrade) awaitTurn(name string, part *fleet.Part) api.Cause {
 		return u.upgrading(api.ReasonUpgradingPools, "the pools", name, part)
 	}
 	return u.notAsked(fmt.Sprintf("%s is next, but CAPI has not asked for it to go to %s", name, u.to))
-}
-
-// withStalledNodes adds the nodes that Azure has yet to upgrade, once none has changed for a while or the step's time is up.
-func (u upgrade) withStalledNodes(upgrading api.Cause) api.Cause {
-	health := u.Member.Health
-	if health == nil || health.Nodes == nil {
-		return upgrading
-	}
-	changed := u.released()
-	for _, nodes := range health.Nodes.Pools {
-		changed = step.Later(changed, nodes.Changed)
-	}
-	if stalled := step.Earlier(changed.Add(stallPatience), u.Deadline()); u.Now.Before(stalled) {
-		u.WakeBy(stalled)
-		return upgrading
-	}
-	for i := range u.Member.Pools {
-		pool := &u.Member.Pools[i]
-		if kubelet, behind := health.Nodes.Pools[pool.Name].Behind(u.to); behind && pool.Requested.AtLeast(u.to) {
-			return api.Causef(upgrading.Reason, "%s. %s still has nodes at %s: %s", upgrading.Message, fleet.PoolName(pool.Name), kubelet, kubelet.Nodes)
-		}
-	}
-	return upgrading
 }
 
 // finishedPoolHoldsCAPI names a node of a pool that Azure has finished with, for which CAPI does not go on to the next pool.

@@ -128,6 +128,11 @@ func TestATimeOutTakesOneFreshObservationFirst(t *testing.T) {
 	p.Member.ControlPlane = fleet.Part{Requested: v34, Condition: "ASO reports ReconciliationBlocked: another operation"}
 	p.seeNodes(fleet.PoolNodes{})
 	p.Now = p.expect(api.PermitUpdating, api.ReasonUpgradingControlPlane).WakeAt
+	slow := p.expect(api.PermitUpdating, api.ReasonUpgradingControlPlane).Status
+	p.Expect(api.Summary(slow.Conditions).Message).To(And(ContainSubstring("Nothing has moved for over 15m"), ContainSubstring("The step times out on"), ContainSubstring("kubectl sluice abort")))
+	for p.Now.Sub(p.Permit.Status.StartTime.Time) < api.DefaultClusterTimeout {
+		p.Now = p.expect(api.PermitUpdating, api.ReasonUpgradingControlPlane).WakeAt
+	}
 	p.Expect(p.Now.Sub(p.Permit.Status.StartTime.Time)).To(Equal(api.DefaultClusterTimeout))
 	p.Expect(p.expect(api.PermitUpdating, api.ReasonUpgradingControlPlane).Requests.Observations).To(ConsistOf(HaveField("After", p.Now)))
 	p.seeNodes(fleet.PoolNodes{})

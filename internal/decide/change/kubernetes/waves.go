@@ -86,7 +86,7 @@ func concernedClusters(all []*fleet.Cluster, target version.Target, upgrade api.
 	case oldest.IsZero():
 		return nil, api.Causef(api.ReasonNoClusters, "The strategy's stages have no cluster that Sluice can upgrade. Check its selectors and its status.exceptions")
 	case isPast(oldest, target):
-		return nil, api.Causef(api.ReasonDowngrade, "spec.upgrade.kubernetesVersion: %s is older than every cluster (the oldest is at %s), and nothing is ever downgraded. Delete the run", target, oldest)
+		return nil, api.Causef(api.ReasonDowngrade, "spec.upgrade.kubernetesVersion: %s is older than every cluster (the oldest is at %s), and nothing is ever downgraded", target, oldest)
 	case len(concerned) == 0:
 		return nil, api.Causef(api.ReasonNoClusters, "No cluster is on %s at or below the target, and a Patch run never changes a minor. Use a Full run", target.Version.Minor)
 	}

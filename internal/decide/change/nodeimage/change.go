@@ -82,7 +82,7 @@ func (n newImages) Assess(member *fleet.Member, evidence change.Evidence) change
 }
 
 func (n newImages) Unavailable(member *fleet.Member, _ version.Version, agenda *fleet.Agenda) api.Cause {
-	cause := n.pins.NotOffered(member)
+	cause := cmp.Or(n.pins.NotOffered(member), member.BlockedNewImage())
 	if !cause.IsZero() {
 		agenda.Observe(fleet.ObservationRequest{Kind: fleet.ObserveImages, Cluster: member.Cluster, Seldom: true})
 	}

@@ -114,6 +114,8 @@ func (s imageStep) listPools() ([]api.PoolImageUpdate, api.Cause) {
 		case pool.State == fleet.Succeeded && health.HasImage(pool.Name, wanted):
 		case wanted != latest:
 			return nil, s.offPin(latest, wanted)
+		case !s.Member.BlockedImage(wanted).IsZero():
+			return nil, s.Member.BlockedImage(wanted)
 		default:
 			updates = append(updates, api.PoolImageUpdate{Name: pool.Name, From: api.NodeImage(pool.Image), To: api.NodeImage(wanted)})
 		}
@@ -147,6 +149,10 @@ func (s imageStep) offPin(offered, pin version.Image) api.Cause {
 // follow goes through a started step: each pool, the whole cluster's health, and its checks.
 func (s imageStep) follow() {
 	s.Requests = fleet.Requests{}
+	if s.LiftHolds(); s.Member.IsHeld() {
+		s.WaitFor(api.Causef(api.ReasonUpgradingPools, "Letting ASO manage the cluster again"))
+		return
+	}
 	for i := range s.Status.Pools {
 		if update := &s.Status.Pools[i]; update.CompletionTime == nil && !(poolStep{s, update}).follow() {
 			return

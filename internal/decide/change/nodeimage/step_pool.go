@@ -92,8 +92,17 @@ func (s poolStep) ask() api.Cause {
 	if !s.Now.Before(s.Deadline()) {
 		return api.Causef(api.ReasonUpgradingPools, "Pool %q has not been started", s.update.Name)
 	}
+	to := version.Image(s.update.To)
+	if blocked := s.Member.BlockedImage(to); !blocked.IsZero() {
+		s.End(api.PermitExpired, blocked)
+		return api.Cause{}
+	}
+	pin := s.pin(to)
+	if s.Member.Placement.Blocks.AnyImage() {
+		pin = to // a newer one may be blocked
+	}
 	s.update.RequestTime = s.Timestamp()
-	s.Writes = append(s.Writes, step.Write{Task: step.UpgradeImage, Pool: s.update.Name, Pin: s.pin(version.Image(s.update.To))})
+	s.Writes = append(s.Writes, step.Write{Task: step.UpgradeImage, Pool: s.update.Name, Pin: pin})
 	return s.upgrading()
 }
 

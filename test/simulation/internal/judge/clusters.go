@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -70,6 +71,11 @@ type cluster struct {
 	migrating periods
 	// replacements are the pools that took others' places in the topology while a bump was held, by the old name.
 	replacements map[string]string
+	// stopped has the parts that an intervention is said to hold, and lowered is when a pool last began to go back.
+	stopped map[string]bool
+	lowered time.Time
+	// overrides are by UID.
+	overrides map[types.UID]*override
 	// removedBySluice are the pools that Sluice took out of the topology.
 	removedBySluice []string
 }
@@ -87,6 +93,7 @@ func (j *Judge) cluster(name string) *cluster {
 	if j.clusters[name] == nil {
 		j.clusters[name] = &cluster{
 			name: name, stays: []stay{{period: period{time.Now(), never}}}, passed: map[api.Name]time.Time{}, replacements: map[string]string{},
+			stopped: map[string]bool{}, overrides: map[types.UID]*override{},
 		}
 	}
 	return j.clusters[name]
@@ -190,6 +197,9 @@ func (j *Judge) replace(c *cluster, w Write) {
 	}
 	if c.step != nil && from.strategy != to.strategy && w.byPerson() {
 		c.step.governed = false
+	}
+	if to.strategy == "" {
+		clear(c.stopped)
 	}
 	c.move(to, c.now().has)
 }

@@ -122,6 +122,10 @@ func (j *Judge) Stored(w Write) {
 		j.permitStored(typed[*api.ClusterUpdate](w))
 	case *api.NodePoolMigration:
 		j.migrationStored(typed[*api.NodePoolMigration](w))
+	case *api.Intervention:
+		j.interventionStored(typed[*api.Intervention](w))
+	case *api.ScheduleOverride:
+		j.overrideStored(typed[*api.ScheduleOverride](w))
 	case *api.UpdateMember:
 		_, _, j.members[object.GetName()] = typed[*api.UpdateMember](w)
 	}

@@ -58,7 +58,7 @@ func (p proof) flaw() *Breach {
 	}
 	counted := slices.DeleteFunc(members, func(c *cluster) bool { return p.excused(c, witnessed) })
 	for _, c := range counted {
-		if !c.now().has.covers(p.level) {
+		if !c.now().has.covers(p.level) && p.noticed(c.lowered) {
 			return breach(Order, "a stage waits for all its clusters", "%s of %s does not have it", c.name, p.stage.Name)
 		}
 	}
@@ -86,6 +86,8 @@ func (p proof) excused(c *cluster, witnessed time.Time) bool {
 		return other.everSkipped(c) && skipCounts
 	}):
 		return true
+	case p.wasDeferred(c, had):
+		return true
 	case had.After(joined) && joined.After(p.began) && witnessed.Before(p.noticedBy(joined)):
 		return true // it joined without the change, when the stage may have been finished
 	case strategy.object.Spec.MaxAllowedFailures != nil && c.failure.permit != nil:
@@ -103,7 +105,7 @@ func (p proof) gatesFlaw(gates []api.Gate, members []*cluster, witnessed time.Ti
 	r := p.step.run
 	ready := witnessed
 	for _, c := range members {
-		ready = latest(ready, c.firstHad(p.level, p.where))
+		ready = latest(ready, p.lastGot(c, p.level, p.where))
 	}
 	for _, changed := range p.strategies[p.where.strategy].reselected[p.stage.Name] {
 		if p.noticed(changed) {

@@ -45,13 +45,16 @@ func (j *Judge) permitStored(w Write, old, object *api.ClusterUpdate) {
 		} else {
 			p = &permit{object: object, created: time.Now()}
 			j.permits[object.Name] = p
-			j.Report(j.judgeTakeOver(c, p))
-			c.failure.standing.set(false)
+			if object.Spec.Intervention == nil {
+				j.Report(j.judgeTakeOver(c, p))
+				c.failure.standing.set(false)
+				clear(c.stopped)
+			}
 		}
 	}
 	p.object, p.exists = object, true
 	p.open.set(object.Unfinished())
-	isOpenBreakGlass := object.IsBreakGlass() && object.Unfinished()
+	isOpenBreakGlass := object.IsBreakGlass() && object.Unfinished() && object.Spec.Intervention == nil
 	if c.step != nil && isOpenBreakGlass && VersionOf(object.Spec.Upgrade.KubernetesVersion) == c.step.to.Version {
 		c.step.unchecked = true
 	}
@@ -86,9 +89,13 @@ func (j *Judge) phaseChanged(c *cluster, p *permit) *Breach {
 }
 
 // latestPermit may have been deleted. It is nil if the cluster never had one.
-func (j *Judge) latestPermit(c *cluster) (last *permit) {
+func (j *Judge) latestPermit(c *cluster) *permit {
+	return j.latestAmong(c, func(*permit) bool { return true })
+}
+
+func (j *Judge) latestAmong(c *cluster, counts func(*permit) bool) (last *permit) {
 	for _, p := range j.permits {
-		if p.object.Spec.ClusterName == c.name && (last == nil || cmp.Or(p.created.Compare(last.created), cmp.Compare(p.object.Name, last.object.Name)) > 0) {
+		if p.object.Spec.ClusterName == c.name && counts(p) && (last == nil || cmp.Or(p.created.Compare(last.created), cmp.Compare(p.object.Name, last.object.Name)) > 0) {
 			last = p
 		}
 	}

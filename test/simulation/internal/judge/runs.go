@@ -14,6 +14,7 @@ type run struct {
 	// object is as it last was.
 	object                       *api.UpdateRun
 	created, started, deleted    time.Time
+	cancelled                    time.Time
 	suspended, halted, completed periods
 	// skips are by Subject.
 	skips map[string]periods
@@ -61,7 +62,7 @@ func (j *Judge) runStored(w Write, old, object *api.UpdateRun) {
 	now := time.Now()
 	if old == nil {
 		old = &api.UpdateRun{Spec: object.Spec}
-		r := &run{object: object, created: now, started: never, deleted: never, skips: map[string]periods{}, image: j.newestImage}
+		r := &run{object: object, created: now, started: never, deleted: never, cancelled: never, skips: map[string]periods{}, image: j.newestImage}
 		if w.byPerson() {
 			r.restore(j.runs)
 		}
@@ -70,6 +71,12 @@ func (j *Judge) runStored(w Write, old, object *api.UpdateRun) {
 	r := j.run(object.UID)
 	r.object = object
 	r.noteSteering(old)
+	if object.Spec.Cancel != nil && r.cancelled.Equal(never) {
+		r.cancelled = now
+		if old.Spec.Cancel == nil && !r.completed.on() {
+			j.runTakenAway(r, w)
+		}
+	}
 	status := &object.Status
 	if w.byPerson() && old.Status.Phase == "" && status.Phase != "" {
 		r.restoreStatus()
@@ -78,7 +85,7 @@ func (j *Judge) runStored(w Write, old, object *api.UpdateRun) {
 		r.started = earliest(r.started, now)
 	}
 	r.halted.set(status.Phase == api.RunHalted)
-	r.completed.set(status.Phase == api.RunCompleted)
+	r.completed.set(status.Phase.Ended())
 	if w.User == Sluice && status.Phase != "" {
 		j.Report(j.judgeRunStatus(r, &old.Status))
 	}
@@ -133,13 +140,21 @@ func (r *run) noteSteering(old *api.UpdateRun) {
 	}
 }
 
-// runDeleted notes what the run was holding back, since taking it away must start nothing.
 func (j *Judge) runDeleted(r *run, w Write) {
 	r.deleted = time.Now()
+	j.runTakenAway(r, w)
+	for subject, all := range r.skips {
+		all.set(false)
+		r.skips[subject] = all
+	}
+}
+
+// runTakenAway notes what the run was holding back, since its deletion or cancellation must start nothing.
+func (j *Judge) runTakenAway(r *run, w Write) {
 	if w.byPerson() && j.noticed(r.halted.since()) {
 		for _, other := range j.runs {
 			blocked := other.object.Status.Cause().Reason == api.ReasonBlockedByHaltedRun && other.object.Spec.Priority <= r.object.Spec.Priority
-			isSibling := other.exists() && other.strategy() == r.strategy()
+			isSibling := other != r && other.exists() && other.strategy() == r.strategy()
 			if isSibling && blocked && j.noticed(other.retried) {
 				other.needsRetry, other.because = time.Now(), "the halted run "+r.name()+" that blocked it was deleted"
 			}
@@ -153,10 +168,6 @@ func (j *Judge) runDeleted(r *run, w Write) {
 				c.bump.orphaned = time.Now()
 			}
 		}
-	}
-	for subject, all := range r.skips {
-		all.set(false)
-		r.skips[subject] = all
 	}
 }
 

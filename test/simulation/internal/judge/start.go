@@ -91,7 +91,7 @@ func (j *Judge) imageStepBegins(c *cluster, p *permit) {
 
 // ImageAsked says that Azure has taken a request to give a pool its newest image. It returns what to call when the operation ends.
 func (j *Judge) ImageAsked(name, pool string) (ended func()) {
-	p := j.latestPermit(j.cluster(name))
+	p := j.latestAmong(j.cluster(name), func(p *permit) bool { return p.object.Spec.Intervention == nil })
 	if p == nil || p.imageStep == nil {
 		j.Report(breach(FailClosed, "no step starts without a permit", "%s/%s gets a new image", name, pool))
 		return func() {}
@@ -112,7 +112,7 @@ func judgeDistance(what string, from, to Version) *Breach {
 func (j *Judge) permitFor(c *cluster, to Version) (found *permit) {
 	for _, p := range j.permits {
 		spec := &p.object.Spec
-		matches := spec.ClusterName == c.name && VersionOf(spec.Upgrade.KubernetesVersion) == to && p.open.anyAfter(j.decided())
+		matches := spec.ClusterName == c.name && VersionOf(spec.Upgrade.KubernetesVersion) == to && p.open.anyAfter(j.decided()) && spec.Intervention == nil
 		if matches && (found == nil || p.created.After(found.created)) {
 			found = p
 		}
@@ -144,7 +144,7 @@ func (j *Judge) judgeStart(s *step, p *permit) *Breach {
 		return breach(Order, "a permit is good only in its own stage and group", "%s starts %s in %s", c.name, s.to, s.place)
 	}
 	s.place = permitted
-	return cmp.Or(j.judgeRunMayGo(s), j.judgeFailures(s, p), j.judgeReadiness(s), j.judgeSlots(s), j.judgeBeforeGates(s, p), j.judgeOrder(s))
+	return cmp.Or(j.judgeRunMayGo(s), j.judgeSchedule(s), j.judgeFailures(s, p), j.judgeReadiness(s), j.judgeSlots(s), j.judgeBeforeGates(s, p), j.judgeOrder(s))
 }
 
 func (j *Judge) judgeRunMayGo(s *step) *Breach {
@@ -154,7 +154,13 @@ func (j *Judge) judgeRunMayGo(s *step) *Breach {
 	}
 	rejected := j.lastRejection(r, "")
 	cameBack := r.isForBumps() && !c.bump.orphaned.IsZero() && r.created.After(c.bump.orphaned)
-	switch closed := strategy.closed(s.stage, j.decided(), j.stored); {
+	windowsOf := s.stage
+	if j.wasExpedited(c) {
+		windowsOf = ""
+	}
+	switch closed := strategy.closed(windowsOf, j.decided(), j.stored); {
+	case j.stored(r.cancelled):
+		return refuse(Limits, "a cancelled run starts nothing", "")
 	case j.stored(r.deleted):
 		return refuse(FailClosed, "a deleted run starts nothing", "")
 	case j.stored(r.suspended.since()) || j.stored(strategy.suspended.since()):

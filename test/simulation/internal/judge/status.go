@@ -45,7 +45,7 @@ func (j *Judge) judgeCompletion(r *run) *Breach {
 				continue
 			}
 			members++
-			if status.Cause().Reason == api.ReasonCompleted && j.owes(r, c, level) && !c.now().has.covers(level) {
+			if status.Cause().Reason == api.ReasonCompleted && j.owes(r, c, level) && !c.now().has.covers(level) && j.noticed(c.lowered) {
 				return breach(Truth, "a run completes without exceptions only if every cluster has the change", "%s has, and %s lacks %s", r.name(), c.name, level)
 			}
 		}

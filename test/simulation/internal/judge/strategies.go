@@ -16,6 +16,8 @@ type strategy struct {
 	// frozenSince is when each freeze was added, and reselected when each stage's selector was changed.
 	frozenSince map[api.Name]time.Time
 	reselected  map[api.Name][]time.Time
+	// blocked has the periods in which each version was.
+	blocked map[Version]periods
 }
 
 func (j *Judge) strategyStored(w Write, old, object *api.UpdateStrategy) {
@@ -26,7 +28,7 @@ func (j *Judge) strategyStored(w Write, old, object *api.UpdateStrategy) {
 		j.strategies[old.Name].exists.set(false)
 	} else {
 		if j.strategies[object.Name] == nil {
-			j.strategies[object.Name] = &strategy{object: object, frozenSince: map[api.Name]time.Time{}, reselected: map[api.Name][]time.Time{}}
+			j.strategies[object.Name] = &strategy{object: object, frozenSince: map[api.Name]time.Time{}, reselected: map[api.Name][]time.Time{}, blocked: map[Version]periods{}}
 		}
 		j.strategies[object.Name].update(object)
 	}
@@ -47,6 +49,11 @@ func (s *strategy) update(object *api.UpdateStrategy) {
 		if s.frozenSince[freeze.Name].IsZero() {
 			s.frozenSince[freeze.Name] = time.Now()
 		}
+	}
+	for _, block := range slices.Concat(s.object.Spec.BlockedVersions, object.Spec.BlockedVersions) {
+		all := s.blocked[VersionOf(block.Version)]
+		all.set(slices.ContainsFunc(object.Spec.BlockedVersions, func(kept api.BlockedVersion) bool { return kept.Version == block.Version }))
+		s.blocked[VersionOf(block.Version)] = all
 	}
 	s.object = object
 	s.exists.set(true)
