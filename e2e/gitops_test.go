@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-sluice/sluice/e2e/framework"
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -208,6 +209,10 @@ var _ = Describe("A fleet in Git", Ordered, Label("core", "gitops"), func() {
 		}).WithPolling(quiet).WithTimeout(2 * framework.Timeout).Should(BeEmpty())
 		f.AwaitRest(clusters...)
 		f.ExpectPromises(promises.Order(clusters[:1], clusters[1:]), promises.Reached(target, clusters...))
+		for _, name := range clusters {
+			// CAPI's last write of an upgrade comes after the cluster is at rest, and would pass for drift too.
+			Eventually(f.Cluster).WithArguments(name).Should(HaveField("Annotations", HaveKeyWithValue(clusterv1.ClusterTopologyUpgradeStepAnnotation, "")))
+		}
 		expectNoDrift(ctx)
 	})
 
