@@ -35,6 +35,7 @@ var mutants = []mutant{
 	// Interventions, blocks and deferrals.
 	{rule: "an abort stops ASO from trying a failed upgrade again", edits: edits(never(inIntervene, `part.Held == "" && hasObject`))},
 	{rule: "a rollback takes the stage's proof away", edits: edits(returns(inOrder, "rolledBack", `""`), returns(inProof, "RevokeRolledBack", ""))},
+	{rule: "a rollback of a cluster that came late takes its stage's proof away", byStory: true, edits: edits(never(inProof, "proof.StageName == member.Placement.Stage"))},
 	{rule: "a retry takes no rolled-back pool to a blocked version", byStory: true, edits: edits(returns(inFleet, "BlockedResumption", noCause))},
 	{rule: "a rollback by hand is noticed", byStory: true, edits: edits(returns(inStep, "noteRollback", ""))},
 	{rule: "a retry sends a refused request again", byStory: true, edits: edits(returns(inStep, "mayResend", "false"))},

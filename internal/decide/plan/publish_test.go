@@ -81,3 +81,13 @@ func TestARequestThatIsTooLowShowsBesideARunThatHasNotReachedTheCluster(t *testi
 	s.Expect(s.plan()).To(ConsistOf("dev"))
 	s.Expect(s.published()["prod"]).To(And(HaveField("Runs", HaveLen(1)), HaveField("Cause.Reason", api.ReasonRequestTooLow)))
 }
+
+func TestAPathBeginsWithTheStepThatHasBegunEvenIfItIsBlocked(t *testing.T) {
+	s := newScene(t, "blockedVersions: [{version: v1.34.6, reason: bad}]\n"+devThenProd)
+	s.add("v1.34.6", "dev")
+	pool := &s.member("dev").Pools[0]
+	pool.Requested, pool.Reported = version.Of("v1.33.8"), version.Of("v1.33.8")
+	s.plan()
+	s.Expect(s.published()["dev"]).To(And(
+		HaveField("Versions.Current", api.Version("v1.33.8")), HaveField("Support.Path", Equal([]api.Version{"v1.34.6", "v1.35.2"}))))
+}
