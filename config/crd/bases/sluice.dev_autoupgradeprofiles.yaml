@@ -277,6 +277,7 @@ spec:
                     - Full
                     - Patch
                     - NodeImageOnly
+                    - ClusterClass
                     type: string
                 required:
                 - clusters

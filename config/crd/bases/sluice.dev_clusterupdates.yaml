@@ -172,6 +172,31 @@ spec:
                 - action
                 - name
                 type: object
+              params:
+                description: Params are those that the run had when it issued the
+                  permit. Sluice sets them.
+                items:
+                  description: Param is a value that a run hands to its strategy's
+                    checks.
+                  properties:
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[A-Za-z][-A-Za-z0-9_]*$
+                      type: string
+                    value:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  - value
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               poolsOnly:
                 description: PoolsOnly is true if the control plane had the version
                   before the step, as it can with no ClusterClass. Sluice sets it.
@@ -231,6 +256,37 @@ spec:
               upgrade:
                 description: Step is one change to one cluster.
                 properties:
+                  clusterClass:
+                    description: ClassStep moves one cluster to a ClusterClass.
+                    properties:
+                      from:
+                        description: From is the class that the cluster had. Sluice
+                          sets it.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      name:
+                        description: ClassName is the name of a ClusterClass.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      namespace:
+                        description: Namespace is where the class is. Left out, it
+                          is in the namespace of the class that each cluster has now.
+                        maxLength: 63
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      revision:
+                        description: Revision identifies what the class and its templates
+                          said when the permit was issued. Sluice sets it.
+                        maxLength: 16
+                        type: string
+                    required:
+                    - name
+                    type: object
                   kubernetesVersion:
                     description: Version is an exact Kubernetes version such as v1.35.2.
                       The v is optional.
@@ -255,12 +311,16 @@ spec:
                     - Full
                     - Patch
                     - NodeImageOnly
+                    - ClusterClass
                     type: string
                 type: object
                 x-kubernetes-validations:
                 - message: kubernetesVersion is required for Full and Patch, and not
-                    allowed for NodeImageOnly
-                  rule: has(self.kubernetesVersion) == (self.type != 'NodeImageOnly')
+                    allowed for NodeImageOnly and ClusterClass
+                  rule: has(self.kubernetesVersion) == (self.type in ['Full', 'Patch'])
+                - message: clusterClass is required for the type ClusterClass, and
+                    not allowed for any other
+                  rule: has(self.clusterClass) == (self.type == 'ClusterClass')
             required:
             - clusterName
             - upgrade

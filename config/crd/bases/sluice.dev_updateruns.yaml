@@ -95,6 +95,31 @@ spec:
                 required:
                 - reason
                 type: object
+              params:
+                description: Params are values for the strategy's checks, such as
+                  the number of a change ticket.
+                items:
+                  description: Param is a value that a run hands to its strategy's
+                    checks.
+                  properties:
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[A-Za-z][-A-Za-z0-9_]*$
+                      type: string
+                    value:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  - value
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               priority:
                 default: 0
                 description: 'Priority orders the runs of one strategy: the highest
@@ -168,6 +193,36 @@ spec:
               upgrade:
                 description: Upgrade is what a run changes.
                 properties:
+                  clusterClass:
+                    description: ClusterClass is the class that the members move to.
+                    properties:
+                      from:
+                        description: From limits the run to the members that have
+                          this class. Left out, it moves every member.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      name:
+                        description: ClassName is the name of a ClusterClass.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      namespace:
+                        description: Namespace is where the class is. Left out, it
+                          is in the namespace of the class that each cluster has now.
+                        maxLength: 63
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                    x-kubernetes-validations:
+                    - message: from and name are the same class. To roll out an edit,
+                        make it in a copy of the class that has another name
+                      rule: '!has(self.from) || self.from != self.name || has(self.__namespace__)'
                   kubernetesVersion:
                     description: KubernetesVersion is the target. A minor resolves
                       to its newest patch.
@@ -189,12 +244,16 @@ spec:
                     - Full
                     - Patch
                     - NodeImageOnly
+                    - ClusterClass
                     type: string
                 type: object
                 x-kubernetes-validations:
                 - message: kubernetesVersion is required for Full and Patch, and not
-                    allowed for NodeImageOnly
-                  rule: has(self.kubernetesVersion) == (self.type != 'NodeImageOnly')
+                    allowed for NodeImageOnly and ClusterClass
+                  rule: has(self.kubernetesVersion) == (self.type in ['Full', 'Patch'])
+                - message: clusterClass is required for the type ClusterClass, and
+                    not allowed for any other
+                  rule: has(self.clusterClass) == (self.type == 'ClusterClass')
             required:
             - strategyName
             - upgrade
@@ -241,6 +300,7 @@ spec:
                   - Minor
                   - Patch
                   - NodeImage
+                  - ClusterClass
                   type: string
                 maxItems: 8
                 type: array
@@ -541,8 +601,9 @@ spec:
                               - Minor
                               - Patch
                               - NodeImage
+                              - ClusterClass
                               type: string
-                            maxItems: 3
+                            maxItems: 4
                             minItems: 1
                             type: array
                             x-kubernetes-list-type: set
@@ -754,8 +815,9 @@ spec:
                               - Minor
                               - Patch
                               - NodeImage
+                              - ClusterClass
                               type: string
-                            maxItems: 3
+                            maxItems: 4
                             minItems: 1
                             type: array
                             x-kubernetes-list-type: set
@@ -971,8 +1033,9 @@ spec:
                                     - Minor
                                     - Patch
                                     - NodeImage
+                                    - ClusterClass
                                     type: string
-                                  maxItems: 3
+                                  maxItems: 4
                                   minItems: 1
                                   type: array
                                   x-kubernetes-list-type: set
@@ -1191,8 +1254,9 @@ spec:
                                     - Minor
                                     - Patch
                                     - NodeImage
+                                    - ClusterClass
                                     type: string
-                                  maxItems: 3
+                                  maxItems: 4
                                   minItems: 1
                                   type: array
                                   x-kubernetes-list-type: set

@@ -223,6 +223,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              classEdits:
+                description: ClassEdits says what happens to an edit of a ClusterClass,
+                  or of its templates, that clusters of several stages use. Left out,
+                  Warn.
+                enum:
+                - Warn
+                - Refuse
+                type: string
               clusterSelector:
                 description: ClusterSelector selects the governed Clusters. {} selects
                   all.
@@ -531,8 +539,9 @@ spec:
                               - Minor
                               - Patch
                               - NodeImage
+                              - ClusterClass
                               type: string
-                            maxItems: 3
+                            maxItems: 4
                             minItems: 1
                             type: array
                             x-kubernetes-list-type: set
@@ -744,8 +753,9 @@ spec:
                               - Minor
                               - Patch
                               - NodeImage
+                              - ClusterClass
                               type: string
-                            maxItems: 3
+                            maxItems: 4
                             minItems: 1
                             type: array
                             x-kubernetes-list-type: set
@@ -1012,8 +1022,9 @@ spec:
                                     - Minor
                                     - Patch
                                     - NodeImage
+                                    - ClusterClass
                                     type: string
-                                  maxItems: 3
+                                  maxItems: 4
                                   minItems: 1
                                   type: array
                                   x-kubernetes-list-type: set
@@ -1232,8 +1243,9 @@ spec:
                                     - Minor
                                     - Patch
                                     - NodeImage
+                                    - ClusterClass
                                     type: string
-                                  maxItems: 3
+                                  maxItems: 4
                                   minItems: 1
                                   type: array
                                   x-kubernetes-list-type: set

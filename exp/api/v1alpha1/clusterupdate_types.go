@@ -77,6 +77,9 @@ type ClusterUpdateSpec struct {
 	// +kubebuilder:validation:MaxItems=20
 	// +optional
 	Checks []CheckResult `json:"checks,omitempty"`
+	// Params are those that the run had when it issued the permit. Sluice sets them.
+	// +optional
+	Params Params `json:"params,omitempty"`
 	// Alone is true for the management cluster: nothing else starts while this step is in flight.
 	// +optional
 	Alone bool `json:"alone,omitempty"`
@@ -96,13 +99,16 @@ type ClusterUpdateSpec struct {
 }
 
 // Step is one change to one cluster.
-// +kubebuilder:validation:XValidation:rule="has(self.kubernetesVersion) == (self.type != 'NodeImageOnly')",message="kubernetesVersion is required for Full and Patch, and not allowed for NodeImageOnly"
+// +kubebuilder:validation:XValidation:rule="has(self.kubernetesVersion) == (self.type in ['Full', 'Patch'])",message="kubernetesVersion is required for Full and Patch, and not allowed for NodeImageOnly and ClusterClass"
+// +kubebuilder:validation:XValidation:rule="has(self.clusterClass) == (self.type == 'ClusterClass')",message="clusterClass is required for the type ClusterClass, and not allowed for any other"
 type Step struct {
 	// +kubebuilder:default=Full
 	// +optional
 	Type UpgradeType `json:"type,omitempty"`
 	// +optional
 	KubernetesVersion Version `json:"kubernetesVersion,omitempty"`
+	// +optional
+	ClusterClass ClassStep `json:"clusterClass,omitzero"`
 	// NodeImages are the images that a Consistent run pinned. Left out, each pool takes its region's newest.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=100

@@ -126,7 +126,7 @@ type Version string
 type TargetVersion string
 
 // UpgradeType says what a run or a permit changes.
-// +kubebuilder:validation:Enum=Full;Patch;NodeImageOnly
+// +kubebuilder:validation:Enum=Full;Patch;NodeImageOnly;ClusterClass
 type UpgradeType string
 
 // The upgrade types.
@@ -134,6 +134,7 @@ const (
 	UpgradeFull          UpgradeType = "Full"
 	UpgradePatch         UpgradeType = "Patch"
 	UpgradeNodeImageOnly UpgradeType = "NodeImageOnly"
+	UpgradeClusterClass  UpgradeType = "ClusterClass"
 )
 
 // NodeImageSelection says which node image a run accepts.

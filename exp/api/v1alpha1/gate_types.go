@@ -3,14 +3,15 @@ package v1alpha1
 import "time"
 
 // ChangeType is the kind of change that a wave makes.
-// +kubebuilder:validation:Enum=Minor;Patch;NodeImage
+// +kubebuilder:validation:Enum=Minor;Patch;NodeImage;ClusterClass
 type ChangeType string
 
 // The change types.
 const (
-	ChangeMinor     ChangeType = "Minor"
-	ChangePatch     ChangeType = "Patch"
-	ChangeNodeImage ChangeType = "NodeImage"
+	ChangeMinor        ChangeType = "Minor"
+	ChangePatch        ChangeType = "Patch"
+	ChangeNodeImage    ChangeType = "NodeImage"
+	ChangeClusterClass ChangeType = "ClusterClass"
 )
 
 // Gate holds a stage or a group until an approval, a soak, a schedule or a check opens it.
@@ -21,7 +22,7 @@ type Gate struct {
 	// AppliesTo lists the changes that must pass this gate. Left out, all must.
 	// +listType=set
 	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=3
+	// +kubebuilder:validation:MaxItems=4
 	// +optional
 	AppliesTo []ChangeType `json:"appliesTo,omitempty"`
 	// Approval waits for people. {} is one person whom RBAC allows.

@@ -12,6 +12,9 @@ type UpdateRunSpec struct {
 	// +kubebuilder:validation:MaxLength=63
 	StrategyName string  `json:"strategyName"`
 	Upgrade      Upgrade `json:"upgrade"`
+	// Params are values for the strategy's checks, such as the number of a change ticket.
+	// +optional
+	Params Params `json:"params,omitempty"`
 	// Priority orders the runs of one strategy: the highest gets free slots first.
 	// +kubebuilder:default=0
 	// +optional
@@ -43,7 +46,8 @@ type Cancellation struct {
 }
 
 // Upgrade is what a run changes.
-// +kubebuilder:validation:XValidation:rule="has(self.kubernetesVersion) == (self.type != 'NodeImageOnly')",message="kubernetesVersion is required for Full and Patch, and not allowed for NodeImageOnly"
+// +kubebuilder:validation:XValidation:rule="has(self.kubernetesVersion) == (self.type in ['Full', 'Patch'])",message="kubernetesVersion is required for Full and Patch, and not allowed for NodeImageOnly and ClusterClass"
+// +kubebuilder:validation:XValidation:rule="has(self.clusterClass) == (self.type == 'ClusterClass')",message="clusterClass is required for the type ClusterClass, and not allowed for any other"
 type Upgrade struct {
 	// +kubebuilder:default=Full
 	// +optional
@@ -51,6 +55,9 @@ type Upgrade struct {
 	// KubernetesVersion is the target. A minor resolves to its newest patch.
 	// +optional
 	KubernetesVersion TargetVersion `json:"kubernetesVersion,omitempty"`
+	// ClusterClass is the class that the members move to.
+	// +optional
+	ClusterClass ClassChange `json:"clusterClass,omitzero"`
 	// NodeImageSelection set to Consistent gives every cluster the same image of each family.
 	// +kubebuilder:default=Latest
 	// +optional

@@ -108,6 +108,9 @@ type UpdateStrategySpec struct {
 	// MaxDeferral is how long a cluster's team may put its upgrade off. Left out, teams can neither defer nor expedite.
 	// +optional
 	MaxDeferral Duration `json:"maxDeferral,omitempty"`
+	// ClassEdits says what happens to an edit of a ClusterClass, or of its templates, that clusters of several stages use. Left out, Warn.
+	// +optional
+	ClassEdits ClassEdits `json:"classEdits,omitempty"`
 	// BlockedVersions are patches and node images towards which nothing starts, in any region.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=100
