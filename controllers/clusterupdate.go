@@ -31,7 +31,7 @@ import (
 // +kubebuilder:rbac:groups=sluice.dev,resources=clusterupdates,verbs=patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=clusterupdates/status,verbs=update
 
-// ClusterUpdateReconciler follows each permit's step, and writes the Cluster's version where Sluice is its source.
+// ClusterUpdateReconciler follows each permit's step, and writes the Cluster's class, or its version where Sluice is the source of that.
 type ClusterUpdateReconciler struct {
 	Client        client.Client
 	LiveClient    client.Client
@@ -86,7 +86,7 @@ func (r *ClusterUpdateReconciler) Reconcile(ctx context.Context, request ctrl.Re
 func (r *ClusterUpdateReconciler) decide(ctx context.Context, permit *api.ClusterUpdate, situation *step.Situation) step.Decision {
 	kind := kinds.Of(permit.Spec.Upgrade.Type)
 	decision := kind.Follow(permit, situation, time.Now())
-	if err := r.writeVersion(ctx, permit, situation.Member.Cluster, &decision); err != nil {
+	if err := r.writeChange(ctx, permit, situation.Member.Cluster, &decision); err != nil {
 		situation.VersionWriteError = err.Error()
 		decision = kind.Follow(permit, situation, time.Now())
 	}
@@ -99,12 +99,14 @@ func (r *ClusterUpdateReconciler) decide(ctx context.Context, permit *api.Cluste
 	return decision
 }
 
-func (r *ClusterUpdateReconciler) writeVersion(ctx context.Context, permit *api.ClusterUpdate, cluster *fleet.Cluster, decision *step.Decision) error {
+func (r *ClusterUpdateReconciler) writeChange(ctx context.Context, permit *api.ClusterUpdate, cluster *fleet.Cluster, decision *step.Decision) error {
 	switch to := fleet.VersionOf(permit); {
 	case decision.WriteVersion:
 		return capz.SetVersion(ctx, r.Client, cluster, to)
 	case decision.WriteVersionTo != "":
 		return capz.SetPoolVersion(ctx, r.Client, cluster, decision.WriteVersionTo, to)
+	case decision.WriteClass:
+		return capz.Rebase(ctx, r.LiveClient, cluster, permit)
 	}
 	return nil
 }

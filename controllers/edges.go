@@ -44,6 +44,12 @@ type AzureReader interface {
 	OperationError(ctx context.Context, cluster *fleet.Cluster, operation string) (*fleet.AzureError, error)
 }
 
+// RebaseReader observes moves to another ClusterClass.
+type RebaseReader interface {
+	Try(ctx context.Context, cluster *fleet.Cluster, class fleet.Key) fleet.RebaseTrial
+	Progress(context.Context, *fleet.Cluster) *fleet.RebaseProgress
+}
+
 // Readers are all that the controllers read from Azure, workload clusters and checks.
 type Readers struct {
 	Clusters   Inspector

@@ -2,6 +2,7 @@
 package controllers
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -37,7 +38,8 @@ type Observer struct {
 	measurer  Measurer
 	interval  time.Duration
 	// azure is nil where Sluice has no access to it.
-	azure AzureReader
+	azure   AzureReader
+	rebases RebaseReader
 	// apiMemory is how long the last use of a removed API stays a finding.
 	apiMemory time.Duration
 
@@ -46,6 +48,8 @@ type Observer struct {
 	preflight *probe.Pool[watcher, fleet.Key, *fleet.Preflight]
 	images    *probe.Pool[watcher, fleet.Key, *fleet.Images]
 	inAzure   *probe.Pool[watcher, fleet.Key, *fleet.AzureReading]
+	trials    *probe.Pool[watcher, fleet.Key, []fleet.RebaseTrial]
+	rebase    *probe.Pool[watcher, fleet.Key, *fleet.RebaseProgress]
 	checks    *probe.Pool[watcher, fleet.CheckID, fleet.Series]
 
 	mu        sync.RWMutex
@@ -59,6 +63,8 @@ func NewObserver(inspector Inspector, measurer Measurer, interval time.Duration)
 	o.health = probe.NewPool[watcher, fleet.Key, healthResult](options, o.report)
 	o.preflight = probe.NewPool[watcher, fleet.Key, *fleet.Preflight](options, o.report)
 	o.images = probe.NewPool[watcher, fleet.Key, *fleet.Images](options, o.report)
+	o.trials = probe.NewPool[watcher, fleet.Key, []fleet.RebaseTrial](options, o.report)
+	o.rebase = probe.NewPool[watcher, fleet.Key, *fleet.RebaseProgress](probe.Options{Workers: 16, PerSecond: 200}, o.report)
 	o.inAzure = probe.NewPool[watcher, fleet.Key, *fleet.AzureReading](probe.Options{Workers: 4, PerSecond: 20}, o.report)
 	o.checks = probe.NewPool[watcher, fleet.CheckID, fleet.Series](probe.Options{Workers: 16, PerSecond: 50}, func(id fleet.CheckID, wake []watcher) { o.report(id.Cluster, wake) })
 	return o
@@ -74,9 +80,10 @@ func (o *Observer) SetupWithManager(mgr manager.Manager, inventory *capz.Invento
 			o.health.Forget(key)
 			o.preflight.Forget(key)
 			o.images.Forget(key)
+			o.trials.Forget(key)
 		}
 	})
-	for _, pool := range []manager.Runnable{o.health, o.preflight, o.images, o.inAzure, o.checks} {
+	for _, pool := range []manager.Runnable{o.health, o.preflight, o.images, o.inAzure, o.trials, o.rebase, o.checks} {
 		if err := mgr.Add(pool); err != nil {
 			return err
 		}
@@ -109,6 +116,7 @@ func (o *Observer) observations(cluster fleet.Key) fleet.Observations {
 	return fleet.Observations{
 		Health: health.health, HealthSeries: health.record.Series,
 		Preflight: o.preflight.Latest(cluster), Images: o.images.Latest(cluster), InAzure: o.inAzure.Latest(cluster),
+		Trials: o.trials.Latest(cluster), Rebase: o.rebase.Latest(cluster),
 	}
 }
 
@@ -120,6 +128,8 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 	var preflight []probe.Job[fleet.Key, *fleet.Preflight]
 	var images []probe.Job[fleet.Key, *fleet.Images]
 	var inAzure []probe.Job[fleet.Key, *fleet.AzureReading]
+	var trials []probe.Job[fleet.Key, []fleet.RebaseTrial]
+	var rebase []probe.Job[fleet.Key, *fleet.RebaseProgress]
 	for _, request := range mergeRequests(requests.Observations) {
 		switch request.Kind {
 		case fleet.ObserveHealth:
@@ -128,6 +138,10 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 			preflight = append(preflight, observationJob(request, o.every(request, deepReadEvery), o.readPreflight))
 		case fleet.ObserveImages:
 			images = append(images, observationJob(request, o.every(request, deepReadEvery), o.readImages))
+		case fleet.ObserveTrials:
+			trials = append(trials, observationJob(request, o.every(request, 1), o.readTrials))
+		case fleet.ObserveRebase:
+			rebase = append(rebase, observationJob(request, min(o.every(request, 1), rebaseEvery), o.readRebase))
 		case fleet.ObserveAzure:
 			if o.azure != nil {
 				inAzure = append(inAzure, observationJob(request, o.every(request, 1), o.readAzure))
@@ -142,6 +156,8 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 	o.preflight.Want(who, preflight)
 	o.images.Want(who, images)
 	o.inAzure.Want(who, inAzure)
+	o.trials.Want(who, trials)
+	o.rebase.Want(who, rebase)
 	o.checks.Want(who, checks)
 }
 
@@ -168,6 +184,7 @@ func mergeRequests(requests []fleet.ObservationRequest) []fleet.ObservationReque
 		}
 		kept := &merged[i]
 		kept.Seldom = kept.Seldom && request.Seldom
+		kept.Classes = slices.Concat(kept.Classes, request.Classes)
 		kept.After = moreUrgent(kept.After, request.After, now)
 	}
 	return merged

@@ -78,7 +78,7 @@ func (r *StrategyReconciler) applyObjects(ctx context.Context, snapshot *plan.Sn
 	var errs []error
 	for _, permit := range result.Permits {
 		permit.OwnerReferences = []metav1.OwnerReference{capz.OwnerReference(&r.index.members[clusterOf(permit)].Identity)}
-		log.FromContext(ctx).Info("Permitting a step", "cluster", clusterOf(permit), "to", permit.Spec.Upgrade.KubernetesVersion, "run", permit.Spec.RunRef.Name)
+		log.FromContext(ctx).Info("Permitting a step", "cluster", clusterOf(permit), "to", permit.Spec.Upgrade.Subject(), "run", permit.Spec.RunRef.Name)
 		err := r.wrote(everyStrategy, permit, r.Client.Create(ctx, permit))
 		if isRefusal(err) {
 			r.refusals[clusterOf(permit)] = plan.Refusal{Message: err.Error(), Until: time.Now().Add(refusalRetry)}

@@ -50,6 +50,8 @@ func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clus
 	switch {
 	case bumps && member.Migration != "":
 		return nil, forbidVersion("NodePoolMigration %q is not finished, and never runs together with an upgrade. Wait for it, or delete it", member.Migration)
+	case bumps && member.Permits.Unfinished() != nil && member.Permits.Unfinished().ChangesClass():
+		return nil, forbidVersion("ClusterUpdate %q is moving the cluster to another class, and a cluster takes one step at a time. Wait for it", member.Permits.Unfinished().Name)
 	case bumps && caller(ctx).Username == v.Self && step.Permits(member.Permits, to):
 		return nil, nil
 	}
@@ -68,7 +70,8 @@ func (v clusterValidator) ValidateUpdate(ctx context.Context, old, updated *clus
 	}
 	// One commit may take a request back and move the cluster.
 	stillAsks := member.HasRequestAhead() && (bumps || member.Direct || member.Desired.Less(driver.Request(updated)))
-	if member.MidUpgrade() || stillAsks {
+	stillAsksForClass := member.HasClassRequest() && capz.ClassRequestOf(updated).Class.Name != ""
+	if member.MidUpgrade() || stillAsks || stillAsksForClass {
 		if err := validateRelabel(member.Cluster, strategy, before, after); err != nil {
 			return nil, err
 		}

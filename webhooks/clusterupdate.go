@@ -43,7 +43,7 @@ func (s permitStamper) Default(ctx context.Context, permit *api.ClusterUpdate) e
 	case spec.RequestedBy != "" && spec.RequestedBy != user:
 		return refuse(path.Child("requestedBy"), fmt.Sprintf("you are %q. Leave it out", user))
 	case !permit.ChangesVersion():
-		return refuse(path.Child("upgrade"), "a break-glass needs a kubernetesVersion. For node images, create a NodeImageOnly run")
+		return refuse(path.Child("upgrade"), "a break-glass needs a kubernetesVersion. For node images or a ClusterClass, create a run")
 	}
 
 	cluster, err := capz.Read(ctx, s.Live, fleet.Key{Namespace: permit.Namespace, Name: spec.ClusterName})

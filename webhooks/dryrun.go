@@ -21,8 +21,6 @@ import (
 
 const (
 	dryRunPath = "/try-dry-run"
-	// trialManager marks the dry run with which Sluice tries somebody else's.
-	trialManager = "sluice-trial"
 )
 
 // It changes nothing. It is a mutating webhook because those are called before the schema is checked, and its name sorts last among them.
@@ -62,7 +60,7 @@ func (t dryRunTrier) Handle(ctx context.Context, request admission.Request) admi
 		}
 	}
 	updated.SetManagedFields(old.GetManagedFields())
-	if err := t.writer.Patch(ctx, updated, client.MergeFrom(old), client.DryRunAll, client.FieldOwner(trialManager)); apierrors.IsInvalid(err) {
+	if err := t.writer.Patch(ctx, updated, client.MergeFrom(old), client.DryRunAll, client.FieldOwner(capz.TrialManager)); apierrors.IsInvalid(err) {
 		return admission.Denied(withoutImmutable.Replace(err.Error()) + advice)
 	}
 	return admission.Allowed("")
@@ -86,8 +84,8 @@ func (t dryRunTrier) isSelected(ctx context.Context, object *unstructured.Unstru
 	return err == nil && len(placer.Place(&identity).Strategies) > 0, err
 }
 
-// isTrial reports whether the request is Sluice's trial of a dry run. Validating webhooks are called together, and the first refusal hides the others.
+// isTrial reports whether the request is Sluice's trial, of somebody's dry run or of a rebase. Validating webhooks are called together, and the first refusal hides the others.
 func isTrial(ctx context.Context) bool {
 	request, _ := admission.RequestFromContext(ctx) // the server always puts it there
-	return ptr.Deref(request.DryRun, false) && fieldManager(request) == trialManager
+	return ptr.Deref(request.DryRun, false) && fieldManager(request) == capz.TrialManager
 }

@@ -38,7 +38,7 @@ func (r requestRecorder) Handle(ctx context.Context, request admission.Request) 
 	switch edited := write.editedRequest(); {
 	case r.ignores(write.old):
 		return admission.Allowed("")
-	case write.statesVersion():
+	case write.statesField():
 	case edited != "":
 		write.updated = write.withVersion(edited) // it is one more way to ask, and gets the same checks
 	default:

@@ -39,7 +39,10 @@ func (v runValidator) ValidateCreate(ctx context.Context, run *api.UpdateRun) (a
 		return nil, nil // moved or restored: it is history, or it halts
 	case strategy.Spec.VersionSource.FollowsBumps() && run.Spec.Upgrade.KubernetesVersion != "" && kubernetes.BumpTarget(run).IsZero():
 		return nil, invalid("UpdateRun", run.Name, field.Forbidden(field.NewPath("spec", "upgrade", "type"),
-			fmt.Sprintf("strategy %q has versionSource %s, so only NodeImageOnly runs can be created. Bump the Clusters' spec.topology.version instead", strategy.Name, strategy.Spec.VersionSource)))
+			fmt.Sprintf("strategy %q has versionSource %s, so no run to a version can be created. Bump the Clusters' spec.topology.version instead", strategy.Name, strategy.Spec.VersionSource)))
+	case run.Spec.Upgrade.Type == api.UpgradeClusterClass && strategy.Spec.VersionSource == api.VersionSourceGit && run.Labels[api.AutomaticLabel] != api.AutomaticBump:
+		return nil, invalid("UpdateRun", run.Name, field.Forbidden(field.NewPath("spec", "upgrade", "type"),
+			fmt.Sprintf("strategy %q has versionSource Git, so Git says which class each cluster has. Commit the Clusters' spec.topology.classRef instead", strategy.Name)))
 	}
 	return v.validateSkips(run, strategy, nil)
 }

@@ -70,6 +70,15 @@ rules:
 - apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:
+  - azureasomanagedclusters
+  - azureasomanagedclustertemplates
+  - azureasomanagedcontrolplanetemplates
+  - azureasomanagedmachinepooltemplates
+  verbs:
+  - get
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
   - azureasomanagedcontrolplanes
   - azureasomanagedmachinepools
   - azuremanagedcontrolplanes
@@ -86,6 +95,12 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - resources.azure.com
+  resources:
+  - resourcegroups
+  verbs:
+  - get
 - apiGroups:
   - runtime.cluster.x-k8s.io
   resourceNames:

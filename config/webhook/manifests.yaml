@@ -50,6 +50,25 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /mutate-cluster-class
+  failurePolicy: Fail
+  name: class.cluster.sluice.dev
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - UPDATE
+    resources:
+    - clusters
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /mutate-new-pool
   failurePolicy: Ignore
   name: new.pool.sluice.dev

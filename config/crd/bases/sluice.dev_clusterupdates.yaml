@@ -27,6 +27,10 @@ spec:
     - jsonPath: .spec.upgrade.kubernetesVersion
       name: To
       type: string
+    - jsonPath: .spec.upgrade.clusterClass.name
+      name: Class
+      priority: 1
+      type: string
     - jsonPath: .spec.runRef.name
       name: Run
       type: string
@@ -260,8 +264,8 @@ spec:
                     description: ClassStep moves one cluster to a ClusterClass.
                     properties:
                       from:
-                        description: From is the class that the cluster had. Sluice
-                          sets it.
+                        description: From is the class that the cluster had before.
+                          It is left out where that is not known.
                         maxLength: 253
                         minLength: 1
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -273,19 +277,21 @@ spec:
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
                       namespace:
-                        description: Namespace is where the class is. Left out, it
-                          is in the namespace of the class that each cluster has now.
+                        description: Name is the name of a stage, group, gate, check,
+                          freeze or notification.
                         maxLength: 63
                         minLength: 1
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                         type: string
                       revision:
                         description: Revision identifies what the class and its templates
-                          said when the permit was issued. Sluice sets it.
+                          said when the permit was issued.
                         maxLength: 16
                         type: string
                     required:
                     - name
+                    - namespace
+                    - revision
                     type: object
                   kubernetesVersion:
                     description: Version is an exact Kubernetes version such as v1.35.2.

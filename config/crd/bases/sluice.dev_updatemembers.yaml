@@ -31,6 +31,10 @@ spec:
       name: Requested
       priority: 1
       type: string
+    - jsonPath: .status.clusterClass.current
+      name: Class
+      priority: 1
+      type: string
     - jsonPath: .status.support.status
       name: Support
       type: string
@@ -180,6 +184,23 @@ spec:
                   since:
                     description: Since is when the reason last changed.
                     format: date-time
+                    type: string
+                type: object
+              clusterClass:
+                description: MemberClass is the ClusterClass of one cluster.
+                properties:
+                  current:
+                    description: ClassName is the name of a ClusterClass.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  requested:
+                    description: Requested is the class that Git asks for, while the
+                      cluster waits for its turn.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
                 type: object
               groupName:

@@ -29,6 +29,10 @@ spec:
     - jsonPath: .spec.upgrade.kubernetesVersion
       name: Target
       type: string
+    - jsonPath: .spec.upgrade.clusterClass.name
+      name: Class
+      priority: 1
+      type: string
     - jsonPath: .status.phase
       name: Phase
       type: string
@@ -204,17 +208,11 @@ spec:
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
                       name:
-                        description: ClassName is the name of a ClusterClass.
+                        description: Name is the class to move to. Each cluster finds
+                          it in the namespace of the class that it has now.
                         maxLength: 253
                         minLength: 1
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                        type: string
-                      namespace:
-                        description: Namespace is where the class is. Left out, it
-                          is in the namespace of the class that each cluster has now.
-                        maxLength: 63
-                        minLength: 1
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                         type: string
                     required:
                     - name
@@ -222,7 +220,7 @@ spec:
                     x-kubernetes-validations:
                     - message: from and name are the same class. To roll out an edit,
                         make it in a copy of the class that has another name
-                      rule: '!has(self.from) || self.from != self.name || has(self.__namespace__)'
+                      rule: '!has(self.from) || self.from != self.name'
                   kubernetesVersion:
                     description: KubernetesVersion is the target. A minor resolves
                       to its newest patch.
@@ -305,6 +303,27 @@ spec:
                 maxItems: 8
                 type: array
                 x-kubernetes-list-type: set
+              clusterClass:
+                description: PinnedClass is what a run knows of its target class.
+                properties:
+                  editTime:
+                    description: EditTime is when the run last found that the class
+                      had been edited.
+                    format: date-time
+                    type: string
+                  revisions:
+                    description: |-
+                      Revisions are those that the run's proofs are about: one, unless the class's copies in several namespaces differ.
+                      There are none until the rebase of every member has passed a dry run.
+                    items:
+                      description: Revision is a hash that changes when something
+                        is edited.
+                      maxLength: 16
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               completionTime:
                 format: date-time
                 type: string
@@ -1810,7 +1829,7 @@ spec:
                 x-kubernetes-list-type: atomic
               waves:
                 description: Waves are the versions that the fleet goes through, one
-                  for each minor. A NodeImageOnly run has none.
+                  for each minor. A run that changes no version has none.
                 items:
                   description: Version is an exact Kubernetes version such as v1.35.2.
                     The v is optional.

@@ -116,6 +116,9 @@ type Step struct {
 	NodeImages []NodeImage `json:"nodeImages,omitempty"`
 }
 
+// Subject names what the step delivers, such as v1.35.2 or "class aks-v2".
+func (s Step) Subject() string { return subjectOf(string(s.KubernetesVersion), s.ClusterClass.Name) }
+
 // PermitPhase is where a ClusterUpdate stands.
 // +kubebuilder:validation:Enum=Pending;Updating;Succeeded;Failed;Expired
 type PermitPhase string
@@ -225,6 +228,7 @@ type PoolImageUpdate struct {
 // +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterName`
 // +kubebuilder:printcolumn:name="From",type=string,JSONPath=`.spec.fromVersion`
 // +kubebuilder:printcolumn:name="To",type=string,JSONPath=`.spec.upgrade.kubernetesVersion`
+// +kubebuilder:printcolumn:name="Class",type=string,priority=1,JSONPath=`.spec.upgrade.clusterClass.name`
 // +kubebuilder:printcolumn:name="Run",type=string,JSONPath=`.spec.runRef.name`
 // +kubebuilder:printcolumn:name="Stage",type=string,JSONPath=`.spec.stageName`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
@@ -247,11 +251,14 @@ func (u *ClusterUpdate) IsBreakGlass() bool { return u.Spec.RunRef == nil }
 // IsCopy reports whether a move or a restore made the permit. A copy starts no step.
 func (u *ClusterUpdate) IsCopy() bool { return u.Annotations[RestoredByAnnotation] != "" }
 
-// IsNodeImageOnly reports whether the step leaves the Kubernetes version alone.
+// IsNodeImageOnly reports whether the step changes nothing but node images.
 func (u *ClusterUpdate) IsNodeImageOnly() bool { return u.Spec.Upgrade.Type == UpgradeNodeImageOnly }
 
 // ChangesVersion reports whether the step moves the Kubernetes version, and so goes through CAPI.
 func (u *ClusterUpdate) ChangesVersion() bool { return u.Spec.Upgrade.KubernetesVersion != "" }
+
+// ChangesClass reports whether the step moves the cluster to a ClusterClass.
+func (u *ClusterUpdate) ChangesClass() bool { return u.Spec.Upgrade.Type == UpgradeClusterClass }
 
 // Cause returns what the step waits for, or how it ended.
 func (u *ClusterUpdate) Cause() Cause {

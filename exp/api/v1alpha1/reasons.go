@@ -98,3 +98,14 @@ const (
 	ReasonReleased              Reason = "Released"
 	ReasonHealed                Reason = "Healed"
 )
+
+// Reasons of a move to another ClusterClass.
+const (
+	ReasonClassNotReady    Reason = "ClassNotReady"
+	ReasonRebaseRefused    Reason = "RebaseRefused"
+	ReasonSuperseded       Reason = "Superseded"
+	ReasonApplyingClass    Reason = "ApplyingClass"
+	ReasonClassNotApplied  Reason = "ClassNotApplied"
+	ReasonClassChanged     Reason = "ClassChanged"
+	ReasonResourceReplaced Reason = "ResourceReplaced"
+)

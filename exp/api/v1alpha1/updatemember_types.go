@@ -40,6 +40,8 @@ type UpdateMemberStatus struct {
 	// +optional
 	Versions MemberVersions `json:"versions,omitzero"`
 	// +optional
+	ClusterClass MemberClass `json:"clusterClass,omitzero"`
+	// +optional
 	Support MemberSupport `json:"support,omitzero"`
 	// Blocked are those of its strategy's blockedVersions that the control plane or a pool has.
 	// +listType=atomic
@@ -169,6 +171,7 @@ func (e *Explanation) Cause() Cause {
 // +kubebuilder:printcolumn:name="Stage",type=string,JSONPath=`.status.stageName`
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.versions.current`
 // +kubebuilder:printcolumn:name="Requested",type=string,priority=1,JSONPath=`.status.versions.requested`
+// +kubebuilder:printcolumn:name="Class",type=string,priority=1,JSONPath=`.status.clusterClass.current`
 // +kubebuilder:printcolumn:name="Support",type=string,JSONPath=`.status.support.status`
 // +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.state`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.cause.reason`

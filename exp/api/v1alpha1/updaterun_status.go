@@ -52,7 +52,7 @@ type UpdateRunStatus struct {
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
 
-	// Waves are the versions that the fleet goes through, one for each minor. A NodeImageOnly run has none.
+	// Waves are the versions that the fleet goes through, one for each minor. A run that changes no version has none.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
 	// +optional
@@ -68,6 +68,8 @@ type UpdateRunStatus struct {
 	// +kubebuilder:validation:MaxItems=100
 	// +optional
 	NodeImages []NodeImage `json:"nodeImages,omitempty"`
+	// +optional
+	ClusterClass PinnedClass `json:"clusterClass,omitzero"`
 	// Unrehearsed are steps that no earlier stage will have taken.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=100
@@ -123,6 +125,16 @@ type UpdateRunStatus struct {
 // Cause returns what the run waits for, or how it ended.
 func (s *UpdateRunStatus) Cause() Cause {
 	return Summary(s.Conditions).About(s.Facts).WithRemedies(s.Remedies...)
+}
+
+// Record adds an event of the current wave to the history.
+func (s *UpdateRunStatus) Record(event RunEvent, stage Name, message Message, at metav1.Time) {
+	entry := HistoryEntry{Sequence: 1, Time: at, Event: event, Wave: s.CurrentWave, StageName: stage, Message: message}
+	if len(s.History) > 0 {
+		entry.Sequence = s.History[len(s.History)-1].Sequence + 1
+	}
+	s.History = append(s.History, entry)
+	s.History = s.History[max(0, len(s.History)-MaxHistory):]
 }
 
 // MayHaveExceptions reports whether a completed run names exceptions, or has lost the status that would.

@@ -64,6 +64,19 @@ type Upgrade struct {
 	NodeImageSelection NodeImageSelection `json:"nodeImageSelection,omitempty"`
 }
 
+// Subject names what the run delivers, such as v1.35 or "class aks-v2".
+func (u Upgrade) Subject() string { return subjectOf(string(u.KubernetesVersion), u.ClusterClass.Name) }
+
+func subjectOf(version string, class ClassName) string {
+	switch {
+	case version != "":
+		return version
+	case class != "":
+		return "class " + string(class)
+	}
+	return "new node images"
+}
+
 // Skip excuses one cluster, group, stage or gate.
 // +kubebuilder:validation:XValidation:rule="(has(self.clusterRef)?1:0) + (has(self.groupName)?1:0) + (has(self.stageName)?1:0) + (has(self.gateName)?1:0) == 1",message="a skip names exactly one of clusterRef, groupName, stageName and gateName"
 type Skip struct {
@@ -115,6 +128,7 @@ const (
 // +kubebuilder:printcolumn:name="Strategy",type=string,JSONPath=`.spec.strategyName`
 // +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.upgrade.type`
 // +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.upgrade.kubernetesVersion`
+// +kubebuilder:printcolumn:name="Class",type=string,priority=1,JSONPath=`.spec.upgrade.clusterClass.name`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name="Wave",type=string,JSONPath=`.status.currentWave`
 // +kubebuilder:printcolumn:name="Stage",type=string,JSONPath=`.status.currentStage`

@@ -158,14 +158,14 @@ func (a *admission) prepareNext(queues []*queue) {
 const maxUserLength = 512
 
 func (a *admission) permit(member *wave.Member, startBefore time.Time) *api.ClusterUpdate {
-	step, word := a.Change.Step(member.Next)
+	step, word := a.Change.Step(member.Member, member.Next)
 	sequence, from := member.NextSequence(), member.StepsFrom().API()
 	if member.Resumes != nil {
 		from = member.Resumes.Spec.FromVersion
 	}
 	var bumpedBy string
-	if a.Change.FollowsBumps() {
-		bumpedBy = member.Author.User[:min(len(member.Author.User), maxUserLength)]
+	if author, _ := a.Change.RequestOf(member.Member); a.Change.FollowsBumps() {
+		bumpedBy = author.User[:min(len(author.User), maxUserLength)]
 	}
 	return &api.ClusterUpdate{
 		ObjectMeta: metav1.ObjectMeta{

@@ -130,7 +130,7 @@ func (a *admission) unfit(member *wave.Member) api.Cause {
 // blockingFinding gives the first finding that blocks, and names the others, so that nobody cures them one day at a time.
 func (a *admission) blockingFinding(member *wave.Member) api.Cause {
 	findings := fleet.Findings(member.Member, fleet.FindingContext{
-		Strategy: a.Strategy, Target: member.Next, Catalog: a.Catalogs[member.Azure.Region],
+		Strategy: a.Strategy, Target: member.Next, Type: member.Type, Catalog: a.Catalogs[member.Azure.Region],
 		InFlight: a.slots.clusters, HasNodeImageProfile: a.HasNodeImageProfile,
 	})
 	if len(findings) == 0 || !findings[0].Blocks() {

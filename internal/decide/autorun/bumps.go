@@ -2,15 +2,18 @@
 package autorun
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/decide/change/kubernetes"
+	"github.com/capz-sluice/sluice/internal/decide/change"
+	"github.com/capz-sluice/sluice/internal/decide/change/kinds"
 	"github.com/capz-sluice/sluice/internal/decide/membership"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/version"
@@ -35,12 +38,17 @@ type Run struct {
 	Completed bool
 }
 
-// latestRuns returns the run that stands for each bumped version: an unfinished one, or else the newest.
-func (in *Input) latestRuns() map[version.Version]*Run {
-	latest := map[version.Version]*Run{}
+// goal names what some clusters have been asked to have, such as v1.35.2.
+type goal string
+
+func goalOf(upgrade api.Upgrade) goal { return goal(upgrade.Subject()) }
+
+// latestRuns returns the run that stands for each goal: an unfinished one, or else the newest.
+func (in *Input) latestRuns() map[goal]*Run {
+	latest := map[goal]*Run{}
 	for i := range in.Runs {
 		run := &in.Runs[i]
-		if target := kubernetes.BumpTarget(run.UpdateRun); !target.IsZero() && run.standsBefore(latest[target]) {
+		if target := goalOf(run.Spec.Upgrade); run.Labels[api.AutomaticLabel] == api.AutomaticBump && run.standsBefore(latest[target]) {
 			latest[target] = run
 		}
 	}
@@ -57,82 +65,97 @@ func (r *Run) standsBefore(other *Run) bool {
 	return !r.Completed || !r.CreationTimestamp.Before(&other.CreationTimestamp)
 }
 
-// ForBumps makes one run for each pending version that needs one. It also returns the strategy's BumpRunsAnnotation, which is stored first.
+// ForBumps makes one run for each pending version or class that needs one. It also returns the strategy's BumpRunsAnnotation, which is stored first.
 //
 // Taking something away never starts an upgrade. So where the annotation names a run that is gone, the new one is suspended:
 // the old one may have been suspended or halted, or may have skipped some clusters.
 func ForBumps(in *Input, agenda *fleet.Agenda) (created []*api.UpdateRun, annotation string) {
 	latest, record := in.latestRuns(), readRecord(in.Strategy)
 	deleted := record.update(in, latest)
-	if spec := &in.Strategy.Spec; !spec.VersionSource.FollowsBumps() || spec.Enforcement == api.Observe {
-		return nil, record.String()
-	}
-	skips, pending := map[*Run]membership.Skips{}, map[version.Version]bool{}
-	for _, run := range latest {
-		skips[run] = membership.SkipsOf(run.UpdateRun)
-	}
-	for _, member := range in.Placed {
-		switch last := latest[member.Goal()]; {
-		case !awaitsRun(member):
-		case last == nil:
-			pending[member.Goal()] = true
-		case last.Completed && last.Spec.Cancel != nil && member.IsBelowGoal():
-			pending[member.Goal()] = true
-		case last.Completed && !in.wouldExcuseAgain(skips[last], member, agenda):
-			pending[member.Goal()] = true
+	for _, kind := range kinds.Requested() {
+		if !kind.AreTakenBy(in.Strategy) || in.Strategy.Spec.Enforcement == api.Observe {
+			continue
 		}
-	}
-	for _, target := range slices.SortedFunc(maps.Keys(pending), version.Compare) {
-		stopped := deleted[target]
-		if last := latest[target]; last != nil && last.Spec.Cancel != nil {
-			stopped = last.Name
+		for _, upgrade := range in.lackingRuns(kind, latest, agenda) {
+			last, stopped := latest[goalOf(upgrade)], deleted[goalOf(upgrade)]
+			if last != nil && last.Spec.Cancel != nil {
+				stopped = last.Name
+			}
+			run := in.newRun(upgrade, stopped)
+			if last != nil {
+				kept := in.skipsToKeep(kind, last)
+				// Where they do not all fit, a person must skip their stage or group again.
+				run.Spec.Skip, run.Spec.Suspend = kept[:min(len(kept), maxSkips)], run.Spec.Suspend || len(kept) > maxSkips
+			}
+			created = append(created, run)
 		}
-		run := in.newRun(target, stopped)
-		if last := latest[target]; last != nil {
-			kept := in.skipsToKeep(skips[last], target)
-			// Where they do not all fit, a person must skip their stage or group again.
-			run.Spec.Skip, run.Spec.Suspend = kept[:min(len(kept), maxSkips)], run.Spec.Suspend || len(kept) > maxSkips
-		}
-		created = append(created, run)
 	}
 	return created, record.String()
 }
 
-// awaitsRun reports whether a member is bumped, or has a failed step that only the retry of a run can take up.
-func awaitsRun(member *fleet.Member) bool {
-	failure := member.Permits.Failure()
-	failedInRun := failure != nil && failure.ChangesVersion() && !failure.IsBreakGlass()
-	return failedInRun || member.IsBelowGoal()
+// lackingRuns returns the goals of one kind that some member needs a new run for, the lowest version first.
+func (in *Input) lackingRuns(kind change.Requests, latest map[goal]*Run, agenda *fleet.Agenda) []api.Upgrade {
+	skips, lacking := map[*Run]membership.Skips{}, map[api.Upgrade]bool{}
+	for _, run := range latest {
+		skips[run] = membership.SkipsOf(run.UpdateRun)
+	}
+	for _, member := range in.Placed {
+		if !awaitsRun(kind, member) {
+			continue
+		}
+		upgrade := kind.Goal(member)
+		switch last := latest[goalOf(upgrade)]; {
+		case last == nil:
+			lacking[upgrade] = true
+		case last.Completed && last.Spec.Cancel != nil && kind.IsWaiting(member):
+			lacking[upgrade] = true
+		case last.Completed && !in.wouldExcuseAgain(kind, skips[last], member, agenda):
+			lacking[upgrade] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(lacking), func(a, b api.Upgrade) int {
+		return cmp.Or(version.Compare(version.Of(a.KubernetesVersion), version.Of(b.KubernetesVersion)), cmp.Compare(goalOf(a), goalOf(b)))
+	})
 }
 
-// isPending reports whether the member has yet to reach the version that it was bumped to.
-func isPending(member *fleet.Member) bool { return member.MidUpgrade() || awaitsRun(member) }
+func awaitsRun(kind change.Requests, member *fleet.Member) bool {
+	return kind.HasFailed(member) || kind.IsWaiting(member)
+}
+
+// pendingGoals returns those that some member has yet to reach.
+func (in *Input) pendingGoals() sets.Set[goal] {
+	pending := sets.New[goal]()
+	for _, kind := range kinds.Requested() {
+		for _, member := range in.Members {
+			if kind.IsUnderWay(member) || awaitsRun(kind, member) {
+				pending.Insert(goalOf(kind.Goal(member)))
+			}
+		}
+	}
+	return pending
+}
 
 // wouldExcuseAgain keeps a bump that a run could not carry out from making one run after another.
-func (in *Input) wouldExcuseAgain(skips membership.Skips, member *fleet.Member, agenda *fleet.Agenda) bool {
+func (in *Input) wouldExcuseAgain(kind change.Requests, skips membership.Skips, member *fleet.Member, agenda *fleet.Agenda) bool {
 	if member.Stopped() {
 		agenda.Observe(fleet.ObservationRequest{Kind: fleet.ObserveHealth, Cluster: member.Cluster, Seldom: true})
 		return true
 	}
 	_, skipped := skips.Member(member)
-	target := version.Target{Version: member.Goal(), Exact: true}
-	return skipped || member.Permits.Failure() != nil || kubernetes.NoPath(member.Cluster, target, in.Catalogs[member.Azure.Region]) != ""
+	return skipped || kind.IsOutOfReach(member, in.Catalogs)
 }
 
 // newRun is suspended if it replaces one that was deleted or cancelled.
-func (in *Input) newRun(target version.Version, deleted string) *api.UpdateRun {
-	strategy := in.Strategy.Name
+func (in *Input) newRun(upgrade api.Upgrade, deleted string) *api.UpdateRun {
+	strategy, target := in.Strategy.Name, strings.ReplaceAll(upgrade.Subject(), " ", "-")
 	// The deleted run's name is left free, for it may be about to be restored.
-	name := fleet.ObjectName(strategy, target.String())
+	name := fleet.ObjectName(strategy, target)
 	for n := 2; name == deleted || in.TakenNames.Has(name) || in.hasRun(name); n++ {
-		name = fleet.ObjectName(strategy, target.String(), strconv.Itoa(n))
+		name = fleet.ObjectName(strategy, target, strconv.Itoa(n))
 	}
 	run := &api.UpdateRun{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{api.AutomaticLabel: api.AutomaticBump, api.StrategyLabel: strategy}},
-		Spec: api.UpdateRunSpec{
-			StrategyName: strategy, Attempt: 1,
-			Upgrade: api.Upgrade{Type: api.UpgradeFull, KubernetesVersion: api.TargetVersion(target.String()), NodeImageSelection: api.NodeImageLatest},
-		},
+		Spec:       api.UpdateRunSpec{StrategyName: strategy, Attempt: 1, Upgrade: upgrade},
 	}
 	if deleted != "" {
 		run.Spec.Suspend, run.Annotations = true, map[string]string{api.ReplacesAnnotation: deleted}
@@ -144,10 +167,11 @@ func (in *Input) hasRun(name string) bool {
 	return slices.ContainsFunc(in.Runs, func(run Run) bool { return run.Name == name })
 }
 
-// skipsToKeep has the clusters that a person excused from this version stay excused. A skip that only let others pass does not carry over.
-func (in *Input) skipsToKeep(skips membership.Skips, target version.Version) (kept []api.Skip) {
+// skipsToKeep has the clusters that a person excused from this goal stay excused. A skip that only let others pass does not carry over.
+func (in *Input) skipsToKeep(kind change.Requests, last *Run) (kept []api.Skip) {
+	skips := membership.SkipsOf(last.UpdateRun)
 	for _, member := range in.Placed {
-		if reason, skipped := skips.Member(member); skipped && member.IsBelowGoal() && member.Goal() == target {
+		if reason, skipped := skips.Member(member); skipped && kind.IsWaiting(member) && goalOf(kind.Goal(member)) == goalOf(last.Spec.Upgrade) {
 			kept = append(kept, api.Skip{ClusterRef: new(member.Reference()), Reason: reason})
 		}
 	}

@@ -27,10 +27,12 @@ func Prunable(in *Input, now time.Time) []*api.UpdateRun {
 	slices.SortStableFunc(history, func(a, b *api.UpdateRun) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 
 	needed, latest := map[types.UID]bool{}, in.latestRuns()
-	for _, member := range in.Members {
-		if run := latest[member.Goal()]; run != nil && isPending(member) {
+	for pending := range in.pendingGoals() {
+		if run := latest[pending]; run != nil {
 			needed[run.UID] = true // it remembers why the bump was left
 		}
+	}
+	for _, member := range in.Members {
 		for i, permit := range member.Permits {
 			if permit.Spec.RunRef != nil && stillNeeded(member, i, now) {
 				needed[permit.Spec.RunRef.UID] = true

@@ -6,11 +6,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
-	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// record names the run of each version that clusters are bumped to. It is an annotation of the strategy, so that a move or a restore keeps it.
-type record map[api.Version]recordedRun
+// record names the run of each goal that clusters are bumped to. It is an annotation of the strategy, so that a move or a restore keeps it.
+type record map[goal]recordedRun
 
 type recordedRun struct {
 	Name string `json:"run"`
@@ -37,29 +36,23 @@ func (r record) String() string {
 }
 
 // update brings the record up to date, and returns the names of the recorded runs that are gone.
-func (r record) update(in *Input, latest map[version.Version]*Run) (deleted map[version.Version]string) {
+func (r record) update(in *Input, latest map[goal]*Run) (deleted map[goal]string) {
 	if len(r) == 0 && len(latest) == 0 {
 		return nil
 	}
-	pending := map[version.Version]bool{}
-	for _, member := range in.Members {
-		if isPending(member) {
-			pending[member.Goal()] = true
-		}
-	}
-	deleted = map[version.Version]string{}
-	for stored, run := range r {
-		target, isRestored := version.Of(stored), run.StrategyUID != in.Strategy.UID
-		if stillMatters := pending[target] || isRestored; stillMatters && !in.hasRun(run.Name) {
+	pending, deleted := in.pendingGoals(), map[goal]string{}
+	for target, run := range r {
+		isRestored := run.StrategyUID != in.Strategy.UID
+		if stillMatters := pending.Has(target) || isRestored; stillMatters && !in.hasRun(run.Name) {
 			deleted[target] = run.Name
 		} else {
-			delete(r, stored)
+			delete(r, target)
 		}
 	}
 	for target, run := range latest {
-		standsForBumps := pending[target] && deleted[target] == ""
+		standsForBumps := pending.Has(target) && deleted[target] == ""
 		if standsForBumps || !run.Completed {
-			r[target.API()] = recordedRun{Name: run.Name, StrategyUID: in.Strategy.UID}
+			r[target] = recordedRun{Name: run.Name, StrategyUID: in.Strategy.UID}
 		}
 	}
 	return deleted

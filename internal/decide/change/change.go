@@ -8,6 +8,7 @@ import (
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 	"github.com/capz-sluice/sluice/internal/model/version"
 	"github.com/capz-sluice/sluice/internal/model/window"
 )
@@ -56,9 +57,32 @@ type Subject interface {
 	ProvenBy(proofName string) bool
 	// PossibleTypes are the kinds of step that the wave may have. While none is known, the gates of all apply.
 	PossibleTypes() []api.ChangeType
-	// FollowsBumps is true if the wave moves only the clusters for which somebody has asked for it.
-	FollowsBumps() bool
+	// EditTime is when the change last became another under the same name. Approvals from before then were not about it.
+	EditTime() time.Time
+	Audience
 }
+
+// Audience says which members a run is for.
+type Audience interface {
+	// FollowsBumps is true if the wave moves only the clusters for which somebody has asked for it. The other methods matter only then.
+	FollowsBumps() bool
+	// RequestOf reports whether the run's target is the one that was last asked for on the member, and by whom.
+	RequestOf(*fleet.Member) (api.Author, bool)
+	// HowToRequest tells people how to ask for the change. The names of a stage's clusters follow it.
+	HowToRequest() string
+}
+
+// Everyone is the Audience of a change that nobody asks for on a Cluster.
+type Everyone struct{}
+
+// FollowsBumps is false.
+func (Everyone) FollowsBumps() bool { return false }
+
+// RequestOf finds none.
+func (Everyone) RequestOf(*fleet.Member) (api.Author, bool) { return api.Author{}, false }
+
+// HowToRequest is empty.
+func (Everyone) HowToRequest() string { return "" }
 
 // Assessor says who needs a step, and who has the change.
 type Assessor interface {
@@ -81,7 +105,7 @@ type Starter interface {
 	// Window picks the AKS maintenance window that the step keeps to.
 	Window(fleet.MaintenanceWindows) window.Schedule
 	// Step returns what the permit allows, and a word for it in the permit's name.
-	Step(next version.Version) (step api.Step, word string)
+	Step(member *fleet.Member, next version.Version) (step api.Step, word string)
 }
 
 // Evidence is what the run already knows of a member's stage.
@@ -124,3 +148,11 @@ type Assessment struct {
 
 // Observing is the wait for an observation that has been asked for.
 var Observing = api.Cause{Reason: api.ReasonInspecting, Message: "Sluice is taking a fresh look at the cluster"}
+
+// OrGiveUp adds the advice to cancel a run that cannot start, unless the run is only being forecast.
+func OrGiveUp(cause api.Cause, run *api.UpdateRun) api.Cause {
+	if run.ResourceVersion == "" {
+		return cause
+	}
+	return cause.Advise("To give the run up", remedy.Cancel(run.Name))
+}

@@ -55,8 +55,11 @@ func (k *Keeper) approvers(gate *api.Gate, at time.Time) (people []string, expir
 	return people, expiries
 }
 
-// isVoid reports whether the gate has been rejected since the approval was given. Within one second, a rejection wins.
+// isVoid reports whether the change has been edited, or the gate rejected, since the approval was given. Within one second, the approval loses.
 func (k *Keeper) isVoid(approval *api.UpdateApproval) bool {
+	if edited := k.Change.EditTime(); !edited.IsZero() && !approval.CreationTimestamp.After(edited) {
+		return true
+	}
 	return slices.ContainsFunc(k.Rejections, func(rejection api.Rejection) bool {
 		if rejection.GateName != approval.Spec.GateName || rejection.Wave != k.wave() {
 			return false

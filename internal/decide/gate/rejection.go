@@ -57,14 +57,16 @@ func (r Rejections) concerns(decision *api.UpdateApproval, wave api.Version) boo
 	if decision.CreationTimestamp.Before(&r.Run.CreationTimestamp) {
 		return false
 	}
-	return slices.ContainsFunc(r.Runs, func(other *api.UpdateRun) bool { return other.UID == decision.Spec.RunRef.UID && hasWave(other, wave) })
+	return slices.ContainsFunc(r.Runs, func(other *api.UpdateRun) bool {
+		return other.UID == decision.Spec.RunRef.UID && r.sharesWave(other, wave)
+	})
 }
 
-func hasWave(run *api.UpdateRun, wave api.Version) bool {
+func (r Rejections) sharesWave(other *api.UpdateRun, wave api.Version) bool {
 	if wave == "" {
-		return run.Spec.Upgrade.KubernetesVersion == ""
+		return other.Spec.Upgrade.Subject() == r.Run.Spec.Upgrade.Subject()
 	}
-	return slices.Contains(run.Status.Waves, wave)
+	return slices.Contains(other.Status.Waves, wave)
 }
 
 // add keeps the latest rejection of each gate and wave on each run, and reports whether this one is new.

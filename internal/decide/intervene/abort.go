@@ -53,17 +53,21 @@ func (a act) abort(record *api.ClusterUpdate) {
 // operations returns the parts that Azure is upgrading, and whether it is cancelling any.
 func (a act) operations(record *api.ClusterUpdate) (upgrading []string, ending bool) {
 	health := a.Member.Health
+	isOfStep := fleet.ProvisioningState.Upgrades
+	if record.ChangesClass() { // Azure shows a change of settings as a plain update
+		isOfStep = func(state fleet.ProvisioningState) bool { return state.Upgrades() || state == fleet.Updating }
+	}
 	for i := range health.Azure.Pools {
 		pool := &health.Azure.Pools[i]
 		// A request that takes a failed upgrade up again may show as a plain update.
 		resumes := pool.State == fleet.Updating && health.Azure.State != fleet.Updating && health.Nodes != nil && pool.Version == fleet.VersionOf(record) &&
 			!health.Nodes.Pools[pool.Name].NodesBehind(pool.Name, pool.Version).IsZero()
-		if a.Member.HasPool(pool.Name) && (pool.State.Upgrades() || resumes) {
+		if a.Member.HasPool(pool.Name) && (isOfStep(pool.State) || resumes) {
 			upgrading = append(upgrading, pool.Name)
 		}
 		ending = ending || pool.State == fleet.Canceling
 	}
-	if health.Azure.State.Upgrades() {
+	if isOfStep(health.Azure.State) {
 		upgrading = append(upgrading, fleet.ControlPlaneID)
 	}
 	return upgrading, ending || health.Azure.State == fleet.Canceling

@@ -160,7 +160,7 @@ func (a act) newRecord(pool *api.PoolVersion) *api.ClusterUpdate {
 // runOf returns the run that last gave the cluster a permit for such a step, or nil.
 func (a act) runOf(step api.Step) *api.UpdateRun {
 	for _, permit := range slices.Backward(a.Member.Permits) {
-		if permit.Spec.Upgrade.KubernetesVersion != step.KubernetesVersion {
+		if permit.Spec.Upgrade.Subject() != step.Subject() {
 			continue
 		}
 		if i := slices.IndexFunc(a.Runs, func(run api.UpdateRun) bool { return permit.IssuedBy(&run) }); i >= 0 {

@@ -183,7 +183,7 @@ func (w *walk) cannotProve(stage *wave.Stage) api.Cause {
 			}
 			names = append(names, name)
 		}
-		return api.Causef(api.ReasonWaitingForBump, "Waiting for stage %q to prove %s. Bump its clusters to that version or later: %s", stage.Name(), w.Change, fleet.Names(names))
+		return api.Causef(api.ReasonWaitingForBump, "Waiting for stage %q to prove %s. %s: %s", stage.Name(), w.Change, w.Change.HowToRequest(), fleet.Names(names))
 	case stage.Counts[wave.Done] > 0:
 		return api.Cause{}
 	case stage.Counts[wave.Deferred] > 0:

@@ -100,8 +100,8 @@ var byUrgency = []api.MemberState{api.MemberFailed, api.MemberUpdating, api.Memb
 func (r *MemberReport) overallState() (api.MemberState, api.Cause) {
 	var first *runPosition
 	for i := range r.runs {
-		// A run for another version says nothing of this cluster's own bump.
-		if r.runs[i].state == api.MemberExcused && r.runs[i].cause.Reason == api.ReasonWaitingForBump && r.Member.IsBelowGoal() {
+		// A run for another goal says nothing of this cluster's own bump.
+		if r.runs[i].state == api.MemberExcused && r.runs[i].cause.Reason == api.ReasonWaitingForBump && isHeld(r.Member) {
 			continue
 		}
 		if first == nil || slices.Index(byUrgency, r.runs[i].state) < slices.Index(byUrgency, first.state) {
@@ -126,13 +126,19 @@ func (r *MemberReport) overallState() (api.MemberState, api.Cause) {
 		return api.MemberWaiting, tooLow
 	case first != nil:
 		return first.state, first.cause
-	case member.IsBelowGoal() && member.Placement.Enforced:
+	case isHeld(member) && member.Placement.Enforced:
 		return api.MemberWaiting, cmp.Or(r.runRefusal, heldBump(member))
 	}
 	return api.MemberIdle, member.PoolBehind()
 }
 
+// isHeld reports whether something that was asked for on the member waits for a run.
+func isHeld(member *fleet.Member) bool { return member.IsBelowGoal() || member.HasClassRequest() }
+
 func heldBump(member *fleet.Member) api.Cause {
+	if !member.IsBelowGoal() {
+		return member.HeldClassRequest()
+	}
 	return api.Causef(api.ReasonBumpPending, "The bump to %s is held, and no run is taking it. If its run skipped the cluster, undoing that skip has it upgraded", member.Goal()).
 		Advise("To take it back", remedy.Unbump(member.Key))
 }

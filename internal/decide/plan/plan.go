@@ -84,6 +84,9 @@ func Plan(snapshot Snapshot, now time.Time) (result Result) {
 		rollouts[i].cancel()
 	}
 	for _, r := range rollouts {
+		r.haltIfOverruled(rollouts)
+	}
+	for _, r := range rollouts {
 		r.advance()
 	}
 	automatic := &autorun.Input{

@@ -158,6 +158,21 @@ func (r *rollout) assess() {
 	r.current, r.outcome = &order.Input{Input: in, Wave: wave.Assess(in), Gates: gates, Proofs: facts.proofs, Agenda: facts.agenda}, order.Outcome{}
 }
 
+// haltIfOverruled keeps two runs from undoing each other's steps. Where runs follow bumps, each member's request decides between them.
+func (r *rollout) haltIfOverruled(others []*rollout) {
+	if r.current == nil || !r.started() || r.ended() || r.target().FollowsBumps() {
+		return
+	}
+	for _, other := range others {
+		isAtWork := other.current != nil && other.started() && !other.ended() && !other.halted() && other.unprepared.IsZero()
+		if isAtWork && other.overrules(r.run) {
+			r.halt(api.Causef(api.ReasonSuperseded, "Run %q, which is newer, takes clusters of this run to %s", other.stored.Name, other.target()).
+				About(api.Facts{RunName: other.stored.Name}).
+				Advise("To give this run up", remedy.Cancel(r.stored.Name)).Advise("To go on with it, and halt the other", remedy.Retry(r.stored.Name)))
+		}
+	}
+}
+
 // advance takes the run through its stages and waves, as far as it can go without starting a step.
 func (r *rollout) advance() {
 	for r.current != nil && !r.ended() {
@@ -192,7 +207,10 @@ func (r *rollout) start() {
 	}
 	followsBumps := r.target().FollowsBumps()
 	// A run whose bumps have all been taken back has nothing to start, and completes although it is suspended.
-	hasBumps := slices.ContainsFunc(r.facts.Members, func(m *fleet.Member) bool { return m.Goal() == r.target().Version() && m.HasUpgradeAhead() })
+	hasBumps := slices.ContainsFunc(r.facts.Members, func(m *fleet.Member) bool {
+		_, isRequested := r.target().RequestOf(m)
+		return isRequested && m.HasChangeAhead()
+	})
 	if isNeedless := followsBumps && !hasBumps; !isNeedless && r.pause() {
 		return
 	}
@@ -230,7 +248,7 @@ func suspension(run *api.UpdateRun) api.Cause {
 	cause := api.Causef(api.ReasonSuspended, "The run is suspended")
 	if deleted := run.Annotations[api.ReplacesAnnotation]; deleted != "" && run.Status.StartTime == nil {
 		cause = api.Causef(api.ReasonSuspended, "Run %q was deleted or cancelled while clusters were bumped to %s. This one takes its place, suspended. To give up, take the bumps back",
-			deleted, run.Spec.Upgrade.KubernetesVersion)
+			deleted, run.Spec.Upgrade.Subject())
 	}
 	return cause.Advise("To go on", remedy.Resume(run.Name))
 }

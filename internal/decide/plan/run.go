@@ -130,9 +130,15 @@ func (r *run) halt(cause api.Cause) {
 	}
 }
 
+func (r *run) overrules(other *run) bool {
+	return fleet.Overrules(r.stored, &r.status, other.stored, &other.status)
+}
+
 // blockedBy says which halted run keeps this one from starting steps, and remembers it.
 func (r *run) blockedBy(runs []*run) api.Cause {
-	i := slices.IndexFunc(runs, func(other *run) bool { return other.halted() && r.stored.Spec.Priority <= other.stored.Spec.Priority })
+	i := slices.IndexFunc(runs, func(other *run) bool {
+		return other.halted() && r.stored.Spec.Priority <= other.stored.Spec.Priority && !r.overrules(other)
+	})
 	if i < 0 {
 		return api.Cause{}
 	}
@@ -168,13 +174,7 @@ func (r *run) haltIfBlockerIsGone(runs []*api.UpdateRun) {
 }
 
 func (r *run) record(event api.RunEvent, stage api.Name, message api.Message) {
-	history := r.status.History
-	entry := api.HistoryEntry{Sequence: 1, Time: *fleet.Stamp(r.now), Event: event, Wave: r.status.CurrentWave, StageName: stage, Message: message}
-	if len(history) > 0 {
-		entry.Sequence = history[len(history)-1].Sequence + 1
-	}
-	history = append(history, entry)
-	r.status.History = history[max(0, len(history)-api.MaxHistory):]
+	r.status.Record(event, stage, message, *fleet.Stamp(r.now))
 }
 
 // result sets the phase and the conditions.

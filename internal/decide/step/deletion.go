@@ -40,7 +40,7 @@ func (s *Situation) ValidateDeletion(permit *api.ClusterUpdate, now time.Time) e
 
 // isUnderWay reports whether an unfinished or expired permit's step is going on. Only CAPI goes on with a step whose permit has expired.
 func (s *Situation) isUnderWay(permit *api.ClusterUpdate) bool {
-	mayGoOn := permit.Unfinished() || permit.ChangesVersion()
+	mayGoOn := permit.Unfinished() || !permit.IsNodeImageOnly()
 	return mayGoOn && s.HasBegun(permit)
 }
 

@@ -52,6 +52,13 @@ func (p *Progress) ReportHealed() {
 }
 
 func (p *Progress) failureCause() api.Cause {
+	if p.OtherWays != nil {
+		return p.OtherWays(p.advisedFailure())
+	}
+	return p.advisedFailure()
+}
+
+func (p *Progress) advisedFailure() api.Cause {
 	cause := api.Cause{Reason: p.Status.Failure.Reason, Message: p.Status.Failure.Message}
 	switch {
 	case isIntervention(cause.Reason):
@@ -112,6 +119,11 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 		return cause.Advise(lead, remedy.BreakGlass(cluster, VersionOf(permit)))
 	case permit.ChangesVersion():
 		return cause.Advise(lead, remedy.BreakGlass(cluster, VersionOf(permit)))
+	case permit.ChangesClass() && p.Member.Placement.TakesRequests:
+		return cause.Advise("For the run that takes it up", remedy.ShowCluster(cluster))
+	case permit.ChangesClass():
+		class := api.ClassChange{Name: permit.Spec.Upgrade.ClusterClass.Name, From: permit.Spec.Upgrade.ClusterClass.From}
+		return cause.Advise(lead+" make a run, and retry that", remedy.RunClass(p.Member.Placement.Strategies[0], class))
 	}
 	return cause.Advise(lead, remedy.RunOfType(p.Member.Placement.Strategies[0], permit.Spec.Upgrade.Type))
 }
@@ -180,6 +192,9 @@ func (p *Progress) restoreFailure() {
 
 // fitsStatus is false for a record that somebody has edited in a backup, so that the API server would refuse it as a status.
 func (r *failureRecord) fitsStatus() bool {
-	known := []api.Reason{api.ReasonAzureError, api.ReasonCheckFailed, api.ReasonTimedOut, api.ReasonRestored, api.ReasonAborted, api.ReasonRolledBack, api.ReasonAbortedInAzure}
+	known := []api.Reason{
+		api.ReasonAzureError, api.ReasonCheckFailed, api.ReasonTimedOut, api.ReasonRestored, api.ReasonAborted, api.ReasonRolledBack, api.ReasonAbortedInAzure,
+		api.ReasonClassNotApplied, api.ReasonClassChanged, api.ReasonResourceReplaced,
+	}
 	return slices.Contains(known, r.Reason) && len(r.Code) <= maxCodeLength && len(r.Message) <= api.MaxMessageLength
 }

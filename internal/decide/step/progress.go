@@ -19,6 +19,8 @@ type Decision struct {
 	WriteVersion bool
 	// WriteVersionTo names a pool that it is to be written to, where no topology does that.
 	WriteVersionTo string
+	// WriteClass asks for the permit's class to be written to the Cluster.
+	WriteClass bool
 	// Resend is to be done before the status is stored. If it fails, the permit is decided again with the error.
 	Resend   fleet.Resend
 	Requests fleet.Requests
@@ -37,6 +39,8 @@ type Progress struct {
 	Now    time.Time
 	// Pause is why the step stands still, if it does. NotePause sets it.
 	Pause api.Cause
+	// OtherWays, if it is set, adds to a failure the ways out that only this kind of change has.
+	OtherWays func(failure api.Cause) api.Cause
 }
 
 // NewProgress begins an evaluation from the permit's stored status.

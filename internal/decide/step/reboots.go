@@ -91,6 +91,6 @@ func (p *Progress) mayStillDrain() bool {
 		return false
 	}
 	reason := p.Status.Failure.Reason
-	isRetriedByASO := (reason == api.ReasonAzureError || reason == api.ReasonAbortedInAzure) && p.Permit.ChangesVersion()
+	isRetriedByASO := (reason == api.ReasonAzureError || reason == api.ReasonAbortedInAzure) && !p.Permit.IsNodeImageOnly()
 	return reason == api.ReasonTimedOut || isRetriedByASO
 }

@@ -66,6 +66,20 @@ func (p *Progress) AwaitsResentPool(to version.Version) bool {
 	})
 }
 
+// ResendFailed has the parts sent again that are held or have failed, once the second of the given time is over.
+func (p *Progress) ResendFailed(since time.Time) {
+	// The time of an error then tells whether it is a new one.
+	if next := since.Add(time.Second); !p.mayResend() || p.Now.Before(next) {
+		p.WakeBy(next)
+		return
+	}
+	for id, part := range p.Member.PartsByID() {
+		if part.Held != "" || part.Failing() {
+			p.resend(id, part)
+		}
+	}
+}
+
 // LiftHolds lets ASO manage the whole cluster again.
 func (p *Progress) LiftHolds() {
 	for id, part := range p.Member.PartsByID() {

@@ -24,7 +24,7 @@ type Situation struct {
 	Measurements fleet.Measurements
 	// Outcomes are those of the writes of the permit that is being decided. Where it is nil, kured is left alone.
 	Outcomes map[OutcomeKey]Outcome
-	// VersionWriteError is why the write of a version that the Decision asked for has failed, if it has.
+	// VersionWriteError is why the write of a version or a class that the Decision asked for has failed, if it has.
 	VersionWriteError string
 	// ResendError is the same for Decision.Resend.
 	ResendError string

@@ -27,7 +27,7 @@ func (p *Progress) noteSlow(cause api.Cause) api.Cause {
 	switch {
 	case cause.Equal(p.Permit.Cause()) && p.Is(api.SlowCondition):
 		return cause // it is what the step said last
-	case cause.Reason == api.ReasonUpgradingControlPlane:
+	case cause.Reason == api.ReasonUpgradingControlPlane, cause.Reason == api.ReasonApplyingClass:
 		patience = min(controlPlanePatience, timeoutOf(p.Strategy)/2)
 	case cause.Reason != api.ReasonUpgradingPools && cause.Reason != api.ReasonWaitingForNodes:
 		meta.RemoveStatusCondition(&p.Status.Conditions, api.SlowCondition)
@@ -81,10 +81,10 @@ func (p *Progress) lastMove() time.Time {
 	return last
 }
 
-// nodesDone counts the nodes that have the change, and names some that do not. It is empty if they have not been read.
+// nodesDone counts the nodes that have the change, and names some that do not. It is empty if they have not been read, or would not show it.
 func (p *Progress) nodesDone() string {
 	health, to := p.Member.Health, VersionOf(p.Permit)
-	if health == nil || health.Nodes == nil {
+	if health == nil || health.Nodes == nil || p.Permit.ChangesClass() {
 		return ""
 	}
 	done, all, behind := 0, 0, ""

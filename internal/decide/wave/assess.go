@@ -46,7 +46,7 @@ func Assess(in *Input) *Wave {
 		}
 	}
 	addOutside := func(member *fleet.Member, cause api.Cause) {
-		if !in.Change.FollowsBumps() || member.Goal() == in.Target {
+		if _, isRequested := in.Change.RequestOf(member); isRequested || !in.Change.FollowsBumps() {
 			w.Outside = append(w.Outside, Member{Member: member, State: Excused, Cause: cause})
 		}
 	}

@@ -55,7 +55,8 @@ func (in *Input) versionFor(member *fleet.Member) version.Version {
 func (in *Input) tookStep(member *fleet.Member) bool {
 	return slices.ContainsFunc(member.Permits, func(permit *api.ClusterUpdate) bool {
 		isRecent := permit.IssuedBy(in.Run) || !fleet.EndOf(permit).Before(in.Run.CreationTimestamp.Time)
-		return permit.Status.Phase == api.PermitSucceeded && fleet.VersionOf(permit) == in.Change.Version() && isRecent
+		isToChange := in.Change.Includes(permit) && fleet.VersionOf(permit) == in.Change.Version()
+		return permit.Status.Phase == api.PermitSucceeded && isToChange && isRecent
 	})
 }
 

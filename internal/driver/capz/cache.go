@@ -73,11 +73,13 @@ func trim(cached any) (any, error) {
 
 func trimCluster(cluster *clusterv1.Cluster) {
 	trimVersionedMeta(&cluster.ObjectMeta, clusterVersion)
+	classStep := only(cluster.Spec.Topology.ControlPlane.Metadata.Annotations, api.ClassStepAnnotation)
 	cluster.Spec = clusterv1.ClusterSpec{
 		Paused:          cluster.Spec.Paused,
 		ControlPlaneRef: cluster.Spec.ControlPlaneRef,
 		Topology:        clusterv1.Topology{ClassRef: cluster.Spec.Topology.ClassRef, Version: cluster.Spec.Topology.Version, Workers: deferredWorkers(cluster)},
 	}
+	cluster.Spec.Topology.ControlPlane.Metadata.Annotations = classStep
 	var conditions []metav1.Condition
 	if failure := topologyError(cluster); failure != nil {
 		conditions = []metav1.Condition{*failure}
@@ -116,7 +118,7 @@ func trimASOMeta(meta *metav1.ObjectMeta) {
 }
 
 // trimVersionedMeta keeps a GitOps tool's claim on the object's version.
-func trimVersionedMeta(meta *metav1.ObjectMeta, field VersionField) {
+func trimVersionedMeta(meta *metav1.ObjectMeta, field Field) {
 	var kept []metav1.ManagedFieldsEntry
 	if i := slices.IndexFunc(meta.ManagedFields, field.isOwnedByGitOps); i >= 0 {
 		kept = []metav1.ManagedFieldsEntry{meta.ManagedFields[i]}
@@ -129,7 +131,7 @@ func trimMeta(meta *metav1.ObjectMeta) {
 	read := []string{
 		runtimev1.PendingHooksAnnotation, clusterv1.PausedAnnotation, skipVersionCheck,
 		annotations.PerResourceSecret, annotations.ReconcilePolicy, api.AcceptFindingsAnnotation, api.RequestedVersionAnnotation,
-		api.AuthorAnnotation, api.HoldAnnotation, api.ForcedAnnotation, operatorNamespace,
+		api.AuthorAnnotation, api.HoldAnnotation, api.ForcedAnnotation, operatorNamespace, api.RequestedClassAnnotation, api.ClassRequestAnnotation,
 	}
 	for key := range meta.Annotations {
 		if isBeforeUpgradeAnnotation(key) {

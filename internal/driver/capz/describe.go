@@ -144,25 +144,31 @@ func (p *ManagedClustersAgentPool) machines() fleet.Machines {
 // describePart compares the version that is requested with the one that CAPZ has applied to an ASO object, and the one that Azure reports.
 func describePart(requested version.Version, generation int64, applied, reported string, status *OperationStatus) fleet.Part {
 	part := fleet.Part{Requested: requested, Reported: version.Of(reported), State: fleet.ProvisioningState(status.ProvisioningState)}
-	i := slices.IndexFunc(status.Conditions, func(c Condition) bool { return c.Type == conditions.ConditionTypeReady })
 	if requested.IsZero() {
 		// With no topology, the version may be left out or be only a minor. Azure then keeps the one that it has.
 		part.Requested = part.Reported
 	}
-	switch {
+	switch ready := status.readyAt(generation); {
 	case !requested.IsZero() && version.Of(applied) != requested:
 		part.Condition = fmt.Sprintf("CAPZ has not handed %s to ASO yet", requested)
-	case i < 0 || status.Conditions[i].ObservedGeneration != generation:
-		// After a change, Ready is still about the old generation for a moment.
+	case ready == nil:
 		part.Condition = "ASO has not looked at the latest change yet"
-	case status.Conditions[i].Status == metav1.ConditionTrue:
+	case ready.Status == metav1.ConditionTrue:
 		part.Synced = true
 	default:
-		ready := &status.Conditions[i]
 		part.Condition = fmt.Sprintf("ASO reports %s: %s", ready.Reason, oneLine(ready.Message))
 		part.Error = azureError(ready, part.State)
 	}
 	return part
+}
+
+// readyAt returns ASO's Ready condition, or nil while that is still about an older generation, as it is for a moment after a change.
+func (s *OperationStatus) readyAt(generation int64) *Condition {
+	i := slices.IndexFunc(s.Conditions, func(c Condition) bool { return c.Type == conditions.ConditionTypeReady })
+	if i < 0 || s.Conditions[i].ObservedGeneration != generation {
+		return nil
+	}
+	return &s.Conditions[i]
 }
 
 func describeWindow(windows *fleet.MaintenanceWindows, configuration *MaintenanceConfiguration) error {

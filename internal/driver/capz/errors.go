@@ -60,6 +60,11 @@ func oneLine(message string) string {
 	return strings.TrimRight(message, ". ")
 }
 
+// flatten puts a message of several lines on one.
+func flatten(message string) string {
+	return strings.TrimRight(strings.Join(strings.Fields(message), " "), ".")
+}
+
 // NoteError takes the error from the event of an ASO object.
 func (aksDriver) NoteError(event client.Object, c *fleet.Cluster) {
 	switch object := event.(type) {

@@ -42,6 +42,7 @@ func (topologyDriver) Describe(ctx context.Context, from driver.Source, cluster 
 	}
 	g.describe(into)
 	into.Desired, into.DesiredOwner = version.Of(cluster.Spec.Topology.Version), clusterVersion.gitOpsOwner(cluster)
+	into.ClassRef = describeClassRef(cluster)
 	into.UpgradeOpen, into.SettingBack = upgradeOpen(cluster), cluster.Annotations[skipVersionCheck] == setBySluice
 	return nil
 }

@@ -53,6 +53,7 @@ type Cluster struct {
 	// With no hooks, it is true while Azure has yet to give a part the version that it was handed.
 	UpgradeOpen bool
 	Class       Class
+	ClassRef    ClassRef
 
 	// Holds are what would make CAPI, CAPZ or ASO leave a part of the cluster as it is.
 	Holds []Finding

@@ -20,6 +20,7 @@ func (m *Member) Describe(catalog *version.Catalog) api.UpdateMemberStatus {
 		Strategies: strategies[:min(len(strategies), maxStrategies)], StageName: m.Placement.Stage, GroupName: m.Placement.Group, Region: m.Azure.Region,
 		Versions: api.MemberVersions{Current: current.API(), ControlPlane: m.ControlPlane.Reported.API()},
 		Support:  m.support(current, catalog), Blocked: m.blocksInUse(),
+		ClusterClass: api.MemberClass{Current: api.ClassName(m.ClassRef.Current.Name), Requested: api.ClassName(m.ClassRef.Request.Name)},
 	}
 	if goal := m.Goal(); goal != current {
 		status.Versions.Desired = goal.API()

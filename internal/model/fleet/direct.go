@@ -19,10 +19,12 @@ func (c *Cluster) StepsFrom() version.Version {
 	return c.ControlPlane.Requested
 }
 
-// HasBegun reports whether the cluster is on its way to a permit's version, or has got there.
+// HasBegun reports whether the cluster is on its way to a permit's version or class, or has got there.
 func (c *Cluster) HasBegun(permit *api.ClusterUpdate) bool {
 	isPoolsOnly, hasStarted := permit.Spec.PoolsOnly, permit.Status.StartTime != nil
 	switch to := VersionOf(permit); {
+	case permit.ChangesClass():
+		return c.ClassRef.Permit == permit.Name && c.ClassRef.Current == ClassOf(permit)
 	case !permit.ChangesVersion() || c.ControlPlane.Requested.Less(to):
 		return false
 	case c.StepsFrom().AtLeast(to):

@@ -41,6 +41,12 @@ const (
 	TopologyNotReconciled   api.FindingName = "TopologyNotReconciled"
 )
 
+// Findings that block a move to another ClusterClass.
+const (
+	GitOpsOwnsClass   api.FindingName = "GitOpsOwnsClass"
+	ClassCopiesDiffer api.FindingName = "ClassCopiesDiffer"
+)
+
 // Findings that only warn.
 const (
 	VersionOutOfSupport   api.FindingName = "VersionOutOfSupport"
@@ -59,7 +65,7 @@ const (
 // BlockingFindingNames are the names that accepting has an effect on.
 func BlockingFindingNames() []api.FindingName {
 	return []api.FindingName{
-		AutoUpgradeChannel, AutomaticCluster, BeforeUpgradeAnnotation, BlockingDisruptionBudget, DeprecatedAPIUsage, GitOpsOwnsVersion,
+		AutoUpgradeChannel, AutomaticCluster, BeforeUpgradeAnnotation, BlockingDisruptionBudget, ClassCopiesDiffer, DeprecatedAPIUsage, GitOpsOwnsClass, GitOpsOwnsVersion,
 		InsufficientAddresses, InsufficientQuota, KubeletVersionSuffix, LongTermSupportNeeded, NodeImagePinned, OSNotSupported, ObjectPaused,
 		OverlappingDisruptionBudgets, PoolTooFarBehind, PoolUpgradeDeferred, QuarantinedNodes, RebootInProgress, ReconcileSkipped, ResourceNotReady,
 		TopologyNotReconciled, UnmanagedPool, VersionPinned,
@@ -128,8 +134,9 @@ func (f Finding) rank() int {
 // FindingContext is the step that a member is assessed for, and what goes on around it.
 type FindingContext struct {
 	Strategy *api.UpdateStrategy
-	// Target is zero for node images.
+	// Target is zero for a step that changes no version. Type, which may be left out, tells a class from node images.
 	Target version.Version
+	Type   api.ChangeType
 	// Catalog is that of the member's region, or nil.
 	Catalog *version.Catalog
 	// InFlight are the clusters with a step under way, in any subscription.
@@ -143,16 +150,26 @@ func Findings(member *Member, context FindingContext) []Finding {
 	if member.Preflight != nil && member.Preflight.Azure.Value != nil {
 		a.settings = member.Preflight.Azure.Value.Settings
 	}
+	if context.Type == api.ChangeClusterClass {
+		a.forClass()
+	} else {
+		a.forUpgrade()
+	}
+	slices.SortStableFunc(a.findings, func(x, y Finding) int { return cmp.Compare(x.rank(), y.rank()) })
+	return a.findings
+}
+
+func (a *assessment) forUpgrade() {
 	a.holds()
 	a.upgradeChannel()
 	a.versionOwner()
 	a.supportPlan()
-	if member.Health != nil {
+	if a.Health != nil {
 		a.unmanagedPools()
 		a.kubeletSuffix()
 		a.cordonedNodes()
 	}
-	if member.Preflight != nil {
+	if a.Preflight != nil {
 		a.budgets()
 		a.deprecatedAPIs()
 		a.reboots()
@@ -164,8 +181,17 @@ func Findings(member *Member, context FindingContext) []Finding {
 	a.support()
 	a.nodeOSChannel()
 	a.outbound()
-	slices.SortStableFunc(a.findings, func(x, y Finding) int { return cmp.Compare(x.rank(), y.rank()) })
-	return a.findings
+}
+
+// forClass looks at what would stop nodes from being replaced, as some settings have them be. It leaves the cluster's settings alone: the new class may be their cure.
+func (a *assessment) forClass() {
+	if a.Preflight != nil {
+		a.budgets()
+		a.reboots()
+		a.quota()
+		a.subnets()
+	}
+	a.unknownNames(a.clusterObject(), a.Accepted)
 }
 
 // assessment collects the findings for one member and one step.
@@ -219,7 +245,7 @@ func (a *assessment) unknownNames(object string, accepted Accepted) {
 	}
 }
 
-// changesVersion is false for a node image step.
+// changesVersion is false for a step to node images or to a class.
 func (a *assessment) changesVersion() bool { return !a.Target.IsZero() }
 
 func (a *assessment) clusterObject() string { return "Cluster " + a.Key.String() }

@@ -155,10 +155,11 @@ func EndOf(permit *api.ClusterUpdate) time.Time {
 	return cmp.Or(permit.Status.CompletionTime, &permit.CreationTimestamp).Time
 }
 
-// IsRetried reports whether a run, with the given status, has been retried since a permit failed.
+// IsRetried reports whether a run, with the given status, has been retried since a permit failed, or was made to overrule that step.
 func IsRetried(failure *api.ClusterUpdate, run *api.UpdateRun, status *api.UpdateRunStatus) bool {
 	isOfThisAttempt := failure.IssuedBy(run) && failure.Spec.Attempt == status.ObservedAttempt
-	return !isOfThisAttempt && status.RetryTime != nil && !status.RetryTime.Time.Before(EndOf(failure))
+	isRetried := !isOfThisAttempt && status.RetryTime != nil && !status.RetryTime.Time.Before(EndOf(failure))
+	return isRetried || overrulesFailure(run, failure)
 }
 
 // Blame returns a member's own cause as another object would quote it.

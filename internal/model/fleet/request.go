@@ -34,6 +34,13 @@ func (m *Member) HasUpgradeAhead() bool {
 	return m.MidUpgrade() || m.Desired.Less(m.Asked()) || m.hasPoolAskedToCatchUp()
 }
 
+// HasChangeAhead is HasUpgradeAhead, for a class as well as for a version.
+func (m *Member) HasChangeAhead() bool {
+	open := m.Permits.Open()
+	isInClassStep := open != nil && open.ChangesClass()
+	return m.HasUpgradeAhead() || m.AsksForClass() || isInClassStep
+}
+
 // RequestTooLow says that Git asks for a version that the member has left, and is zero if it does not.
 func (m *Member) RequestTooLow() api.Cause {
 	if !m.Asked().Less(m.Goal()) {

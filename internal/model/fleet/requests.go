@@ -45,6 +45,9 @@ const (
 	ObserveImages
 	// ObserveAzure leaves the nodes out.
 	ObserveAzure
+	// ObserveTrials tries the cluster's move to some classes, and ObserveRebase follows a move that has been written.
+	ObserveTrials
+	ObserveRebase
 )
 
 // ObservationRequest asks for a cluster to be observed in the background, repeatedly, while the request stands.
@@ -53,6 +56,8 @@ type ObservationRequest struct {
 	Cluster *Cluster
 	// Strategy says how many unready nodes an observation of health tolerates. It may be nil.
 	Strategy *api.UpdateStrategy
+	// Classes are those that ObserveTrials tries.
+	Classes []Key
 	// After asks for an observation that begins at that time or later, as soon as possible, and to be woken by it.
 	After time.Time
 	// Seldom is for a cluster that is likely to wait a long time.
@@ -73,6 +78,8 @@ type Observations struct {
 	Preflight    *Preflight
 	Images       *Images
 	InAzure      *AzureReading
+	Trials       []RebaseTrial
+	Rebase       *RebaseProgress
 }
 
 // ObservedAt returns when the latest observation of a kind began, or the zero time if there has been none.

@@ -88,6 +88,11 @@ func MigratePool(cluster types.NamespacedName) api.Remedy {
 	return plugin(api.RemedyMigratePool, "migrate-pool %s POOL --to NAME", cluster)
 }
 
+// ReplacePool is MigratePool for a pool that is known.
+func ReplacePool(cluster types.NamespacedName, pool string) api.Remedy {
+	return plugin(api.RemedyMigratePool, "migrate-pool %s %s --to NAME", cluster, pool)
+}
+
 // RetryMigration takes a failed migration up again.
 func RetryMigration(cluster types.NamespacedName, pool string) api.Remedy {
 	return plugin(api.RemedyMigratePool, "migrate-pool %s %s --retry", cluster, pool)
@@ -161,6 +166,14 @@ func AdoptPool(clusterID, pool string) api.Remedy {
 // RunOfType starts a run of a type that has no target version.
 func RunOfType(strategy string, upgradeType api.UpgradeType) api.Remedy {
 	return plugin(api.RemedyRun, "run %s --type %s", strategy, upgradeType)
+}
+
+// RunClass starts a run to a ClusterClass. With no From, it moves every member.
+func RunClass(strategy string, class api.ClassChange) api.Remedy {
+	if class.From == "" {
+		return plugin(api.RemedyRun, "run %s --class %s", strategy, class.Name)
+	}
+	return plugin(api.RemedyRun, "run %s --class %s --from-class %s", strategy, class.Name, class.From)
 }
 
 // DeletePermit deletes a ClusterUpdate.

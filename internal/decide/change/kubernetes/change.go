@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"cmp"
 	"sync"
+	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/change"
@@ -50,6 +51,12 @@ func (n *newVersion) String() string           { return n.version.String() }
 func (n *newVersion) Version() version.Version { return n.version }
 func (n *newVersion) FollowsBumps() bool       { return n.Strategy.Spec.VersionSource.FollowsBumps() }
 func (n *newVersion) ProofName() string        { return n.version.String() }
+func (n *newVersion) EditTime() time.Time      { return time.Time{} }
+func (n *newVersion) HowToRequest() string     { return "Bump its clusters to that version or later" }
+
+func (n *newVersion) RequestOf(member *fleet.Member) (api.Author, bool) {
+	return member.Author, member.Goal() == n.target
+}
 
 // ProvenBy accepts a later version, since a stage that has moved on can never run this one again.
 func (n *newVersion) ProvenBy(proofName string) bool { return version.Of(proofName).AtLeast(n.version) }
@@ -237,6 +244,6 @@ func (n *newVersion) otherUpgrade(member *fleet.Member, next version.Version, ag
 
 func (*newVersion) Window(windows fleet.MaintenanceWindows) window.Schedule { return windows.Version }
 
-func (n *newVersion) Step(next version.Version) (api.Step, string) {
+func (n *newVersion) Step(_ *fleet.Member, next version.Version) (api.Step, string) {
 	return api.Step{Type: n.Run.Spec.Upgrade.Type, KubernetesVersion: next.API()}, next.String()
 }

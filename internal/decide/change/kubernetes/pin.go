@@ -22,7 +22,7 @@ func BumpTarget(run *api.UpdateRun) version.Version {
 func (Kind) Unsuited(run *api.UpdateRun, strategy *api.UpdateStrategy) api.Cause {
 	switch source, madeForBumps := strategy.Spec.VersionSource, !BumpTarget(run).IsZero(); {
 	case source.FollowsBumps() && !madeForBumps:
-		return api.Causef(api.ReasonWrongVersionSource, "Strategy %q has versionSource %s, so only NodeImageOnly runs can be created", strategy.Name, source).
+		return api.Causef(api.ReasonWrongVersionSource, "Strategy %q has versionSource %s, so no run to a version can be created", strategy.Name, source).
 			Advise("Bump the Clusters instead, and give the run up", remedy.Cancel(run.Name))
 	case madeForBumps && !source.FollowsBumps():
 		// It would go on to upgrade clusters that nobody bumped.
@@ -69,7 +69,7 @@ func computeWaves(rollout change.Rollout) ([]version.Version, api.Cause) {
 		return nil, api.Causef(api.ReasonUnknownVersion, "spec.upgrade.kubernetesVersion: %v", err)
 	}
 	if block := fleet.Blocks(rollout.Strategy.Spec.BlockedVersions).OfVersion(target.Version); target.Exact && block != nil && len(rollout.Status.Waves) == 0 {
-		return nil, orGiveUp(fleet.Blocked(rollout.Strategy.Name, block).Advise("To lift the block", remedy.Unblock(rollout.Strategy.Name, block.Subject())), rollout.Run)
+		return nil, change.OrGiveUp(fleet.Blocked(rollout.Strategy.Name, block).Advise("To lift the block", remedy.Unblock(rollout.Strategy.Name, block.Subject())), rollout.Run)
 	}
 	clusters := make([]*fleet.Cluster, len(rollout.Members))
 	for i, member := range rollout.Members {
@@ -77,17 +77,9 @@ func computeWaves(rollout change.Rollout) ([]version.Version, api.Cause) {
 	}
 	waves, cause := Waves(clusters, target, upgrade.Type, rollout.Catalogs)
 	if cause.Reason == api.ReasonDowngrade || cause.Reason == api.ReasonNoClusters || cause.Reason == api.ReasonUnknownVersion {
-		cause = orGiveUp(cause, rollout.Run)
+		cause = change.OrGiveUp(cause, rollout.Run)
 	}
 	return waves, cause
-}
-
-// orGiveUp leaves out the advice for a run that is only being forecast.
-func orGiveUp(cause api.Cause, run *api.UpdateRun) api.Cause {
-	if run.ResourceVersion == "" {
-		return cause
-	}
-	return cause.Advise("To give the run up", remedy.Cancel(run.Name))
 }
 
 // Repin replaces the waves that a region has withdrawn from a member that still needs them.

@@ -3,6 +3,7 @@ package nodeimage
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/change"
@@ -30,13 +31,14 @@ func (Kind) Waves(rollout change.Rollout) []change.Change {
 
 // newImages brings every pool to its region's newest image, or to the pinned one.
 type newImages struct {
+	change.Everyone
 	run  *api.UpdateRun
 	pins change.ImagePins
 }
 
 func (newImages) String() string           { return "the new node images" }
 func (newImages) Version() version.Version { return version.Version{} }
-func (newImages) FollowsBumps() bool       { return false }
+func (newImages) EditTime() time.Time      { return time.Time{} }
 
 // ProofName is empty because the newest image changes every week: a proof holds for its own run only.
 func (newImages) ProofName() string    { return "" }
@@ -102,6 +104,6 @@ func (newImages) Blocker(member *fleet.Member, _ version.Version, resumes bool, 
 
 func (newImages) Window(windows fleet.MaintenanceWindows) window.Schedule { return windows.NodeOS }
 
-func (n newImages) Step(version.Version) (api.Step, string) {
+func (n newImages) Step(*fleet.Member, version.Version) (api.Step, string) {
 	return api.Step{Type: api.UpgradeNodeImageOnly, NodeImages: n.pins.Status.NodeImages}, "image"
 }

@@ -16,20 +16,20 @@ import (
 	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
-// VersionField is the path at which the objects of one kind have their Kubernetes version.
-type VersionField []string
+// Field is the path of a text in an object, such as where it has its version.
+type Field []string
 
 var (
-	clusterVersion      = VersionField{"spec", "topology", "version"}
-	controlPlaneVersion = VersionField{"spec", "version"}
-	poolVersion         = VersionField{"spec", "template", "spec", "version"}
+	clusterVersion      = Field{"spec", "topology", "version"}
+	controlPlaneVersion = Field{"spec", "version"}
+	poolVersion         = Field{"spec", "template", "spec", "version"}
 )
 
 // gitOpsManagers are the field managers of tools that would put their own version back.
 var gitOpsManagers = []string{"kustomize-controller", "helm-controller", "argocd-controller", "argocd-application-controller", "fleetagent", "configsync.gke.io"}
 
 // VersionFieldOf returns the field of a Cluster, a MachinePool or a control plane.
-func VersionFieldOf(kind string) VersionField {
+func VersionFieldOf(kind string) Field {
 	switch kind {
 	case clusterv1.ClusterKind:
 		return clusterVersion
@@ -40,33 +40,35 @@ func VersionFieldOf(kind string) VersionField {
 }
 
 // In returns the field's value as it is written, or "".
-func (f VersionField) In(object *unstructured.Unstructured) string {
+func (f Field) In(object *unstructured.Unstructured) string {
 	written, _, _ := unstructured.NestedString(object.Object, f...)
 	return written
 }
 
 // Pointer names the field in a JSON patch.
-func (f VersionField) Pointer() string { return "/" + strings.Join(f, "/") }
+func (f Field) Pointer() string { return "/" + strings.Join(f, "/") }
+
+// fieldSet is what a managed fields entry owns.
+type fieldSet map[string]fieldSet
 
 // IsOwnedBy reports whether a managed fields entry includes the field.
-func (f VersionField) IsOwnedBy(entry metav1.ManagedFieldsEntry) bool {
-	type fieldSet map[string]fieldSet
-	var fields fieldSet
-	if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.Raw, &fields) != nil {
+func (f Field) IsOwnedBy(entry metav1.ManagedFieldsEntry) bool {
+	var owned fieldSet
+	if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.Raw, &owned) != nil {
 		return false
 	}
 	for _, name := range f {
-		fields = fields["f:"+name]
+		owned = owned["f:"+name]
 	}
-	return fields != nil
+	return owned != nil
 }
 
-func (f VersionField) isOwnedByGitOps(entry metav1.ManagedFieldsEntry) bool {
+func (f Field) isOwnedByGitOps(entry metav1.ManagedFieldsEntry) bool {
 	return slices.Contains(gitOpsManagers, entry.Manager) && f.IsOwnedBy(entry)
 }
 
 // gitOpsOwner names the GitOps tool that owns the field in an object, if one does.
-func (f VersionField) gitOpsOwner(object metav1.Object) string {
+func (f Field) gitOpsOwner(object metav1.Object) string {
 	if i := slices.IndexFunc(object.GetManagedFields(), f.isOwnedByGitOps); i >= 0 {
 		return object.GetManagedFields()[i].Manager
 	}
