@@ -59,6 +59,7 @@ func (a *Admission) SetupWithManager(mgr ctrl.Manager) error {
 	mgr.GetWebhookServer().Register(deletionPath, &admission.Webhook{Handler: deletionRecorder{a, mgr.GetClient()}})
 	mgr.GetWebhookServer().Register(partPath, &admission.Webhook{Handler: partValidator{a}})
 	mgr.GetWebhookServer().Register(newPoolPath, &admission.Webhook{Handler: newPoolAdmitter{a}})
+	mgr.GetWebhookServer().Register(classEditPath, &admission.Webhook{Handler: classEditValidator{a, mgr.GetCache()}})
 	if a.Rights == nil {
 		a.Rights = AccessReviewer{mgr.GetClient()}
 	}

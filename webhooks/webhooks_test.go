@@ -79,7 +79,8 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 	ctrl.SetLogger(GinkgoLogr)
 	cache, configurations := must(programs.Open(os.Stderr)), must(manifest.Kustomize("../config/webhook"))
 	env := &envtest.Environment{
-		BinaryAssetsDirectory: must(cache.EnvtestDir(ctx)), CRDs: must(cache.EnvtestCRDs(ctx, "Cluster", "ClusterClass", "MachinePool", "AzureASOManagedControlPlane", "AzureASOManagedMachinePool")), CRDDirectoryPaths: []string{"../config/crd/bases"},
+		BinaryAssetsDirectory: must(cache.EnvtestDir(ctx)), CRDs: must(cache.EnvtestCRDs(ctx, "Cluster", "ClusterClass", "MachinePool", "AzureASOManagedControlPlane", "AzureASOManagedMachinePool",
+			"AzureASOManagedControlPlaneTemplate", "AzureASOManagedMachinePoolTemplate", "AzureASOManagedClusterTemplate", "AzureManagedControlPlaneTemplate", "AzureManagedMachinePoolTemplate", "KubeadmConfigTemplate")), CRDDirectoryPaths: []string{"../config/crd/bases"},
 		ControlPlaneStartTimeout: startTimeout, CRDInstallOptions: envtest.CRDInstallOptions{MaxTime: startTimeout},
 		WebhookInstallOptions: envtest.WebhookInstallOptions{
 			LocalServingHost: "127.0.0.1", MaxTime: startTimeout,
@@ -102,10 +103,11 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 
 	serving := env.WebhookInstallOptions
 	mgr := must(ctrl.NewManager(config, ctrl.Options{
-		Scheme: scheme, Metrics: metricsserver.Options{BindAddress: "0"},
+		Scheme: scheme, Cache: capz.CacheOptions(""), Metrics: metricsserver.Options{BindAddress: "0"},
 		WebhookServer: webhook.NewServer(webhook.Options{Host: serving.LocalServingHost, Port: serving.LocalServingPort, CertDir: serving.LocalServingCertDir}),
 	}))
 	Expect((&Admission{Live: records.NewReader(sluice), Clusters: heldCluster{}, Inspector: unreachable{}, Self: "sluice"}).SetupWithManager(mgr)).To(Succeed())
+	managerCache = mgr.GetCache()
 	running, stop := context.WithCancel(context.Background())
 	DeferCleanup(stop)
 	go func() {

@@ -224,6 +224,26 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /validate-class-edit
+  failurePolicy: Ignore
+  name: class.sluice.dev
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - UPDATE
+    resources:
+    - clusterclasses
+  sideEffects: None
+  timeoutSeconds: 7
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /validate-cluster-x-k8s-io-v1beta2-cluster
   failurePolicy: Fail
   name: cluster.sluice.dev
@@ -380,6 +400,35 @@ webhooks:
     resources:
     - clusters
   sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-class-edit
+  failurePolicy: Ignore
+  name: template.class.sluice.dev
+  rules:
+  - apiGroups:
+    - infrastructure.cluster.x-k8s.io
+    - bootstrap.cluster.x-k8s.io
+    apiVersions:
+    - '*'
+    operations:
+    - UPDATE
+    - DELETE
+    resources:
+    - azureasomanagedclustertemplates
+    - azureasomanagedcontrolplanetemplates
+    - azureasomanagedmachinepooltemplates
+    - azuremanagedclustertemplates
+    - azuremanagedcontrolplanetemplates
+    - azuremanagedmachinepooltemplates
+    - azuremachinetemplates
+    - kubeadmconfigtemplates
+  sideEffects: None
+  timeoutSeconds: 7
 - admissionReviewVersions:
   - v1
   clientConfig:

@@ -53,6 +53,14 @@ webhooks:
     expression: >-
       object.?spec.?version != oldObject.?spec.?version ||
       object.?spec.?template.?spec.?version != oldObject.?spec.?template.?spec.?version
+- name: class.sluice.dev
+  matchConditions:
+  - name: changes-the-spec
+    expression: object.?spec != oldObject.?spec
+- name: template.class.sluice.dev
+  matchConditions:
+  - name: deletes-it-or-changes-the-spec
+    expression: request.operation == 'DELETE' || object.?spec != oldObject.?spec
 - name: namespace.sluice.dev
   matchConditions:
   - name: relabelled
