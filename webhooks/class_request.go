@@ -3,17 +3,16 @@ package webhooks
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"time"
 
+	mergepatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -36,7 +35,7 @@ const classRequestPath = "/mutate-cluster-class"
 // As with a version, the same write gives the same object each time.
 type classRecorder struct{ *Admission }
 
-// classWrite is one update of a Cluster. Admission edits next, and the fields that it may change are copied back to the write.
+// classWrite is one update of a Cluster. Before is what is stored, and next what will be: admission edits that.
 type classWrite struct {
 	fieldWrite
 	before, next *clusterv1.Cluster
@@ -58,11 +57,12 @@ func (r classRecorder) Handle(ctx context.Context, request admission.Request) ad
 		}
 		return admission.Patched("", w.keepOwners()...) // the field's owner would otherwise get a conflict, and could not revert
 	}
+	written := w.next.DeepCopy()
 	warnings, err := r.record(ctx, w)
 	if err != nil {
 		return admission.Denied(err.Error())
 	}
-	edited, err := w.result()
+	edited, err := w.result(written)
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -184,25 +184,20 @@ func (w classWrite) keepOwning() error {
 	return err
 }
 
-// result is the written object with admission's edits. It keeps whatever fields a newer CAPI has.
-func (w classWrite) result() ([]byte, error) {
-	typed, err := runtime.DefaultUnstructuredConverter.ToUnstructured(w.next)
-	if err != nil {
+// result is the written object with admission's edits. They go as a patch, to keep whatever fields a newer CAPI has.
+func (w classWrite) result(written *clusterv1.Cluster) ([]byte, error) {
+	edits, err := client.MergeFrom(written).Data(w.next)
+	original, marshalErr := w.updated.MarshalJSON()
+	if err := errors.Join(err, marshalErr); err != nil {
 		return nil, err
 	}
-	object := w.updated.DeepCopy()
-	for _, path := range [][]string{
-		{"metadata", "annotations"}, {"metadata", "managedFields"}, {"spec", "topology", "classRef"},
-		{"spec", "topology", "variables"}, {"spec", "topology", "controlPlane", "variables"}, {"spec", "topology", "workers", "machinePools"},
-	} {
-		if value, found, _ := unstructured.NestedFieldNoCopy(typed, path...); !found {
-			unstructured.RemoveNestedField(object.Object, path...)
-		} else if err := unstructured.SetNestedField(object.Object, value, path...); err != nil {
-			return nil, err
-		}
+	edited, err := mergepatch.MergePatch(original, edits)
+	object := &unstructured.Unstructured{}
+	if err := errors.Join(err, object.UnmarshalJSON(edited)); err != nil {
+		return nil, err
 	}
 	if w.changesOnlyTimes(object) {
 		object.SetManagedFields(w.old.GetManagedFields()) // the API server would store the write for its time alone
 	}
-	return json.Marshal(object)
+	return object.MarshalJSON()
 }

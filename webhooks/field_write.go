@@ -40,7 +40,7 @@ func (w fieldWrite) statesField() bool {
 	if w.stored() != w.written() {
 		return true
 	}
-	if applied := w.updated.GetAnnotations()[corev1.LastAppliedConfigAnnotation]; applied != "" && applied != w.old.GetAnnotations()[corev1.LastAppliedConfigAnnotation] {
+	if w.hasNewManifest() {
 		return true
 	}
 	ownsField := slices.ContainsFunc(w.updated.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
@@ -82,11 +82,21 @@ func (w fieldWrite) changesOnlyTimes(object *unstructured.Unstructured) bool {
 // lastAppliedWithout takes the field out of kubectl's record of the last manifest, if somebody has asked for another value since.
 // Applying that manifest again would otherwise send nothing, and so leave a request that Git does not have.
 func (w fieldWrite) lastAppliedWithout(isOther func(applied string) bool) string {
-	lastApplied, applied := w.updated.GetAnnotations()[corev1.LastAppliedConfigAnnotation], &unstructured.Unstructured{}
-	if applied.UnmarshalJSON([]byte(lastApplied)) != nil || !isOther(w.field.In(applied)) {
-		return lastApplied
+	return without(w.updated.GetAnnotations()[corev1.LastAppliedConfigAnnotation], w.field, isOther)
+}
+
+// hasNewManifest reports whether kubectl apply makes the write. The class's webhook, which comes first, may have edited the record too.
+func (w fieldWrite) hasNewManifest() bool {
+	before, after := w.old.GetAnnotations()[corev1.LastAppliedConfigAnnotation], w.updated.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
+	return after != "" && after != before && after != without(before, capz.ClassField, func(string) bool { return true })
+}
+
+func without(manifest string, field capz.Field, isToGo func(value string) bool) string {
+	object := &unstructured.Unstructured{}
+	if object.UnmarshalJSON([]byte(manifest)) != nil || !isToGo(field.In(object)) {
+		return manifest
 	}
-	unstructured.RemoveNestedField(applied.Object, w.field...)
-	rest, _ := applied.MarshalJSON() // it has just been read from JSON
+	unstructured.RemoveNestedField(object.Object, field...)
+	rest, _ := object.MarshalJSON() // it has just been read from JSON
 	return string(rest)
 }

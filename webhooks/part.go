@@ -111,7 +111,7 @@ func (n newPoolAdmitter) Handle(ctx context.Context, request admission.Request) 
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	pool.SetNamespace(request.Namespace)
-	response, err := n.respond(ctx, versionWrite{old: pool, updated: pool, field: capz.VersionFieldOf(pool.GetKind())})
+	response, err := n.respond(ctx, versionWrite{fieldWrite: fieldWrite{old: pool, updated: pool, field: capz.VersionFieldOf(pool.GetKind())}})
 	if err != nil {
 		return admission.Denied(err.Error())
 	}

@@ -54,6 +54,7 @@ type Admission struct {
 // SetupWithManager registers every webhook.
 func (a *Admission) SetupWithManager(mgr ctrl.Manager) error {
 	mgr.GetWebhookServer().Register(requestPath, &admission.Webhook{Handler: requestRecorder{a}})
+	mgr.GetWebhookServer().Register(classRequestPath, &admission.Webhook{Handler: classRecorder{a}})
 	mgr.GetWebhookServer().Register(dryRunPath, &admission.Webhook{Handler: dryRunTrier{a, mgr.GetClient()}})
 	mgr.GetWebhookServer().Register(strategyAuthorPath, &admission.Webhook{Handler: strategyAuthor{a}})
 	mgr.GetWebhookServer().Register(deletionPath, &admission.Webhook{Handler: deletionRecorder{a, mgr.GetClient()}})
@@ -96,7 +97,7 @@ func invalid(kind, name string, errs ...*field.Error) error {
 	return apierrors.NewInvalid(api.GroupVersion.WithKind(kind).GroupKind(), name, errs)
 }
 
-// pendingClusters returns the clusters that have a bump held, a step under way or a request for a later version.
+// pendingClusters returns the clusters that have a bump held, a step under way or a request for a later version or another class.
 // The option narrows the permits that it may have to read.
 func (a *Admission) pendingClusters(ctx context.Context, ofInterest client.ListOption) ([]*fleet.Cluster, error) {
 	ctx, cancel := context.WithTimeout(ctx, slowReadTimeout)
@@ -119,7 +120,8 @@ func (a *Admission) pendingClusters(ctx context.Context, ofInterest client.ListO
 	var pending []*fleet.Cluster
 	for _, cluster := range clusters {
 		member := fleet.Member{Cluster: cluster, Permits: fleet.PermitsOf(&cluster.Identity, permits[cluster.Key])}
-		if (member.MidUpgrade() || cluster.HasRequestAhead()) && !cluster.Deleting {
+		hasRequest := cluster.HasRequestAhead() || cluster.HasClassRequest()
+		if (member.MidUpgrade() || hasRequest) && !cluster.Deleting {
 			pending = append(pending, cluster)
 		}
 	}

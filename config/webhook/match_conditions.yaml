@@ -12,7 +12,8 @@ webhooks:
   - name: bears-on-an-upgrade
     expression: >-
       object.spec.topology.version != oldObject.spec.topology.version ||
-      object.metadata.?labels != oldObject.metadata.?labels && oldObject.metadata.?annotations[?'sluice.dev/requested-version'].hasValue() ||
+      object.metadata.?labels != oldObject.metadata.?labels &&
+      oldObject.metadata.?annotations.orValue({}).exists(key, key in ['sluice.dev/requested-version', 'sluice.dev/requested-class']) ||
       (object.metadata.?labels != oldObject.metadata.?labels || object.spec.topology.classRef != oldObject.spec.topology.classRef) &&
       oldObject.?status.?initialization.?controlPlaneInitialized.orValue(false) &&
       !oldObject.?status.?conditions.orValue([]).exists(c,
@@ -71,6 +72,23 @@ kind: MutatingWebhookConfiguration
 metadata:
   name: mutating-webhook-configuration
 webhooks:
+- name: class.cluster.sluice.dev
+  matchConditions:
+  - name: has-topology
+    expression: has(oldObject.spec) && has(oldObject.spec.topology) && has(object.spec) && has(object.spec.topology)
+  - name: is-aks
+    expression: oldObject.spec.?controlPlaneRef.?kind.orValue('') in ['AzureASOManagedControlPlane', 'AzureManagedControlPlane']
+  # A revert is told as for a version, below. Removing the request by hand needs no webhook.
+  - name: states-a-class
+    expression: >-
+      object.spec.topology.?classRef != oldObject.spec.topology.?classRef ||
+      object.metadata.?annotations[?'sluice.dev/requested-class'].hasValue() &&
+      ['sluice.dev/requested-class', 'sluice.dev/class-request'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]) ||
+      oldObject.metadata.?annotations[?'sluice.dev/requested-class'].hasValue() &&
+      (object.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'] !=
+        oldObject.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'] ||
+      object.metadata.?managedFields.orValue([]).exists(entry,
+        entry.?manager == request.options.?fieldManager && entry.?fieldsV1[?'f:spec'][?'f:topology'][?'f:classRef'][?'f:name'].hasValue()))
 - name: request.cluster.sluice.dev
   matchConditions:
   - name: has-topology

@@ -41,7 +41,7 @@ func (in *Input) permitActs() (found []api.AuditRecord) {
 // OfPermit returns the record of a break-glass, an abort or a rollback.
 func OfPermit(permit *api.ClusterUpdate) api.AuditRecord {
 	spec := &permit.Spec
-	cluster, to := "cluster "+permit.Namespace+"/"+spec.ClusterName, cmp.Or(string(spec.Upgrade.KubernetesVersion), "new node images")
+	cluster, to := "cluster "+permit.Namespace+"/"+spec.ClusterName, spec.Upgrade.Subject()
 	record := api.AuditRecord{
 		Time: permit.CreationTimestamp, User: spec.RequestedBy, Action: api.AuditBreakGlass, Subject: cluster + " to " + to, Comment: spec.Reason,
 		Key: "permit/" + permit.Namespace + "/" + permit.Name,
@@ -93,10 +93,13 @@ func OfDeletion(made api.AuditRecord, user string, now time.Time) api.AuditRecor
 
 // OfDeletedStep keeps the outline of a step that has ended, for when its permit goes, as it does with its Cluster.
 func OfDeletedStep(permit *api.ClusterUpdate, user string, now time.Time) api.AuditRecord {
-	spec := &permit.Spec
+	spec, from := &permit.Spec, string(permit.Spec.FromVersion)
+	if class := spec.Upgrade.ClusterClass; class.Name != "" {
+		from = "class " + string(cmp.Or(class.From, class.Name))
+	}
 	return api.AuditRecord{
 		Time: *fleet.Stamp(now), User: user, Action: api.AuditDeleteStep, Key: "permit/" + string(permit.UID) + deleted,
-		Subject: fmt.Sprintf("cluster %s/%s from %s to %s", permit.Namespace, spec.ClusterName, spec.FromVersion, cmp.Or(string(spec.Upgrade.KubernetesVersion), "new node images")),
+		Subject: fmt.Sprintf("cluster %s/%s from %s to %s", permit.Namespace, spec.ClusterName, from, spec.Upgrade.Subject()),
 		Comment: fmt.Sprintf("%s on %s", permit.Status.Phase, fleet.EndOf(permit).UTC().Format(time.RFC3339)),
 	}
 }

@@ -104,7 +104,7 @@ var table = []Row{
 
 	// Runs that wait.
 	{Reason: api.ReasonPlanning, Uses: uses{
-		{Place: RunWaits, Meaning: "It waits for more bumps, or for the node images to pin."},
+		{Place: RunWaits, Meaning: "It waits for more bumps, for the node images to pin, or for the dry runs of a class."},
 		{Place: Permit, Meaning: "The step cannot start, because its run is not running, or has been edited and is being planned again.", Remedies: actions{api.RemedyShow}},
 	}},
 	{Reason: api.ReasonWaitingForCatalog, Uses: uses{
@@ -141,7 +141,7 @@ var table = []Row{
 		},
 	}},
 	{Reason: api.ReasonWaitingForBump, Uses: uses{
-		{Place: RunWaits, Meaning: "An earlier stage's clusters have not been bumped.", Advice: "Bump them."},
+		{Place: RunWaits, Meaning: "An earlier stage's clusters have not been bumped, or none of them asks for the class.", Advice: "Bump them, or commit the class for one."},
 		{Place: MemberExcused, Meaning: "It is not bumped to this run's target, so it is not this run's work."},
 		{Place: Permit, Meaning: "The Cluster has not been bumped to the step's version.", Advice: "Bump it."},
 	}},
@@ -331,8 +331,8 @@ var table = []Row{
 	}},
 	{Reason: api.ReasonBumpPending, Classes: classes{Curable}, Uses: uses{
 		{
-			Place: MemberWaits, Meaning: "Its topology has a version that this run would not pass through, or that no run is taking.",
-			Remedies: actions{api.RemedyUnbump},
+			Place: MemberWaits, Meaning: "Its topology has a version that this run would not pass through, or no run is taking the version or the class that it asks for.",
+			Remedies: actions{api.RemedyUnbump, api.RemedyRun},
 		},
 		{Place: Migration, Meaning: "The cluster waits for an upgrade, and CAPI holds its topology until then.", Remedies: actions{api.RemedyShow}},
 	}},
@@ -343,7 +343,7 @@ var table = []Row{
 		},
 	}},
 	{Reason: api.ReasonRequestWithdrawn, Uses: uses{
-		{Place: Permit, Meaning: "The step does not start, because Git no longer asks for its version.", Advice: "The permit expires by itself, within five minutes."},
+		{Place: Permit, Meaning: "The step does not start, because Git no longer asks for its version or class.", Advice: "The permit expires by itself, within five minutes."},
 	}},
 	{Reason: api.ReasonVersionNotOffered, Classes: classes{OwnTrouble}, Uses: uses{
 		{
@@ -367,7 +367,7 @@ var table = []Row{
 		{Place: LeftBehind, Meaning: "It has no path that skips no minor.", Advice: "It is taken up if its region offers one."},
 	}},
 	{Reason: api.ReasonUnsupported, Uses: uses{
-		{Place: MemberExcused, Meaning: "It is no AKS cluster, or is of a kind that the strategy does not include. Sluice does not hold it either.", Advice: "For one with no ClusterClass, or on CAPZ's older API, set the strategy's [`include`](other-clusters.md)."},
+		{Place: MemberExcused, Meaning: "It is no AKS cluster, or is of a kind that the strategy does not include. Sluice does not hold it either. In a run to a class, it has no class or is on CAPZ's older API.", Advice: "For one with no ClusterClass, or on CAPZ's older API, set the strategy's [`include`](other-clusters.md)."},
 		{Place: Migration, Meaning: "The cluster is not a ClusterClass cluster on CAPZ's ASO API.", Advice: "Delete the migration."},
 	}},
 	{Reason: api.ReasonUnassigned, Uses: uses{
@@ -438,7 +438,7 @@ var table = []Row{
 		},
 	}},
 	{Reason: api.ReasonAzureError, Uses: uses{
-		{Place: Permit, Meaning: "The step failed in Azure. The message has Azure's code.", Advice: "Cure the cause. A disruption budget or a removed API can also be forced past.", Remedies: actions{api.RemedyRetry, api.RemedyForce}},
+		{Place: Permit, Meaning: "The step failed in Azure. The message has Azure's code.", Advice: "Cure the cause. A disruption budget or a removed API can also be forced past. After a new class, a run to the old one goes back.", Remedies: actions{api.RemedyRetry, api.RemedyForce, api.RemedyRun, api.RemedyMigratePool}},
 		{Place: Intervention, Meaning: "Azure has refused a rollback, or failed in it. The pool stays held.", Advice: "Cure the cause.", Remedies: actions{api.RemedyRollback}},
 		{
 			Place: Migration, Meaning: "Failed: Azure could not create the pool. The message has Azure's code.",
@@ -485,6 +485,46 @@ var table = []Row{
 			Place: Permit, Meaning: "The step failed, because somebody cancelled its operation in Azure. ASO sends it again, so the upgrade goes on.",
 			Advice: "To make it last, abort through Sluice.", Remedies: actions{api.RemedyAbort, api.RemedyRetry},
 		},
+	}},
+
+	// Moves to another ClusterClass.
+	{Reason: api.ReasonClassNotReady, Classes: classes{OwnTrouble}, Uses: uses{
+		{
+			Place: RunWaits, Meaning: "The [target class](classes.md) or one of its templates is missing where a cluster needs it, or CAPI has not reconciled it.",
+			Advice: "Apply it in the namespace of that cluster's present class.", Remedies: actions{api.RemedyCancel},
+		},
+		{Place: MemberWaits, Meaning: "The same, for a cluster that has joined since the run's dry runs.", Advice: "Apply the class."},
+	}},
+	{Reason: api.ReasonRebaseRefused, Classes: classes{OwnTrouble, Stuck}, Uses: uses{
+		{
+			Place: RunWaits, Meaning: "The dry run of some cluster's move was refused, as for a missing variable or pool class. No stage starts.",
+			Advice: "Mend the class or the Cluster.", Remedies: actions{api.RemedySkip},
+		},
+		{Place: MemberWaits, Meaning: "The dry run just before its step was refused.", Advice: "Mend the Cluster."},
+		{Place: Permit, Meaning: "The class could not be written to the Cluster. Sluice keeps trying.", Advice: "The message has the refusal."},
+	}},
+	{Reason: api.ReasonSuperseded, Classes: classes{HoldsRun}, Uses: uses{
+		{Place: RunHalted, Meaning: "A newer run takes some of its clusters to another class.", Remedies: actions{api.RemedyCancel, api.RemedyRetry}},
+	}},
+	{Reason: api.ReasonApplyingClass, Uses: uses{
+		{Place: Permit, Meaning: "The class is on its way through CAPI, CAPZ and ASO to Azure. The message says how far it has come.", Remedies: actions{api.RemedyAbort}},
+	}},
+	{Reason: api.ReasonClassNotApplied, Uses: uses{
+		{
+			Place: Permit, Meaning: "The step failed, because CAPI could not apply the class for a minute, as when a patch fails. The message has CAPI's error.",
+			Advice: "Mend the class, or go back.", Remedies: actions{api.RemedyRetry, api.RemedyRun},
+		},
+	}},
+	{Reason: api.ReasonResourceReplaced, Uses: uses{
+		{
+			Place: Permit, Meaning: "The step failed, because the class gives the ASO object of the cluster or of a pool another name. CAPZ then deletes the old one, and ASO its resource in Azure.",
+			Advice: "Keep the names of the old class before you let any later stage have it.", Remedies: actions{api.RemedyRetry, api.RemedyRun},
+		},
+	}},
+	{Reason: api.ReasonClassChanged, Classes: classes{OwnTrouble}, Uses: uses{
+		{Place: Permit, Meaning: "The step failed, because somebody gave the Cluster another class in the middle of it.", Remedies: actions{api.RemedyRetry}},
+		{Place: MemberWaits, Meaning: "Somebody has given it another class since the run moved it. Sluice does not undo that by itself.", Remedies: actions{api.RemedyRetry, api.RemedySkip}},
+		{Place: MemberExcused, Meaning: "Its step failed, and it has been given another class since."},
 	}},
 
 	// Interventions.

@@ -105,7 +105,7 @@ func actionEntry(record *api.AuditRecord, mark Mark) Entry {
 
 func stepEntry(permit *api.ClusterUpdate, mark Mark) Entry {
 	spec, status := &permit.Spec, &permit.Status
-	message := api.Messagef("Cluster %s/%s has gone to %s", permit.Namespace, spec.ClusterName, cmp.Or(string(spec.Upgrade.KubernetesVersion), "new node images"))
+	message := api.Messagef("Cluster %s/%s has gone to %s", permit.Namespace, spec.ClusterName, spec.Upgrade.Subject())
 	if status.Failure != nil {
 		message = api.Messagef("The step of cluster %s/%s has failed. %s", permit.Namespace, spec.ClusterName, status.Failure.Message)
 	}

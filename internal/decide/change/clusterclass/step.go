@@ -59,8 +59,12 @@ func (r rebase) awaitStart() {
 		r.WriteClass = r.StayPending(api.Causef(api.ReasonRebaseRefused, "The class could not be written to the Cluster, and Sluice keeps trying: %s", r.VersionWriteError))
 		r.WakeBy(r.Now.Add(writeRetry))
 	default:
-		r.WriteClass = r.StayPending(api.Causef(api.ReasonApplyingClass, "Giving the Cluster class %s", r.to.Name))
+		r.WriteClass = r.StayPending(r.awaitingCAPI())
 	}
+}
+
+func (r rebase) awaitingCAPI() api.Cause {
+	return api.Causef(api.ReasonApplyingClass, "Waiting for CAPI to apply class %s", r.to.Name)
 }
 
 // lapsed says why the step is no longer the one that is wanted. The write itself looks once more, on live objects.
@@ -117,7 +121,7 @@ func (r rebase) reachesAzure() bool {
 		r.ResendFailed(r.timeOf(api.ClassAppliedCondition))
 	}
 	if seen == nil || seen.Time.Before(since) {
-		r.WaitFor(r.lastWords(api.Causef(api.ReasonApplyingClass, "Waiting for CAPI to apply class %s", r.to.Name)))
+		r.WaitFor(r.lastWords(r.awaitingCAPI()))
 		return false
 	}
 	if failure := cmp.Or(r.notApplied(seen), r.resourceFailure(seen)); failure != nil {
