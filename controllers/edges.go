@@ -57,6 +57,8 @@ type Readers struct {
 	Migrations Surveyor
 	// Azure is nil where Sluice has no access to it.
 	Azure AzureReader
+	// Rebases read the management cluster, if they are not set.
+	Rebases RebaseReader
 }
 
 // Writers are all that the controllers change in Azure and in workload clusters.

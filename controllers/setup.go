@@ -69,7 +69,7 @@ func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
 	}
 	observer := NewObserver(readers.Clusters, readers.Checks, options.ProbeInterval)
 	observer.azure, observer.apiMemory = readers.Azure, cmp.Or(options.DeprecatedAPIMemory, observer.apiMemory)
-	observer.rebases = capz.NewRebaseReader(deps.Live)
+	observer.rebases = cmp.Or[RebaseReader](readers.Rebases, capz.NewRebaseReader(deps.Live))
 	live := records.NewReader(deps.Live)
 	cached, recorder := mgr.GetClient(), mgr.GetEventRecorder("sluice")
 	return errors.Join(
