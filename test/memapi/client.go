@@ -1,6 +1,7 @@
 package memapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -81,7 +82,9 @@ func (c *Client) Update(ctx context.Context, object client.Object, options ...cl
 
 // Patch applies a merge patch or a JSON patch.
 func (c *Client) Patch(ctx context.Context, object client.Object, patch client.Patch, options ...client.PatchOption) error {
-	return c.patch(ctx, object, patch, (&client.PatchOptions{}).ApplyOptions(options).DryRun, false)
+	chosen, writer := (&client.PatchOptions{}).ApplyOptions(options), *c
+	writer.FieldManager = cmp.Or(chosen.FieldManager, c.FieldManager)
+	return writer.patch(ctx, object, patch, chosen.DryRun, false)
 }
 
 // Delete removes an object, or marks it if it has finalizers.

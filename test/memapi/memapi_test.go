@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -126,6 +127,20 @@ func TestAControllerSeesItsKindThroughACacheThatLags(t *testing.T) {
 		// The event takes the place of the requeue that was due at 75 seconds.
 		if want := []time.Duration{60 * time.Second, 85 * time.Second}; !slices.Equal(suspendedAt, want) {
 			t.Errorf("it saw the change at %v, want %v", suspendedAt, want)
+		}
+	})
+}
+
+func TestAnUnstructuredReadShowsTheRestOfASpec(t *testing.T) {
+	withRun(t, func(t *testing.T, _ *memapi.Loop, server *memapi.Server, run *api.UpdateRun) {
+		memapi.SetRest(run, map[string]string{"colour": "blue"})
+		server.Put(run)
+		read := &unstructured.Unstructured{}
+		read.SetGroupVersionKind(api.GroupVersion.WithKind("UpdateRun"))
+		must(t, server.Client("ada").Get(t.Context(), client.ObjectKeyFromObject(run), read))
+		spec, _, _ := unstructured.NestedMap(read.Object, "spec")
+		if spec["colour"] != "blue" || spec["strategyName"] != run.Spec.StrategyName || read.GetGeneration() != 2 {
+			t.Errorf("it reads %v", read)
 		}
 	})
 }

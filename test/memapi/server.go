@@ -175,7 +175,8 @@ func inherit(old, updated client.Object) {
 	updated.SetDeletionTimestamp(old.GetDeletionTimestamp())
 	updated.SetResourceVersion(old.GetResourceVersion())
 	updated.SetGeneration(old.GetGeneration())
-	if spec := part(old, "Spec"); spec.IsValid() && !equality.Semantic.DeepEqual(spec.Interface(), part(updated, "Spec").Interface()) {
+	spec := part(old, "Spec")
+	if isEdited := spec.IsValid() && !equality.Semantic.DeepEqual(spec.Interface(), part(updated, "Spec").Interface()); isEdited || restOf(old) != restOf(updated) {
 		updated.SetGeneration(old.GetGeneration() + 1)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -117,6 +118,9 @@ func (k *kind) copyInto(from, into client.Object, shared bool) error {
 		return nil
 	}
 	data, err := k.encode(from)
+	if _, isUnstructured := into.(runtime.Unstructured); isUnstructured && err == nil {
+		data, err = withRest(from, data)
+	}
 	if err != nil {
 		return err
 	}
