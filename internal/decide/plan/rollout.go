@@ -159,16 +159,20 @@ func (r *rollout) assess() {
 }
 
 // haltIfOverruled keeps two runs from undoing each other's steps. Where runs follow bumps, each member's request decides between them.
+// It replaces the cause of an earlier halt, whose advice to retry would undo the newer run.
 func (r *rollout) haltIfOverruled(others []*rollout) {
-	if r.current == nil || !r.started() || r.ended() || r.target().FollowsBumps() {
+	isSuperseded := r.halted() && r.status.Halt.Reason == api.ReasonSuperseded
+	if r.current == nil || !r.started() || r.ended() || isSuperseded || r.target().FollowsBumps() {
 		return
 	}
 	for _, other := range others {
 		isAtWork := other.current != nil && other.started() && !other.ended() && !other.halted() && other.unprepared.IsZero()
 		if isAtWork && other.overrules(r.run) {
+			r.status.Halt = nil
 			r.halt(api.Causef(api.ReasonSuperseded, "Run %q, which is newer, takes clusters of this run to %s", other.stored.Name, other.target()).
 				About(api.Facts{RunName: other.stored.Name}).
 				Advise("To give this run up", remedy.Cancel(r.stored.Name)).Advise("To go on with it, and halt the other", remedy.Retry(r.stored.Name)))
+			return
 		}
 	}
 }

@@ -177,6 +177,14 @@ func (r *run) record(event api.RunEvent, stage api.Name, message api.Message) {
 	r.status.Record(event, stage, message, *fleet.Stamp(r.now))
 }
 
+// waysOutOfHalt puts a cancellation first where a retry would only halt another run.
+func (r *run) waysOutOfHalt() []api.Remedy {
+	if r.status.Halt.Reason == api.ReasonSuperseded {
+		return []api.Remedy{remedy.Cancel(r.stored.Name), remedy.Retry(r.stored.Name)}
+	}
+	return []api.Remedy{remedy.Retry(r.stored.Name)}
+}
+
 // result sets the phase and the conditions.
 func (r *run) result() RunResult {
 	status := &r.status
@@ -194,7 +202,7 @@ func (r *run) result() RunResult {
 	case r.halted():
 		status.Phase, state, r.stalled = api.RunHalted, api.StateHalted, true
 		if r.cause.Reason != api.ReasonStrategyNotFound { // without its strategy, a retry would do nothing
-			r.cause = api.Cause{Reason: status.Halt.Reason, Message: status.Halt.Message}.About(status.Facts).WithRemedies(remedy.Retry(r.stored.Name))
+			r.cause = api.Cause{Reason: status.Halt.Reason, Message: status.Halt.Message}.About(status.Facts).WithRemedies(r.waysOutOfHalt()...)
 		}
 	case !r.started():
 		status.Phase, state = api.RunPending, ""
