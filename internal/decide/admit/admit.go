@@ -4,7 +4,6 @@ package admit
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -170,7 +169,7 @@ func (a *admission) permit(member *wave.Member, startBefore time.Time) *api.Clus
 	return &api.ClusterUpdate{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: member.Key.Namespace,
-			Name:      fleet.ObjectName(member.Key.Name, word, fleet.Hash(string(member.UID), string(a.Run.UID), strconv.Itoa(int(sequence)))[:6]),
+			Name:      fleet.ObjectName(member.Key.Name, word, member.PermitHash(a.Run.UID, sequence)),
 			Labels:    map[string]string{api.StrategyLabel: a.Strategy.Name, api.RunLabel: a.Run.Name},
 		},
 		Spec: api.ClusterUpdateSpec{

@@ -3,7 +3,10 @@ package fleet
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
@@ -66,6 +69,12 @@ func (c *Identity) WhyNoRebase() string {
 		return "CAPZ's older API does not show when it has passed a new class on, so Sluice could not tell when the step has ended"
 	}
 	return ""
+}
+
+// PermitHash ends the name of a run's permit. A deleted permit's sequence comes again, and its name must not:
+// the Cluster may still have it as its last class step, and the new step would count as begun.
+func (c *Cluster) PermitHash(run types.UID, sequence int32) string {
+	return Hash(string(c.UID), string(run), strconv.Itoa(int(sequence))+c.ClassRef.Permit)[:6]
 }
 
 // ClassOf returns the class that a permit's step goes to. It is zero for a step that changes none.
