@@ -27,21 +27,41 @@ type newClass struct {
 }
 
 func newClassOf(rollout change.Rollout) *newClass {
-	c := &newClass{Rollout: rollout, class: rollout.Run.Spec.Upgrade.ClusterClass, places: map[api.Name]int{}, lastToMove: -1, boundStages: map[api.Name]bool{}}
+	c := &newClass{Rollout: rollout, class: rollout.Run.Spec.Upgrade.ClusterClass, places: map[api.Name]int{}, boundStages: map[api.Name]bool{}}
 	c.notRequested = api.Causef(api.ReasonWaitingForBump, "Git does not ask for this run's %s for it", c)
 	c.otherClass = api.Cause{Message: api.Messagef("It does not have class %s, which this run moves clusters from", c.class.From)}
 	for i := range rollout.Strategy.Spec.Stages {
 		c.places[rollout.Strategy.Spec.Stages[i].Name] = i
 	}
-	for _, member := range rollout.Members {
+	c.survey()
+	return c
+}
+
+// survey finds the stages that the run is about. A member whose last step was to another revision has yet to move, too.
+func (c *newClass) survey() {
+	c.lastToMove = -1
+	for _, member := range c.Members {
 		if !c.isBound(member) {
 			continue
 		}
-		if c.boundStages[member.Placement.Stage] = true; !c.has(member) {
+		c.boundStages[member.Placement.Stage] = true
+		if last := c.lastStep(member); !c.has(member) || last != nil && c.isOutdated(last) {
 			c.lastToMove = max(c.lastToMove, c.places[member.Placement.Stage])
 		}
 	}
-	return c
+}
+
+// lastStep returns the member's newest permit for a class if that is the run's class, or nil.
+func (c *newClass) lastStep(member *fleet.Member) *api.ClusterUpdate {
+	if last := member.Permits.LatestClassStep(); last != nil && last.Spec.Upgrade.ClusterClass.Name == c.class.Name {
+		return last
+	}
+	return nil
+}
+
+// isOutdated counts an edit even if it has been undone, since CAPI does not watch templates, and Azure may have it still.
+func (c *newClass) isOutdated(last *api.ClusterUpdate) bool {
+	return last.CreationTimestamp.Time.Before(c.EditTime()) || !c.covers(last.Spec.Upgrade.ClusterClass.Revision)
 }
 
 func (c *newClass) String() string                  { return c.Run.Spec.Upgrade.Subject() }
@@ -107,10 +127,7 @@ func (c *newClass) isReliedOn(member *fleet.Member) bool {
 }
 
 func (c *newClass) Assess(member *fleet.Member, _ change.Evidence) change.Assessment {
-	last := member.Permits.LatestClassStep()
-	if last != nil && fleet.ClassOf(last).Name != string(c.class.Name) {
-		last = nil
-	}
+	last := c.lastStep(member)
 	switch whyNot := member.WhyNoRebase(); {
 	case !c.isMeant(member):
 		return c.assessOutsider(member)
@@ -149,7 +166,7 @@ func (c *newClass) needsNoStep(member *fleet.Member, last *api.ClusterUpdate) bo
 	if last == nil {
 		return c.EditTime().IsZero() && !c.isReliedOn(member)
 	}
-	return last.Status.Phase == api.PermitSucceeded && c.covers(last.Spec.Upgrade.ClusterClass.Revision)
+	return last.Status.Phase == api.PermitSucceeded && !c.isOutdated(last)
 }
 
 // wasMovedAway keeps the run from fighting a person over a cluster that it has moved already. Where Git asks, the request has the say.
@@ -201,7 +218,7 @@ func (c *newClass) origin(member *fleet.Member) api.ClassName {
 	if current := api.ClassName(member.ClassRef.Current.Name); current != c.class.Name {
 		return current
 	}
-	if last := member.Permits.LatestClassStep(); last != nil && last.Spec.Upgrade.ClusterClass.Name == c.class.Name {
+	if last := c.lastStep(member); last != nil {
 		return last.Spec.Upgrade.ClusterClass.From
 	}
 	return ""

@@ -99,6 +99,27 @@ func (c *newClass) beginAgain(now time.Time) {
 	status.Record(api.EventProofLost, "", api.Messagef("ClusterClass %q or one of its templates has been edited, so every stage must prove it again", c.class.Name), *fleet.Stamp(now))
 }
 
+// assumeEdit is for a run that is pinned although it has started, and so has lost its status. It cannot tell which of its approvals an edit had voided.
+// A restored copy is spared the steps that this costs, since no approval names it.
+func (c *newClass) assumeEdit() {
+	if c.Run.State() != "" && !c.isCopy() {
+		c.Status.ClusterClass.EditTime = fleet.Stamp(fleet.Latest(c.Run.CreationTimestamp.Time, c.Status.StartTime, c.Status.RetryTime))
+	}
+}
+
+// isCopy reports whether the run has permits only from an earlier run of its name.
+func (c *newClass) isCopy() (hasOriginal bool) {
+	for _, member := range c.Members {
+		for _, permit := range member.Permits {
+			if permit.IssuedBy(c.Run) {
+				return false
+			}
+			hasOriginal = hasOriginal || permit.Spec.RunRef != nil && permit.Spec.RunRef.Name == c.Run.Name
+		}
+	}
+	return hasOriginal
+}
+
 // preflight pins the class's revisions once nothing speaks against any member's rebase.
 func (c *newClass) preflight(agenda *fleet.Agenda) api.Cause {
 	copies, since := c.copies(), c.since()
@@ -137,6 +158,7 @@ func (c *newClass) preflight(agenda *fleet.Agenda) api.Cause {
 		return api.Causef(api.ReasonClassNotReady, "ClusterClass %q has %d copies that differ from each other, and the limit is %d", c.class.Name, revisions.Len(), api.MaxRevisions)
 	default:
 		c.Status.ClusterClass.Revisions = sets.List(revisions)
+		c.survey()
 		return api.Cause{}
 	}
 }
