@@ -101,7 +101,8 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 	// A restored run has a new UID, and its retry works all the same. That of a run which skips the cluster, or has nothing left to do, does not.
 	isOwnRun := func(run api.UpdateRun) bool {
 		isOver := run.Spec.Cancel != nil || run.Ended() && !run.Status.MayHaveExceptions() && !permit.IssuedBy(&run)
-		return !permit.IsBreakGlass() && run.Name == permit.Spec.RunRef.Name && !isOver && p.skippedBy(&run).IsZero() && p.canTakeUp(&run)
+		isToSameClass := permit.ChangesClass() && run.Spec.Upgrade.ClusterClass.Name == permit.Spec.Upgrade.ClusterClass.Name
+		return !permit.IsBreakGlass() && (run.Name == permit.Spec.RunRef.Name || isToSameClass) && !isOver && p.skippedBy(&run).IsZero() && p.canTakeUp(&run)
 	}
 	own, blocked := slices.IndexFunc(p.Runs, isOwnRun), p.Member.BlockedResumption(permit)
 	switch cluster := (fleet.Key{Namespace: permit.Namespace, Name: permit.Spec.ClusterName}); {
@@ -111,7 +112,7 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 		cause.Message = api.Messagef("%s. Run %q has been retried since", cause.Message, p.Runs[own].Name)
 		return cause
 	case own >= 0:
-		return cause.Advise(lead, remedy.Retry(permit.Spec.RunRef.Name))
+		return cause.Advise(lead, remedy.Retry(p.Runs[own].Name))
 	case !p.Member.Placement.Enforced:
 		return cause // Sluice no longer holds the cluster
 	case permit.ChangesVersion() && cause.Reason == api.ReasonCheckFailed:

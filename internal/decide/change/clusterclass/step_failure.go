@@ -79,18 +79,23 @@ func (r rebase) resourceFailure(seen *fleet.RebaseProgress) *api.Failure {
 
 // adviseGoingBack adds the way to the old class and, for a setting that a pool cannot change, the way to a new pool.
 func (r rebase) adviseGoingBack(failure api.Cause) api.Cause {
-	member, class := &r.Member, r.Permit.Spec.Upgrade.ClusterClass
+	member, class, lead := &r.Member, r.Permit.Spec.Upgrade.ClusterClass, "To go back"
+	if failure.Reason == api.ReasonResourceReplaced {
+		lead = "To go back, which has it deleted and made anew once more"
+	}
 	switch {
 	case member.Cluster == nil || !member.Placement.Enforced || class.From == "" || member.ClassGoal() != r.to:
 		return failure
+	case len(failure.Remedies()) == 0:
+		return failure // its run has been retried, and going back must not look like the next thing to do
 	case member.Placement.TakesRequests:
-		failure.Message = api.Messagef("%s. To go back, commit class %s again", failure.Message, class.From)
+		failure.Message = api.Messagef("%s. %s, commit class %s again", failure.Message, lead, class.From)
 	default:
-		failure = failure.Advise("To go back", remedy.RunClass(member.Placement.Strategies[0], api.ClassChange{Name: class.From, From: class.Name}))
+		failure = failure.Advise(lead, remedy.RunClass(member.Placement.Strategies[0], api.ClassChange{Name: class.From, From: class.Name}))
 	}
 	for i := range member.Pools {
 		if pool := &member.Pools[i]; pool.Error != nil && pool.Error.Code == immutableCode {
-			return failure.Advise("A pool gets that setting only when it is made, so go back, and then replace it", remedy.ReplacePool(member.Key, pool.TopologyName))
+			return failure.Advise("A pool gets that setting only when it is made, so go back, and then replace it, with --set for a variable that has the setting", remedy.ReplacePool(member.Key, pool.TopologyName))
 		}
 	}
 	return failure
