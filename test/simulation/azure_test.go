@@ -53,6 +53,7 @@ type cluster struct {
 	strayPool judge.Version
 	// committed is what Git has for it, where the strategy has versionSource Git.
 	committed judge.Version
+	class     clusterClass
 }
 
 // part is a control plane or a pool.
@@ -80,6 +81,7 @@ type part struct {
 	// cordonedBy is a migration. pods has a flag for each node that still runs one.
 	cordonedBy string
 	pods       [nodesInPool]bool
+	settings   partSettings
 }
 
 func (w *world) addCluster(m member) *cluster {
@@ -89,6 +91,7 @@ func (w *world) addCluster(m member) *cluster {
 	w.clusters[m.name] = c
 	w.judge.Has(c.name, judge.Level{Version: judge.VersionOf(cmp.Or(m.userPoolAt, m.at)), Image: w.newestImage})
 	c.createObjects(m)
+	c.beginWithClass(m)
 	w.judge.Made(c.name, at)
 	c.addPool("system", at).finishCreation()
 	c.addPool("user", judge.VersionOf(cmp.Or(m.userPoolAt, m.at))).finishCreation()
@@ -118,10 +121,10 @@ func (c *cluster) isBusy() bool { return c.controlPlane.busy || c.poolIsBusy() }
 
 // level is what every part and every node has. A pool that is being made has no say yet.
 func (c *cluster) level() judge.Level {
-	level := judge.Level{Version: c.controlPlane.version, Image: c.w.newestImage}
+	level := judge.Level{Version: c.controlPlane.version, Image: c.w.newestImage, Class: c.classInAzure()}
 	for _, p := range c.pools {
 		if p.state != creating {
-			level = judge.Level{Version: min(level.Version, p.version, p.kubelets), Image: min(level.Image, p.image, p.nodeImage)}
+			level.Version, level.Image = min(level.Version, p.version, p.kubelets), min(level.Image, p.image, p.nodeImage)
 		}
 	}
 	return level
@@ -179,7 +182,11 @@ func (c *cluster) beginUpgrade(p *part) {
 		c.during(p, 20*time.Second, 40*time.Second, func() { c.beginUpgrade(p) })
 		return
 	}
-	if c.sendOverride(p); p.version == p.asked && p.shown == p.asked && p.state != canceled {
+	if c.sendOverride(p); p.settings.isUnsent() {
+		c.sendSettings(p)
+		return
+	}
+	if p.version == p.asked && p.shown == p.asked && p.state != canceled {
 		c.updateRoutinely(p)
 		return
 	}
@@ -289,7 +296,9 @@ type newPool struct {
 func (c *cluster) addPool(name string, at judge.Version) newPool {
 	p := &part{name: name, asked: at, shown: at, state: creating, busy: true, count: nodesInPool}
 	c.pools = append(c.pools, p)
+	p.settings = madeWith(c.class.applied.of(p))
 	c.createPoolObjects(p)
+	c.publishSettings(p)
 	return newPool{c, p}
 }
 
@@ -335,7 +344,7 @@ func (c *cluster) updateRoutinely(p *part) {
 	p.state = updating
 	c.publishStatus(p, reconciling)
 	c.later(p, time.Minute, 2*time.Minute, func() {
-		if p.state == updating {
+		if p.state == updating && !p.busy {
 			if p.state = succeeded; p.asked == p.version {
 				c.publishStatus(p, ready)
 			}

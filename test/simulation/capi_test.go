@@ -3,12 +3,12 @@ package simulation
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -118,7 +118,8 @@ func (t *topology) run() {
 		condition.Reason, condition.Message = clusterv1.ClusterTopologyReconciledFailedReason, err.Error()
 		t.wake(time.Second << min(t.failures, 7))
 	}
-	if conditions := []metav1.Condition{condition}; !reflect.DeepEqual(conditions, t.object().Status.Conditions) {
+	condition.LastTransitionTime = metav1.NewTime(time.Now().Truncate(time.Second))
+	if conditions := slices.Clone(t.object().Status.Conditions); meta.SetStatusCondition(&conditions, condition) {
 		put(t.w, t.key(), func(o *clusterv1.Cluster) { o.Status.Conditions = conditions })
 	}
 	if t.read = nil; t.again {
@@ -128,6 +129,10 @@ func (t *topology) run() {
 
 // reconcile follows CAPI's order. While a bump is held it changes nothing but to delete pools.
 func (t *topology) reconcile() error {
+	class, err := t.readClass()
+	if err != nil {
+		return err
+	}
 	desired, at := judge.VersionOf(t.read.Spec.Topology.Version), t.controlPlane.asked
 	if err := t.getPlan(desired); err != nil {
 		return err
@@ -146,6 +151,7 @@ func (t *topology) reconcile() error {
 		}
 	}
 	if at == desired {
+		t.applyClass(class)
 		t.applyPools()
 	}
 	if err := t.upgradePools(); err != nil {
@@ -390,6 +396,9 @@ func (w *world) admitAsCAPI(_, updated client.Object) error {
 	object, isCluster := updated.(*clusterv1.Cluster)
 	if !isCluster || !object.Spec.Topology.IsDefined() {
 		return nil
+	}
+	if err := w.admitRebase(object); err != nil {
+		return err
 	}
 	c, to := w.clusters[object.Name], judge.VersionOf(object.Spec.Topology.Version)
 	from, why := c.desired(), ""

@@ -17,6 +17,8 @@ const maxLag = 40 * time.Second
 // faults count those of each kind that last.
 type faults struct {
 	lossy, noData int
+	// slowCAPI has CAPI take long over a class, and capzDown keeps CAPZ from handing settings to ASO.
+	slowCAPI, capzDown int
 	// disturbances are the faults, other than being down, that keep Sluice from being up to date.
 	disturbances int
 	badChecks    map[api.Name]int

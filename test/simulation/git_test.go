@@ -41,9 +41,11 @@ func (w *world) commit(c *cluster, to judge.Version) error {
 		err = c.commitParts(tool, to)
 	} else {
 		object.Spec.Topology.Version, object.ManagedFields = to.String(), appliedByGit(`{"f:spec":{"f:topology":{"f:version":{}}}}`)
+		c.class.addToManifest(object)
 		err = tool.Update(w.ctx, object)
 	}
 	if err == nil {
+		w.judge.AskedForClass(c.name, c.class.committed)
 		c.committed = to
 		w.judge.Committed(c.name, to)
 	}

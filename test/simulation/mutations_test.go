@@ -24,7 +24,7 @@ const (
 func edits(all ...mutation) []mutation { return all }
 
 // mutants has one for each safety rule. A new rule gets one too, with a story in which it alone holds a cluster.
-var mutants = []mutant{
+var mutants = append(classMutants, []mutant{
 	// Order.
 	{rule: "a stage waits for all its clusters", edits: edits(mutation{inOrder, "finished && !group.Counts.Busy()", "finished && (!group.Counts.Busy() || OFF && group.Counts[wave.Done] > 0)"})},
 	{rule: "an empty stage proves nothing", edits: edits(always(inOrder, "stage.Planned.Optional"))},
@@ -183,4 +183,4 @@ var mutants = []mutant{
 	{rule: "a pause in mid-step is named, and uses up no time", edits: edits(returns(inStep, "clusterPause", noCause))},
 	{rule: "a repair halts no run", story: "the weather halts no run", edits: edits(returns(inFleet, "tolerated", "0"))},
 	{rule: "an approval wakes the planner", story: "a gate before a stage holds it", edits: edits(returns(inControllers, "strategiesOfRuns", "nil"))},
-}
+}...)

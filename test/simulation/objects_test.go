@@ -65,6 +65,7 @@ func (c *cluster) metaOf(p *part, ownerKind string) metav1.ObjectMeta {
 	meta := metav1.ObjectMeta{Namespace: namespace, Name: c.keyOf(p).Name, Labels: map[string]string{clusterv1.ClusterNameLabel: c.name}}
 	if ownerKind != "" {
 		meta.OwnerReferences = []metav1.OwnerReference{{Kind: ownerKind, Name: meta.Name, Controller: new(true)}}
+		meta.Name = c.asoKeyOf(p).Name
 	}
 	return meta
 }
@@ -114,7 +115,7 @@ func (c *cluster) createPoolObjects(p *part) {
 		mode = "System"
 	}
 	c.w.api.Put(pool)
-	c.w.api.Put(&capz.AzureASOManagedMachinePool{ObjectMeta: c.metaOf(p, ""), Status: embedded("ManagedClustersAgentPool", pool.Name)})
+	c.w.api.Put(&capz.AzureASOManagedMachinePool{ObjectMeta: c.metaOf(p, ""), Status: embedded("ManagedClustersAgentPool", c.asoKeyOf(p).Name)})
 	c.w.api.Put(&capz.ManagedClustersAgentPool{
 		ObjectMeta: c.metaOf(p, "AzureASOManagedMachinePool"),
 		Spec:       capz.AgentPoolSpec{AzureName: p.name, OrchestratorVersion: p.asked.String()[1:], Mode: mode, VMSize: vmSize},
@@ -124,7 +125,7 @@ func (c *cluster) createPoolObjects(p *part) {
 
 func (c *cluster) removePoolObjects(p *part) {
 	meta := c.metaOf(p, "")
-	c.w.api.Remove(&capz.ManagedClustersAgentPool{ObjectMeta: meta})
+	c.w.api.Remove(c.asoObject(p))
 	c.w.api.Remove(&capz.AzureASOManagedMachinePool{ObjectMeta: meta})
 	c.w.api.Remove(&clusterv1.MachinePool{ObjectMeta: meta})
 }
@@ -154,7 +155,7 @@ func (c *cluster) publishSpec(p *part) {
 		return
 	}
 	put(c.w, c.keyOf(p), func(o *clusterv1.MachinePool) { o.Spec.Template.Spec.Version = text })
-	put(c.w, c.keyOf(p), func(o *capz.ManagedClustersAgentPool) { o.Spec.OrchestratorVersion = text[1:] })
+	put(c.w, c.asoKeyOf(p), func(o *capz.ManagedClustersAgentPool) { o.Spec.OrchestratorVersion = text[1:] })
 }
 
 // ASO's Ready conditions.
@@ -170,6 +171,10 @@ var (
 func (c *cluster) publishStatus(p *part, condition capz.Condition) {
 	if c.isClaimed(p) {
 		return
+	}
+	if condition.Status == metav1.ConditionTrue && p.settings.isUnsent() {
+		condition = reconciling // what has ended was about an earlier generation
+		c.later(p, 0, time.Second, func() { c.wakeASO(p) })
 	}
 	operation := func(generation int64) capz.OperationStatus {
 		condition.Type, condition.ObservedGeneration, condition.LastTransitionTime = "Ready", generation, metav1.NewTime(time.Now().Truncate(time.Second))
@@ -187,7 +192,7 @@ func (c *cluster) publishStatus(p *part, condition capz.Condition) {
 		})
 		return
 	}
-	put(c.w, c.keyOf(p), func(o *capz.ManagedClustersAgentPool) {
+	put(c.w, c.asoKeyOf(p), func(o *capz.ManagedClustersAgentPool) {
 		o.Status.OperationStatus, o.Status.CurrentOrchestratorVersion = operation(o.Generation), p.shown.String()[1:]
 		o.Status.Count, o.Status.NodeImageVersion = nodesInPool, string(imageName(p.image))
 	})

@@ -32,7 +32,7 @@ func (c *cluster) asoObject(p *part) client.Object {
 	if p == c.controlPlane {
 		return memapi.Find[*capz.ManagedCluster](c.w.api, c.keyOf(p))
 	}
-	return memapi.Find[*capz.ManagedClustersAgentPool](c.w.api, c.keyOf(p))
+	return memapi.Find[*capz.ManagedClustersAgentPool](c.w.api, c.asoKeyOf(p))
 }
 
 func (c *cluster) isClaimed(p *part) bool { return c.asoObject(p).GetAnnotations()[asoClaim] != "" }
@@ -81,7 +81,8 @@ func (c *cluster) sendOverride(p *part) {
 }
 
 func (c *cluster) abort(p *part) {
-	if p.state != upgrading && p.state != upgradingImage {
+	isReconfigured := p.state == updating && p.busy
+	if p.state != upgrading && p.state != upgradingImage && !isReconfigured {
 		return
 	}
 	c.w.logf("  AZURE %s/%s is aborted", c.name, cmp.Or(p.name, "control plane"))
@@ -89,7 +90,7 @@ func (c *cluster) abort(p *part) {
 	if p.busy, p.state = false, canceled; p.endImageOperation != nil {
 		p.endImageOperation()
 	}
-	if p.shown != p.version {
+	if p.shown != p.version || isReconfigured {
 		c.publishStatus(p, upgradeCanceled) // ASO was following it
 	}
 	c.report()

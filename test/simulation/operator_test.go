@@ -29,8 +29,9 @@ func (w *world) followAdvice() {
 	if w.sluice == nil {
 		return
 	}
+	w.tendClasses()
 	for _, run := range memapi.All[*api.UpdateRun](w.api) {
-		if !run.Status.Phase.Ended() && run.Status.ObservedGeneration == run.Generation {
+		if !run.Status.Phase.Ended() && run.Status.ObservedGeneration == run.Generation && !w.tendClassRun(run) {
 			w.tendRun(run)
 		}
 	}
@@ -249,9 +250,20 @@ func (w *world) actOf(remedy api.Remedy) act {
 	case api.RemedyForce:
 		return force{cluster: strings.TrimPrefix(words[0], namespace+"/"), lasting: time.Hour}
 	case api.RemedyRun:
-		return startRun{name: "advised-" + strings.ReplaceAll(flag("to"), ".", "-"), strategy: words[0], to: flag("to")}
+		if class := flag("class"); class != "" {
+			return w.advisedClassRun(startClassRun{strategy: words[0], to: class, from: flag("from-class")})
+		}
+		return startRun{name: w.unendedName("advised-" + strings.ReplaceAll(flag("to"), ".", "-") + "0"), strategy: words[0], to: flag("to")}
 	}
 	return nil
+}
+
+// unendedName passes over the names of runs that have ended. One that is still going keeps its name, so that it is not made twice.
+func (w *world) unendedName(name string) string {
+	if run, err := w.run(name); err == nil && run.Ended() {
+		return w.unendedName(name + "0")
+	}
+	return name
 }
 
 // insist breaks the glass. Admission refuses that for a finding that would stop the step, and says how to cure it.
@@ -311,6 +323,8 @@ func (w *world) unfinishedOn(c *cluster) string {
 		return "Azure is at work"
 	case c.isLeftAlone():
 		return ""
+	case c.unfinishedClass() != "":
+		return c.unfinishedClass()
 	case c.level().Version != c.controlPlane.asked && !c.trailsKnowingly() || len(c.topology.pending) > 0 && !c.isHeld():
 		return "a cluster is in the middle of a step"
 	case !c.isHeld():

@@ -116,6 +116,7 @@ func (a unbump) on(w *world) error {
 		return err
 	}
 	if w.fleet.git {
+		c.takeClassBack()
 		return w.commit(c, c.controlPlane.asked)
 	}
 	if c.classless {

@@ -18,11 +18,14 @@ type author struct {
 	serial int
 }
 
-// storyOf returns a seed's story. One in ten has only an ordinary week in it, and one in three has clusters with no ClusterClass.
+// storyOf returns a seed's story. One in ten has only an ordinary week in it, one in three has clusters with no ClusterClass, and one in five moves clusters to other classes.
 func storyOf(seed uint64) story {
 	a := &author{Rand: rand.New(rand.NewPCG(seed, 0)), story: story{seed: seed}}
 	if a.invent(); seed%3 == 2 {
 		a.dropClasses()
+	}
+	if movesClasses(seed) {
+		a.addClassMoves()
 	}
 	return a.story
 }

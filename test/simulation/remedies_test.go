@@ -1,7 +1,9 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -52,12 +54,20 @@ func (a shows) on(w *world) error {
 // follow waits for a reason, and gives the first command that comes with it. The reason must then go.
 type follow struct{ reason api.Reason }
 
-func (a follow) on(w *world) error {
+func (a follow) on(w *world) error { return choose{reason: a.reason}.on(w) }
+
+// choose is follow for the command of one action, if it names one.
+type choose struct {
+	reason api.Reason
+	action api.RemedyAction
+}
+
+func (a choose) on(w *world) error {
 	var advised api.Remedy
 	isAdvised := func() bool {
 		for _, cause := range w.published() {
 			for _, cure := range cause.Remedies() {
-				if cause.Reason == a.reason && w.actOf(cure) != nil && (advised.Command == "" || advised == cure) {
+				if cause.Reason == a.reason && cmp.Or(a.action, cure.Action) == cure.Action && w.actOf(cure) != nil && (advised.Command == "" || advised == cure) {
 					advised = cure
 					return true
 				}
@@ -153,12 +163,13 @@ var followedElsewhere = map[api.Reason]string{
 }
 
 func TestEachReasonsRemedyWorks(t *testing.T) {
-	stories := map[string]story{}
+	stories, told := maps.Clone(classRemedies), maps.Clone(troubles)
+	maps.Copy(told, classTroubles)
 	for _, row := range reason.Rows() {
 		hasCommand := slices.ContainsFunc(row.Uses, func(use reason.Use) bool {
 			return slices.ContainsFunc(use.Remedies, func(action api.RemedyAction) bool { return action != api.RemedyShow })
 		})
-		if trouble, isTold := troubles[row.Reason]; isTold {
+		if trouble, isTold := told[row.Reason]; isTold {
 			trouble.steps = after(trouble.steps, step{do: follow{row.Reason}})
 			stories[string(row.Reason)] = trouble
 		} else if hasCommand && followedElsewhere[row.Reason] == "" {

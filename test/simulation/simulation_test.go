@@ -20,6 +20,7 @@ var (
 	seeds     = flag.Uint64("seeds", 1000, "how many random stories to tell")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed to begin with")
 	seed      = flag.Uint64("seed", 0, "tell this one story, shrunk if it fails, and print all that happens in it")
+	onlyClass = flag.Bool("only-classes", false, "pass over the seeds that move no cluster to another class")
 	keepGoing = flag.Bool("keep-going", false, "name every seed that fails, and shrink the first for each rule")
 )
 
@@ -53,6 +54,9 @@ func TestRandomStories(t *testing.T) {
 		t.Run(fmt.Sprint("worker", worker), func(t *testing.T) {
 			t.Parallel()
 			for end, n := *firstSeed+count, next.Add(1); n < end; n = next.Add(1) {
+				if *onlyClass && !movesClasses(n) {
+					continue
+				}
 				switch breach := tell(t, storyOf(n), optionsOf(n)).breach; {
 				case breach == nil:
 				case *keepGoing:

@@ -41,7 +41,7 @@ func (w *world) startSluice() {
 		admission.SetupWithManager(mgr),
 		controllers.Setup(mgr, controllers.Dependencies{
 			Live: live, Records: cached, Inventory: inventory, OwnNamespace: "sluice-system",
-			Readers: controllers.Readers{Clusters: outside, Checks: outside, Migrations: outside, Azure: outside},
+			Readers: controllers.Readers{Clusters: outside, Checks: outside, Migrations: outside, Azure: outside, Rebases: rebases{w, capz.NewRebaseReader(live)}},
 			Writers: controllers.Writers{Azure: outside, Workloads: outside},
 		}, controllers.Options{ExtensionConfig: extensionName, ProbeInterval: 30 * time.Second, CatalogInterval: 10 * time.Minute, AzureAccess: true}),
 	))

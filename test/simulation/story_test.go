@@ -48,6 +48,8 @@ type scenario struct {
 	prune bool
 	// listed has a ClusterClass that lists its versions, and does not name Sluice's plan handler.
 	listed bool
+	// classes has the ClusterClasses of classCatalog, and follows their settings to Azure. With goesBack, the operator leaves a bad one and does not mend it.
+	classes, goesBack bool
 	// weather has ASO's hourly resyncs, and single nodes that AKS repairs.
 	weather bool
 	// attentive has the operator follow advice during the story too.

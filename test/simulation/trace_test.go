@@ -38,7 +38,7 @@ func summary(object client.Object) string {
 	says := func(cause api.Cause) string { return fmt.Sprintf("%s: %s", cause.Reason, cause.Message) }
 	switch o := object.(type) {
 	case *clusterv1.Cluster:
-		return fmt.Sprintf("wants %s in %s/%s", o.Spec.Topology.Version, o.Labels[fleetLabel], o.Labels[api.GroupLabel])
+		return fmt.Sprintf("wants %s in %s/%s, with class %s", o.Spec.Topology.Version, o.Labels[fleetLabel], o.Labels[api.GroupLabel], o.Spec.Topology.ClassRef.Name)
 	case *api.UpdateStrategy:
 		text := "has proven"
 		for _, proof := range o.Status.Stages {

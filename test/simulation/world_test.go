@@ -46,6 +46,7 @@ var installation = sync.OnceValue(func() (i struct {
 	i.scheme = runtime.NewScheme()
 	utilruntime.Must(api.AddToScheme(i.scheme))
 	utilruntime.Must(capz.AddToScheme(i.scheme))
+	addClassKinds(i.scheme)
 	i.schemas, err = memapi.LoadSchemas(crd.Bases)
 	utilruntime.Must(err)
 	i.webhooks, err = memapi.LoadWebhooks("../../config/webhook/manifests.yaml", "../../config/webhook/match_conditions.yaml")
@@ -122,6 +123,7 @@ func inWorld(t *testing.T, seed uint64, fleet scenario, o options, happen func(*
 		w.api.Schemas, w.api.Webhooks, w.api.Strict, w.api.Validate = installed.schemas, installed.webhooks, o.strict, w.admitAsCAPI
 		w.api.Watch(w.stored)
 		w.installCAPI()
+		w.installClasses()
 		w.everyMinute()
 		happen(w)
 		result.took = w.finish()
@@ -236,6 +238,7 @@ func (w *world) stored(change memapi.Change) {
 		w.logChange(change)
 	}
 	w.judge.Stored(judge.Write(change))
+	w.classStored(change)
 	if c := w.clusters[change.Object().GetName()]; c != nil && change.User != "" {
 		c.topology.changed(change)
 	}

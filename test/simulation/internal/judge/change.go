@@ -42,16 +42,26 @@ func (v Version) String() string {
 // Image counts the releases of the one node image family.
 type Image int
 
-// Level is how far a cluster has come, or what a step delivers. A step has either a version or an image.
+// Level is how far a cluster has come, or what a step delivers. A step has one of a version, an image and a class.
 type Level struct {
 	Version Version
 	Image   Image
+	// Class is zero while Azure has no one class's settings throughout.
+	Class Class
 }
 
-func (l Level) covers(other Level) bool { return l.Version >= other.Version && l.Image >= other.Image }
-func (l Level) isImage() bool           { return l.Version == 0 }
+func (l Level) covers(other Level) bool {
+	return l.Version >= other.Version && l.Image >= other.Image && (!other.isClass() || l.Class == other.Class)
+}
+
+func (l Level) isVersion() bool { return l.Version != 0 }
+func (l Level) isClass() bool   { return l.Class.Name != "" }
+func (l Level) isImage() bool   { return !l.isVersion() && !l.isClass() }
 
 func (l Level) String() string {
+	if l.isClass() && !l.isVersion() {
+		return fmt.Sprint("class ", l.Class)
+	}
 	if l.isImage() {
 		return fmt.Sprint("image ", l.Image)
 	}

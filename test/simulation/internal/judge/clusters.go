@@ -64,6 +64,7 @@ type cluster struct {
 	step    *step
 	failure failure
 	bump    bump
+	class   classHistory
 	// seenHealthy is when Sluice last observed it healthy, and passed when each check last passed on it.
 	seenHealthy time.Time
 	passed      map[api.Name]time.Time
@@ -177,6 +178,7 @@ func (j *Judge) clusterStored(w Write, old, object *clusterv1.Cluster) {
 	if old != nil && w.User != "" {
 		j.topologyEdited(c, w, old, object)
 	}
+	defer j.classRefStored(c, w, old, object)
 	if old == nil || c.committed == 0 && old.Spec.Topology.Version != object.Spec.Topology.Version {
 		c.bump = bump{since: time.Now()}
 	}
@@ -255,6 +257,7 @@ func selects(selector *metav1.LabelSelector, object *clusterv1.Cluster) bool {
 func (j *Judge) Has(name string, level Level) {
 	c := j.cluster(name)
 	c.move(c.now().place, level)
+	c.noteArrival()
 }
 
 // Is says whether a condition holds for a cluster.

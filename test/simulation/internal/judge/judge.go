@@ -69,6 +69,8 @@ type Judge struct {
 	permits    map[string]*permit
 	members    map[string]*api.UpdateMember
 	gatePasses []gatePass
+	// editions are what each class has said, oldest first.
+	editions map[string][]edition
 	// answered is set while a hook's answer is being judged.
 	answered time.Time
 	// lastChange is when a person last changed an object that a proof may rest on.
@@ -80,6 +82,7 @@ func New(versions []Version, newestImage Image) *Judge {
 	return &Judge{
 		began: time.Now(), versions: versions, newestImage: newestImage,
 		strategies: map[string]*strategy{}, clusters: map[string]*cluster{}, permits: map[string]*permit{}, members: map[string]*api.UpdateMember{},
+		editions: map[string][]edition{},
 	}
 }
 

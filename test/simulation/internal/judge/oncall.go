@@ -55,6 +55,9 @@ func (j *Judge) RolledBack(name, pool string) {
 // lastGot is firstHad, but begins again after a rollback that Sluice has noticed.
 func (j *Judge) lastGot(c *cluster, level Level, where place) time.Time {
 	got := c.firstHad(level, where)
+	if level.isClass() {
+		return got // a proof of a class outlives a run back to the old one
+	}
 	for i, s := range c.stays[:len(c.stays)-1] {
 		if regains := !s.has.covers(level) && c.stays[i+1].has.covers(level); regains && s.until.After(got) && j.noticed(s.from) {
 			got = s.until
@@ -89,11 +92,11 @@ func (j *Judge) overrideStored(_ Write, old, object *api.ScheduleOverride) {
 
 func (j *Judge) judgeSchedule(s *step) *Breach {
 	for _, o := range s.cluster.overrides {
-		if j.stored(o.deferred.since()) && j.decided().Before(o.until) {
+		if j.stored(o.deferred.since()) && j.decided().Before(o.until) && !s.resumesClass() {
 			return breach(Limits, "a deferred cluster starts nothing before its date", "%s starts %s", s.cluster.name, s.to)
 		}
 	}
-	if !s.to.isImage() && j.stored(j.strategies[s.strategy].blocked[s.to.Version].since()) {
+	if s.to.isVersion() && j.stored(j.strategies[s.strategy].blocked[s.to.Version].since()) {
 		return breach(Limits, "nothing starts towards a blocked version", "%s starts %s", s.cluster.name, s.to)
 	}
 	return nil

@@ -17,7 +17,7 @@ func (j *Judge) judgeOrder(s *step) *Breach {
 		claim := proof{Judge: j, step: s, stage: &stage, where: place{strategy: s.strategy, stage: stage.Name}, level: s.to}
 		flaw := claim.flaw()
 		for _, later := range j.versions {
-			if claim.level.Version = later; flaw != nil && !s.to.isImage() && later > s.to.Version && claim.flaw() == nil {
+			if claim.level.Version = later; flaw != nil && s.to.isVersion() && later > s.to.Version && claim.flaw() == nil {
 				flaw = nil
 			}
 		}
@@ -53,12 +53,12 @@ func (p proof) flaw() *Breach {
 	if len(members) == 0 && p.stage.Optional {
 		return nil
 	}
-	if !remains {
+	if !remains || p.level.isClass() && !p.keepsClass() {
 		return breach(Order, "a stage proves nothing without a cluster that has the change", "no cluster of %s has it", p.stage.Name)
 	}
 	counted := slices.DeleteFunc(members, func(c *cluster) bool { return p.excused(c, witnessed) })
 	for _, c := range counted {
-		if !c.now().has.covers(p.level) && p.noticed(c.lowered) {
+		if p.lacks(c) {
 			return breach(Order, "a stage waits for all its clusters", "%s of %s does not have it", c.name, p.stage.Name)
 		}
 	}
@@ -72,6 +72,14 @@ func (p proof) flaw() *Breach {
 		}
 	}
 	return p.gatesFlaw(p.stage.AfterGates, counted, witnessed)
+}
+
+// lacks goes by whether a member has ever had a class, since a person's edit may have reached it since.
+func (p proof) lacks(c *cluster) bool {
+	if p.level.isClass() {
+		return c.firstHad(p.level, place{}).Equal(never)
+	}
+	return !c.now().has.covers(p.level) && p.noticed(c.lowered)
 }
 
 // excused reports whether the stage may have been proven without a member. Witnessed is when its first cluster had the change.
@@ -92,6 +100,8 @@ func (p proof) excused(c *cluster, witnessed time.Time) bool {
 		return true // it joined without the change, when the stage may have been finished
 	case strategy.object.Spec.MaxAllowedFailures != nil && c.failure.permit != nil:
 		return true
+	case p.level.isClass():
+		return witnessed.Before(p.noticedBy(c.boundTo(r)))
 	case p.level.isImage():
 		return r.object.Spec.Upgrade.NodeImageSelection == api.NodeImageConsistent && p.newestImage > p.level.Image
 	}
@@ -112,7 +122,9 @@ func (p proof) gatesFlaw(gates []api.Gate, members []*cluster, witnessed time.Ti
 			ready = latest(ready, changed)
 		}
 	}
-	proves := func(other *run) bool { return other.strategy() == r.strategy() && !other.isImage() }
+	proves := func(other *run) bool {
+		return other.strategy() == r.strategy() && !other.isImage() && other.class() == r.class()
+	}
 	if p.level.isImage() {
 		ready, proves = latest(ready, r.origin().created), func(other *run) bool { return other == r || r.isCopyOf(other) }
 	}

@@ -22,6 +22,8 @@ type permit struct {
 	imageStep *step
 	// poolStep is the same for one that moves only pools.
 	poolStep *step
+	// classStep is set once its class has been written to the Cluster.
+	classStep *step
 }
 
 // failure is a cluster's latest failed step. It stands until a later permit takes over.
@@ -126,13 +128,16 @@ func (j *Judge) judgeTakeOver(c *cluster, p *permit) *Breach {
 	if c.failure.permit.object.IsNodeImageOnly() && !p.object.IsNodeImageOnly() {
 		return nil
 	}
-	if r := j.run(p.object.Spec.RunRef.UID); !j.retriedSince(r, failedAt) {
+	if r := j.run(p.object.Spec.RunRef.UID); !j.retriedSince(r, failedAt) && !goesElsewhere(r, c.failure) {
 		return breach(FailClosed, "only a retry takes a failed step up again", "%s has a new permit from %s", c.name, r.name())
 	}
 	return nil
 }
 
 func (j *Judge) judgeSuccess(c *cluster, p *permit) *Breach {
+	if classOf(p) != "" {
+		return j.judgeClassSuccess(c, p)
+	}
 	level := Level{Version: VersionOf(p.object.Spec.Upgrade.KubernetesVersion)}
 	if p.imageStep != nil {
 		level = p.imageStep.to

@@ -27,6 +27,8 @@ type run struct {
 	// needsRetry is when something happened that only a retry lifts, and because says what.
 	needsRetry time.Time
 	because    string
+	// firstRebase is when it first gave a cluster its class, or zero.
+	firstRebase time.Time
 }
 
 func (r *run) name() string     { return r.object.Name }
@@ -155,7 +157,7 @@ func (j *Judge) runTakenAway(r *run, w Write) {
 		for _, other := range j.runs {
 			blocked := other.object.Status.Cause().Reason == api.ReasonBlockedByHaltedRun && other.object.Spec.Priority <= r.object.Spec.Priority
 			isSibling := other != r && other.exists() && other.strategy() == r.strategy()
-			if isSibling && blocked && j.noticed(other.retried) {
+			if isSibling && blocked && j.noticed(other.retried) && !j.isBlockedBesides(other, r) {
 				other.needsRetry, other.because = time.Now(), "the halted run "+r.name()+" that blocked it was deleted"
 			}
 		}
@@ -163,12 +165,23 @@ func (j *Judge) runTakenAway(r *run, w Write) {
 	if w.byPerson() && r.isForBumps() && j.noticed(r.created) {
 		for _, c := range j.allClusters() {
 			skipped := slices.ContainsFunc(r.skipsOf(c, c.now().place), periods.on)
+			if j.awaitsClassOf(r, c) && (skipped || len(r.completed) == 0) {
+				c.class.orphaned = time.Now()
+			}
 			isItsBump := c.held() && c.now().strategy == r.strategy() && c.desired() == r.target() && j.noticed(c.bump.since)
 			if isItsBump && (skipped || len(r.completed) == 0) {
 				c.bump.orphaned = time.Now()
 			}
 		}
 	}
+}
+
+// isBlockedBesides reports whether a second halted run holds a run back. It is then that one's retry that lets it go on.
+func (j *Judge) isBlockedBesides(blocked, gone *run) bool {
+	return slices.ContainsFunc(j.runs, func(r *run) bool {
+		stands := r != gone && r != blocked && r.exists() && r.cancelled.Equal(never) && r.strategy() == blocked.strategy()
+		return stands && j.recently(r.halted) && r.object.Spec.Priority >= blocked.object.Spec.Priority
+	})
 }
 
 // decision is an approval or a rejection.
@@ -228,7 +241,7 @@ func (j *Judge) approvedAt(gate *api.Gate, level Level, by func(*run) bool) time
 		rejected, first, people := j.lastRejection(r, gate.Name), never, map[string]bool{}
 		for _, d := range j.decisions {
 			approvesGate := d.run == r && d.spec.Decision == api.Approve && d.spec.GateName == gate.Name
-			if approvesGate && d.covers(level) && !d.created.Before(rejected) {
+			if approvesGate && d.covers(level) && !j.isForAnotherEdition(d, level.Class) && !d.created.Before(rejected) {
 				first = earliest(first, d.created)
 				if !j.actedOn(d.deleted, r) {
 					people[d.spec.Approver.Username] = true

@@ -30,9 +30,14 @@ type step struct {
 	verdict *Breach
 	// imageOperations counts those that Azure is working on.
 	imageOperations int
+	// arrived is set once a class step's class has reached Azure, or a person has given the cluster another.
+	arrived bool
 }
 
 func (s *step) inFlight() bool {
+	if s.to.isClass() {
+		return !s.failed && !s.arrived
+	}
 	if s.to.isImage() {
 		return s.imageOperations > 0
 	}
@@ -54,7 +59,7 @@ func (j *Judge) ControlPlaneAsked(name string, from, to Version, answered time.T
 		j.Report(breach(Order, "a held cluster stays where it is held", "%s starts %s after %s", name, to, c.bump.escape))
 	}
 	if s.governed {
-		j.Report(cmp.Or(judgeDistance(name, from, to), j.judgeStart(s, j.permitFor(c, to))))
+		j.Report(cmp.Or(judgeDistance(name, from, to), judgeApart(s), j.judgeStart(s, j.permitFor(c, to))))
 	}
 	c.asked, c.step, c.bump.escape = to, s, ""
 }
@@ -135,7 +140,7 @@ func (j *Judge) judgeStart(s *step, p *permit) *Breach {
 		return breach(FailClosed, "a restored permit starts nothing", "%s starts %s", c.name, s.to)
 	case j.stored(c.migrating.since()):
 		return breach(Limits, "no step starts during a migration", "%s starts %s", c.name, s.to)
-	case !s.to.isImage() && j.noticed(c.is[deferred].since()):
+	case s.to.isVersion() && j.noticed(c.is[deferred].since()):
 		return breach(Limits, "no step starts that cannot finish", "%s starts %s with a deferred pool", c.name, s.to)
 	case p.object.IsBreakGlass():
 		s.unchecked = true
@@ -159,7 +164,11 @@ func (j *Judge) judgeRunMayGo(s *step) *Breach {
 		return breach(promise, rule, "%s starts %s under %s%s", c.name, s.to, r.name(), why)
 	}
 	rejected := j.lastRejection(r, "")
-	cameBack := r.isForBumps() && !c.bump.orphaned.IsZero() && r.created.After(c.bump.orphaned)
+	orphaned := c.bump.orphaned
+	if s.to.isClass() {
+		orphaned = c.class.orphaned
+	}
+	cameBack := r.isForBumps() && !orphaned.IsZero() && r.created.After(orphaned)
 	windowsOf := s.stage
 	if j.wasExpedited(c) {
 		windowsOf = ""
@@ -181,14 +190,14 @@ func (j *Judge) judgeRunMayGo(s *step) *Breach {
 		return refuse(Limits, "a rejection halts its run", "")
 	case !r.needsRetry.IsZero() && j.stored(r.needsRetry) && !j.retriedSince(r, r.needsRetry):
 		return refuse(FailClosed, "taking a run or its status away starts nothing", ", with no retry since "+r.because)
-	case cameBack && !j.personWentOn(r, c.bump.orphaned):
+	case cameBack && !j.personWentOn(r, orphaned):
 		return refuse(FailClosed, "a deleted automatic run does not come back and start", "")
 	case r.isPatch() && s.kind == api.ChangeMinor:
 		return refuse(Limits, "a Patch run changes no minor", "")
 	}
 	for _, other := range j.runs {
 		couldBlock := other.exists() && other.strategy() == s.strategy && other.object.Spec.Priority >= r.object.Spec.Priority
-		if couldBlock && j.stored(other.halted.since()) {
+		if couldBlock && j.stored(other.halted.since()) && !j.mayOverrule(r, other) {
 			return refuse(Limits, "a halted run blocks those of no higher priority", ", while "+other.name()+" is halted")
 		}
 	}
@@ -198,7 +207,7 @@ func (j *Judge) judgeRunMayGo(s *step) *Breach {
 // personWentOn reports whether, since a time, a person has resumed, retried or restored a run for the same bumps.
 func (j *Judge) personWentOn(r *run, since time.Time) bool {
 	return slices.ContainsFunc(j.runs, func(other *run) bool {
-		sameBumps := other.isForBumps() && other.strategy() == r.strategy() && other.target() == r.target()
+		sameBumps := other.isForBumps() && other.strategy() == r.strategy() && other.target() == r.target() && other.class() == r.class()
 		return sameBumps && latest(other.resumed, other.retried, other.restored).After(since)
 	})
 }
@@ -234,6 +243,8 @@ func (j *Judge) judgeFailures(s *step, p *permit) *Breach {
 func (j *Judge) concerns(s *step, c *cluster) bool {
 	failedTo := c.failure.version()
 	switch {
+	case s.to.isClass():
+		return classOf(c.failure.permit) == s.to.Class.Name && j.noticed(c.boundTo(s.run))
 	case s.to.isImage() || failedTo == 0:
 		return s.to.isImage() && failedTo == 0
 	case s.run.isForBumps() && c.desired() != s.run.target():
@@ -249,11 +260,11 @@ func (j *Judge) judgeReadiness(s *step) *Breach {
 	c, tooLongAgo := s.cluster, time.Now().Add(-preflightLasts)
 	resumes := c.failure.permit != nil && c.failure.permit.object.IsNodeImageOnly() && s.to.isImage()
 	switch {
-	case resumes:
+	case resumes, s.resumesClass():
 		return nil
 	case c.seenHealthy.Before(tooLongAgo):
 		return breach(Limits, "only a healthy cluster starts", "%s starts %s", c.name, s.to)
-	case !s.to.isImage() && c.is[StrayPool].since().Before(tooLongAgo):
+	case s.to.isVersion() && c.is[StrayPool].since().Before(tooLongAgo):
 		return breach(Limits, "no step starts that cannot finish", "%s starts %s beside a pool that nothing upgrades", c.name, s.to)
 	}
 	for _, check := range j.strategies[s.strategy].checksAt(api.BeforeCluster) {

@@ -29,6 +29,9 @@ func (j *Judge) judgeRunStatus(r *run, old *api.UpdateRunStatus) *Breach {
 
 // judgeCompletion compares what a run says as it completes with its clusters.
 func (j *Judge) judgeCompletion(r *run) *Breach {
+	if r.class() != "" {
+		return j.judgeClassCompletion(r)
+	}
 	status := &r.object.Status
 	level := Level{Image: r.image}
 	if !r.isImage() {
@@ -94,6 +97,7 @@ func (j *Judge) Tick() {
 func (j *Judge) AtRest() {
 	for _, c := range j.allClusters() {
 		j.Report(j.judgeMember(c))
+		j.Report(j.judgeMemberClass(c))
 	}
 	for _, r := range j.runs {
 		j.Report(j.judgeProofsKept(r))
@@ -131,7 +135,7 @@ func (j *Judge) judgeMember(c *cluster) *Breach {
 // judgeProofsKept asks for the proofs of a completed run in its strategy's status, unless a person may have voided them.
 func (j *Judge) judgeProofsKept(r *run) *Breach {
 	status, s := &r.object.Status, j.strategies[r.strategy()]
-	hasProven := r.exists() && r.completed.on() && !r.isImage() && status.CompletionTime != nil
+	hasProven := r.exists() && r.completed.on() && r.target() != 0 && status.CompletionTime != nil
 	if !hasProven || !j.noticedBy(j.lastChange).Before(r.completed.since()) {
 		return nil
 	}
