@@ -133,7 +133,6 @@ var _ = Describe("Classes in Git", Ordered, Label("core", "classes", "gitops"), 
 			Expect(apply(ctx, name)).Error().NotTo(HaveOccurred())
 		}
 	}
-	// Flux goes by its dry run alone. CAPI adds defaults to the list that kubectl sends, so kubectl always has a patch, but it must change nothing.
 	expectNoDrift := func(ctx context.Context) {
 		GinkgoHelper()
 		for _, name := range clusters {

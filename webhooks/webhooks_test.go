@@ -194,7 +194,7 @@ var _ = Describe("A held cluster", func() {
 		held := object("UpdateStrategy", "held", `{versionSource: Cluster, clusterSelector: {matchLabels: {fleet: held}},
 			namespaceSelector: {matchExpressions: [{key: left, operator: DoesNotExist}]}, stages: [{name: dev}]}`)
 		Expect(errors.Join(ann.Create(ctx, namespace), ann.Create(ctx, held))).To(Succeed())
-		Expect(ann.Create(ctx, object("UpdateRun", "by-hand", `{strategyName: held, upgrade: {kubernetesVersion: "1.35"}}`))).To(MatchError(ContainSubstring("only NodeImageOnly")))
+		Expect(ann.Create(ctx, object("UpdateRun", "by-hand", `{strategyName: held, upgrade: {kubernetesVersion: "1.35"}}`))).To(MatchError(ContainSubstring("no run to a version")))
 
 		refused := MatchError(ContainSubstring("team/held"))
 		Expect(ann.Patch(ctx, namespace, merge(`{"metadata":{"labels":{"left":"yes"}}}`))).To(refused)

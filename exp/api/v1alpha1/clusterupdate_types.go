@@ -12,6 +12,8 @@ const (
 	StartWithin = 5 * time.Minute
 	// ExpiryGrace is how long an expired permit keeps its slot: CAPI may be acting on a reply it already has.
 	ExpiryGrace = 90 * time.Second
+	// classExpiryGrace is shorter, since no reply is kept: only Sluice's own write can still be on its way.
+	classExpiryGrace = 10 * time.Second
 )
 
 // FailureAnnotation keeps a permit's Failure, as JSON, where a move or a restore does not lose it. Only Sluice may change it.
@@ -273,10 +275,18 @@ func (u *ClusterUpdate) IssuedBy(run *UpdateRun) bool {
 // Unfinished reports whether the step may yet start or is under way. A permit with no status is unfinished.
 func (u *ClusterUpdate) Unfinished() bool { return !u.Status.Phase.Finished() }
 
+// Grace is how long the permit keeps its slot if it expires.
+func (u *ClusterUpdate) Grace() time.Duration {
+	if u.ChangesClass() {
+		return classExpiryGrace
+	}
+	return ExpiryGrace
+}
+
 // HoldsSlot reports whether the permit counts against the concurrency limits.
 func (u *ClusterUpdate) HoldsSlot(now time.Time) bool {
 	if u.Status.Phase == PermitExpired && u.Status.CompletionTime != nil {
-		return now.Before(u.Status.CompletionTime.Add(ExpiryGrace))
+		return now.Before(u.Status.CompletionTime.Add(u.Grace()))
 	}
 	return u.Unfinished()
 }

@@ -48,7 +48,7 @@ func CountSlots(strategy *api.UpdateStrategy, members *membership.Membership, el
 			s.keepFirstSlot(members.Group(permit.Spec.StageName, permit.Spec.GroupName), group)
 		}
 		if permit.Status.Phase == api.PermitExpired {
-			agenda.Wake(fleet.EndOf(permit).Add(api.ExpiryGrace))
+			agenda.Wake(fleet.EndOf(permit).Add(permit.Grace()))
 		}
 	}
 	for _, stage := range members.Stages {

@@ -99,7 +99,7 @@ func (e *evaluation) unfinishedUpgrade() api.Cause {
 	for _, permit := range fleet.PermitsOf(&e.Cluster.Identity, e.Permits) {
 		if permit.HoldsSlot(e.now) {
 			if !permit.Unfinished() {
-				e.next.WakeAt = permit.Status.CompletionTime.Add(api.ExpiryGrace)
+				e.next.WakeAt = permit.Status.CompletionTime.Add(permit.Grace())
 			}
 			return api.Causef(api.ReasonBusy, "Waiting for the upgrade that ClusterUpdate %q permits", permit.Name)
 		}

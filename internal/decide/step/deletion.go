@@ -84,7 +84,7 @@ func (s *Situation) isInert(permit *api.ClusterUpdate, now time.Time) bool {
 func howToStop(permit *api.ClusterUpdate) string {
 	switch {
 	case permit.IsCopy() || permit.Status.Phase == api.PermitExpired:
-		return fmt.Sprintf("Try again in %s", api.DurationOf(api.ExpiryGrace))
+		return fmt.Sprintf("Try again in %s", api.DurationOf(permit.Grace()))
 	case permit.IsBreakGlass():
 		return fmt.Sprintf("Pause the Cluster, and delete the permit %s later", api.DurationOf(api.ExpiryGrace))
 	}

@@ -114,7 +114,7 @@ func (in *Input) assessMember(cluster *fleet.Member, stage *Stage) Member {
 	if permit := cluster.Slot(in.Now); permit != nil && in.Change.Includes(permit) && isInvolved(need.Need, permit, in.Run) {
 		member.State, member.Next, member.Cause = Updating, fleet.VersionOf(permit), api.Cause{}
 		if permit.Status.Phase == api.PermitExpired {
-			member.Cause = api.Causef(api.ReasonBusy, "ClusterUpdate %q has expired. It keeps its slot for %s, in case CAPI has begun the step after all", permit.Name, api.DurationOf(api.ExpiryGrace))
+			member.Cause = api.Causef(api.ReasonBusy, "ClusterUpdate %q has expired. It keeps its slot for %s, in case CAPI has begun the step after all", permit.Name, api.DurationOf(permit.Grace()))
 		}
 		return member
 	}

@@ -112,20 +112,26 @@ func poolName(pool clusterv1.MachinePoolTopology) string     { return pool.Name 
 
 // listEdit changes a list whose entries have names, and leaves the other entries as they are by then.
 type listEdit[T any] struct {
-	Set    []T      `json:"set,omitempty"`
-	Remove []string `json:"remove,omitempty"`
+	Set    []placed[T] `json:"set,omitempty"`
+	Remove []string    `json:"remove,omitempty"`
+}
+
+// placed has an entry's place in the written list. Put anywhere else, a new entry would show as drift.
+type placed[T any] struct {
+	At    int `json:"at"`
+	Entry T   `json:"entry"`
 }
 
 // holdBack puts the stored entries back in a written list where their edits must wait, and returns those edits.
 func holdBack[T any](stored []T, written *[]T, nameOf func(T) string, waits func(name string) bool) (held listEdit[T]) {
 	var kept []T
-	for _, entry := range *written {
+	for i, entry := range *written {
 		was, existed := named(stored, nameOf(entry), nameOf)
 		if isSame := existed && equality.Semantic.DeepEqual(was, entry); isSame || !waits(nameOf(entry)) {
 			kept = append(kept, entry)
 			continue
 		}
-		if held.Set = append(held.Set, entry); existed {
+		if held.Set = append(held.Set, placed[T]{i, entry}); existed {
 			kept = append(kept, was)
 		}
 	}
@@ -140,18 +146,18 @@ func holdBack[T any](stored []T, written *[]T, nameOf func(T) string, waits func
 
 func (e listEdit[T]) applyTo(list *[]T, nameOf func(T) string) {
 	*list = slices.DeleteFunc(*list, func(entry T) bool { return slices.Contains(e.Remove, nameOf(entry)) })
-	for _, entry := range e.Set {
-		if i := slices.IndexFunc(*list, func(old T) bool { return nameOf(old) == nameOf(entry) }); i >= 0 {
-			(*list)[i] = entry
+	for _, set := range e.Set {
+		if i := slices.IndexFunc(*list, func(old T) bool { return nameOf(old) == nameOf(set.Entry) }); i >= 0 {
+			(*list)[i] = set.Entry
 		} else {
-			*list = append(*list, entry)
+			*list = slices.Insert(*list, min(max(set.At, 0), len(*list)), set.Entry)
 		}
 	}
 }
 
 func (e listEdit[T]) names(nameOf func(T) string) (names []string) {
-	for _, entry := range e.Set {
-		names = append(names, nameOf(entry))
+	for _, set := range e.Set {
+		names = append(names, nameOf(set.Entry))
 	}
 	return append(names, e.Remove...)
 }
