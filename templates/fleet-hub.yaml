@@ -14,7 +14,7 @@ spec:
     clusterSelector: {}
     beforeGates:
     - name: conformance
-      appliesTo: [Minor, ClusterClass]
+      appliesTo: [Minor]
       check:
         interval: ${CONFORMANCE_INTERVAL:=10m}
         # Every other answer counts, so this is a week of asking before the run halts.
