@@ -27,6 +27,7 @@ type page struct {
 	Totals   totals
 	Columns  []api.StageProof
 	Rows     []*row
+	Classes  []view.ClassUse
 	Runs     []*runCard
 	Why      *view.Why
 	Unread   []string
@@ -107,6 +108,7 @@ func (p *page) addPartsOfRuns(state *view.State, now time.Time) {
 func (p *page) layOutFleet(state *view.State) {
 	p.Columns = slices.Clone(p.Strategy.Stages)
 	rows := map[version.Version]*row{}
+	var all []view.ClusterVersion
 	for _, member := range state.MembersOf(p.Strategy.Name) {
 		v, cluster := view.VersionOf(member), state.Describe(member)
 		at := version.Of(v.Version)
@@ -115,7 +117,9 @@ func (p *page) layOutFleet(state *view.State) {
 		}
 		rows[at].add(p.column(v.Stage), cluster, supportOf(&v))
 		p.Totals.add(cluster.Progress, v.Support)
+		all = append(all, v)
 	}
+	p.Classes = view.ClassesInUse(all)
 	for _, at := range slices.Backward(slices.SortedFunc(maps.Keys(rows), version.Compare)) {
 		rows[at].finish(len(p.Columns))
 		p.Rows = append(p.Rows, rows[at])

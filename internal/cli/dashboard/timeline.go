@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -33,7 +34,7 @@ type runCard struct {
 // lane is one stage in one wave, or a whole wave that is yet to come.
 type lane struct {
 	// Wave is set on a wave's first lane.
-	Wave     api.Version
+	Wave     string
 	Stage    api.Name
 	Progress view.Progress
 	Figure   string
@@ -53,6 +54,8 @@ type wait struct {
 	Gate     api.Name
 	Clusters []api.ClusterReference
 	More     int
+	// Step is the class step that they share, if any.
+	Step view.ClassStep
 }
 
 func newRunCard(run *view.Run, now time.Time) *runCard {
@@ -65,12 +68,12 @@ func newRunCard(run *view.Run, now time.Time) *runCard {
 	card.gatherWaits()
 	for _, wave := range run.Waves {
 		if len(wave.Stages) == 0 {
-			card.Lanes = append(card.Lanes, lane{Wave: wave.Version, Stage: "all stages", Progress: wave.Progress})
+			card.Lanes = append(card.Lanes, lane{Wave: string(wave.Version), Stage: "all stages", Progress: wave.Progress})
 		}
 		for i := range wave.Stages {
 			l := card.lane(&wave.Stages[i])
 			if i == 0 {
-				l.Wave = wave.Version
+				l.Wave = strings.TrimPrefix(run.WaveName(&wave), "wave ")
 			}
 			card.Lanes = append(card.Lanes, l)
 		}
@@ -152,6 +155,7 @@ func (c *runCard) gatherWaits() {
 	type words struct {
 		reason  api.Reason
 		message api.Message
+		step    view.ClassStep
 	}
 	lines := map[words]*wait{}
 	for cluster := range c.Clusters() {
@@ -160,10 +164,10 @@ func (c *runCard) gatherWaits() {
 		if cluster.WaitsWithRun || !worthALine {
 			continue
 		}
-		key := words{cluster.Reason, cluster.Message}
+		key := words{cluster.Reason, cluster.Message, cluster.ClassStep}
 		w := lines[key]
 		if w == nil {
-			w = &wait{Progress: cluster.Progress, Cause: cluster.Cause}
+			w = &wait{Progress: cluster.Progress, Cause: cluster.Cause, Step: cluster.ClassStep}
 			lines[key], c.Waits = w, append(c.Waits, w)
 		}
 		if len(w.Clusters) < named {

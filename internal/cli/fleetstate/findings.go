@@ -15,7 +15,17 @@ func (s *State) Findings(member *fleet.Member, strategy *api.UpdateStrategy, tar
 	if target.IsZero() {
 		target = version.Version{Minor: member.Version().Minor + 1}
 	}
-	context := fleet.FindingContext{Strategy: strategy, Target: target, Catalog: s.Offers[member.Azure.Region], InFlight: s.inFlight}
+	return s.findings(member, fleet.FindingContext{Strategy: strategy, Target: target})
+}
+
+// ClassFindings is Findings for a move to another ClusterClass.
+func (s *State) ClassFindings(member *fleet.Member, strategy *api.UpdateStrategy) []fleet.Finding {
+	return s.findings(member, fleet.FindingContext{Strategy: strategy, Type: api.ChangeClusterClass})
+}
+
+func (s *State) findings(member *fleet.Member, context fleet.FindingContext) []fleet.Finding {
+	strategy := context.Strategy
+	context.Catalog, context.InFlight = s.Offers[member.Azure.Region], s.inFlight
 	if strategy != nil {
 		context.HasNodeImageProfile = s.Profiles.HasNodeImageProfile(strategy.Name)
 	}
@@ -35,15 +45,27 @@ func (s *State) Findings(member *fleet.Member, strategy *api.UpdateStrategy, tar
 	if unfinished := unfinishedUpgrade(member); !unfinished.IsZero() && !slices.ContainsFunc(findings, isRefused) {
 		findings = append(findings, fleet.Finding{Name: api.FindingName(unfinished.Reason), Verdict: fleet.Refused, Object: "Cluster " + member.Key.String(), Message: string(unfinished.Message)})
 	}
-	return append(findings, fleet.Findings(member, context)...)
+	return slices.Concat(findings, classStepUnderWay(member), fleet.Findings(member, context))
+}
+
+// classStepUnderWay only warns, since the step ends by itself.
+func classStepUnderWay(member *fleet.Member) []fleet.Finding {
+	permit := member.Permits.Unfinished()
+	if permit == nil || !permit.ChangesClass() {
+		return nil
+	}
+	return []fleet.Finding{{
+		Name: api.FindingName(api.ReasonBusy), Verdict: fleet.Warning, Object: "Cluster " + member.Key.String(),
+		Message: "It is in its step to " + permit.Spec.Upgrade.Subject() + ", and takes no other until that has ended",
+	}}
 }
 
 func isRefused(finding fleet.Finding) bool { return finding.Verdict == fleet.Refused }
 
 // unfinishedUpgrade reports a failed or unfinished upgrade. Health does not show those: after Azure refuses a request, the cluster is still healthy there.
 func unfinishedUpgrade(member *fleet.Member) api.Cause {
-	if failure := member.Permits.Failure(); failure != nil && failure.ChangesVersion() {
-		return api.Causef(api.ReasonClusterFailed, "Its step to %s has failed. %s", failure.Spec.Upgrade.KubernetesVersion, api.Summary(failure.Status.Conditions).Message)
+	if failure := member.Permits.Failure(); failure != nil && !failure.IsNodeImageOnly() {
+		return api.Causef(api.ReasonClusterFailed, "Its step to %s has failed. %s", failure.Spec.Upgrade.Subject(), api.Summary(failure.Status.Conditions).Message)
 	}
 	return change.LastingDisagreement(member)
 }

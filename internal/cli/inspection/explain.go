@@ -15,9 +15,9 @@ import (
 // explainTimeout keeps a cluster that this machine cannot reach from holding up the answer.
 const explainTimeout = 15 * time.Second
 
-// Explain checks one cluster now, for a step to the version or else to its next minor, and returns the result as a link of why.
+// Explain checks one cluster now, for the step that it waits for or else for its next minor, and returns the result as a link of why.
 // It reads as much of the fleet as the person may, since other clusters' steps count against the same quota.
-func (f *Flags) Explain(ctx context.Context, env *command.Env, cluster *fleet.Cluster, next version.Version) (view.Link, error) {
+func (f *Flags) Explain(ctx context.Context, env *command.Env, cluster *fleet.Cluster, why *view.Why) (view.Link, error) {
 	live, err := env.Client()
 	if err != nil {
 		return view.Link{}, err
@@ -33,7 +33,11 @@ func (f *Flags) Explain(ctx context.Context, env *command.Env, cluster *fleet.Cl
 	if err != nil {
 		return view.Link{}, err
 	}
-	return linkOf(state.Findings(observed[0], state.Placer.Governor(observed[0].Placement), next)), nil
+	member, strategy := observed[0], state.Placer.Governor(observed[0].Placement)
+	if why.NextVersion == "" && why.NextClass != "" {
+		return linkOf(state.ClassFindings(member, strategy)), nil
+	}
+	return linkOf(state.Findings(member, strategy, version.Of(why.NextVersion))), nil
 }
 
 // linkOf keeps what could not be checked apart from what blocks. The manager may well reach what this machine cannot.

@@ -2,6 +2,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -45,6 +46,11 @@ func stepText(from, to api.Version) string {
 		return string(from + to)
 	}
 	return string(from + " → " + to)
+}
+
+// classCell is a cluster's class, and the one that Git asks for.
+func classCell(class api.MemberClass) string {
+	return cmp.Or(view.ClassStep{From: class.Current, To: class.Requested}.Way(), "-")
 }
 
 func unreadNotice(screen text.Screen, unread []string) string {

@@ -32,7 +32,7 @@ func drawOverview(screen text.Screen, overview *view.Overview, now time.Time, al
 				continue
 			}
 		}
-		row := text.Cells(run.Name, string(run.Phase), cmp.Or(run.Target, "node images"), string(run.CurrentWave), string(run.CurrentStage), fraction(run.Counts), elapsed(run.Span, now), string(run.Message))
+		row := text.Cells(run.Name, string(run.Phase), run.Subject(), string(run.CurrentWave), string(run.CurrentStage), fraction(run.Counts), elapsed(run.Span, now), string(run.Message))
 		row[1].Tone = mark(run.Progress()).Tone
 		runs = append(runs, row)
 	}
@@ -63,11 +63,11 @@ func drawMembers(screen text.Screen, members []view.Member) string {
 	}
 	var rows [][]text.Cell
 	for _, m := range members {
-		row := text.Cells(m.String(), string(m.Progress), stepText(m.From, m.To), m.Strategy, string(m.Stage), strings.Join(m.Runs, ", "), string(m.Message))
+		row := text.Cells(m.String(), string(m.Progress), stepText(m.From, m.To), cmp.Or(m.ClassStep.Way(), classCell(m.ClusterClass)), m.Strategy, string(m.Stage), strings.Join(m.Runs, ", "), string(m.Message))
 		row[1].Tone = mark(m.Progress).Tone
 		rows = append(rows, row)
 	}
-	return screen.Table([]string{"CLUSTER", "STATE", "VERSION", "STRATEGY", "STAGE", "RUN", "STATUS"}, rows)
+	return screen.Table([]string{"CLUSTER", "STATE", "VERSION", "CLASS", "STRATEGY", "STAGE", "RUN", "STATUS"}, rows)
 }
 
 // firstAndLast lists a few items, or the two ends of many.

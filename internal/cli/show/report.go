@@ -80,9 +80,17 @@ func attempt(step *view.Step) string {
 
 func detail(step *view.Step) string {
 	if step.BumpedBy == "" {
+		return outcomeOf(step)
+	}
+	return strings.TrimSuffix("Bumped by "+step.BumpedBy+". "+outcomeOf(step), ". ")
+}
+
+// outcomeOf names a class's revision too, since an edit has a cluster take a second step to the same class.
+func outcomeOf(step *view.Step) string {
+	if step.ClusterClass.Revision == "" {
 		return string(step.Message)
 	}
-	return strings.TrimSuffix("Bumped by "+step.BumpedBy+". "+string(step.Message), ". ")
+	return strings.TrimSuffix(fmt.Sprintf("Revision %s. %s", step.ClusterClass.Revision, step.Message), ". ")
 }
 
 // exceptionRows has a cluster, a reason and a message in each.
@@ -103,7 +111,8 @@ func markdown(r *view.Report) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Run %s\n\n", r.Name)
 	for _, fact := range [][2]string{
-		{"Strategy", r.Strategy}, {"Goal", r.Goal()}, {"Waves", text.Join(r.Waves, ", ")}, {"Phase", string(r.Phase)}, {"Status", string(r.Message)},
+		{"Strategy", r.Strategy}, {"Goal", r.Goal()}, {"Waves", text.Join(r.Waves, ", ")}, {"Class revision", text.Join(r.Revisions, ", ")},
+		{"Phase", string(r.Phase)}, {"Status", string(r.Message)},
 		{"Attempt", strconv.Itoa(int(r.Attempt))}, {"Started", timestamp(r.StartTime)}, {"Completed", timestamp(r.CompletionTime)},
 	} {
 		if fact[1] != "" {

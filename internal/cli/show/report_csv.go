@@ -38,7 +38,7 @@ func writeCSV(w io.Writer, r *view.Report) error {
 	for _, s := range r.Steps {
 		records = append(records, record{
 			time: cmp.Or(s.StartTime, s.IssueTime), kind: "Step", user: s.BumpedBy, subject: "cluster " + s.String(), stage: string(s.Stage), group: string(s.Group),
-			from: s.From, to: s.To, attempt: attempt(&s), outcome: string(s.Phase), ended: s.CompletionTime, detail: string(s.Message),
+			from: s.From, to: s.To, attempt: attempt(&s), outcome: string(s.Phase), ended: s.CompletionTime, detail: outcomeOf(&s),
 		})
 		for _, check := range s.Checks {
 			records = append(records, record{

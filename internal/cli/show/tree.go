@@ -46,7 +46,7 @@ func DrawRun(screen text.Screen, run *view.Run, now time.Time, all bool) string 
 func (t tree) draw(run *view.Run) string {
 	var roots []text.Node
 	for i := range run.Waves {
-		roots = append(roots, t.wave(&run.Waves[i], i == len(run.Waves)-1))
+		roots = append(roots, t.wave(run.WaveName(&run.Waves[i]), &run.Waves[i], i == len(run.Waves)-1))
 	}
 	exceptions := slices.DeleteFunc(slices.Clone(run.Exceptions), func(s api.ClusterSummary) bool {
 		return s.Reason == api.ReasonClusterFailed && !run.Phase.Ended() // the tree has those
@@ -104,11 +104,7 @@ func (t tree) counted(label string, progress view.Progress, counts api.Counts, s
 	return node
 }
 
-func (t tree) wave(wave *view.Wave, last bool) text.Node {
-	label := "wave " + string(wave.Version)
-	if wave.Version == "" {
-		label = "node images"
-	}
+func (t tree) wave(label string, wave *view.Wave, last bool) text.Node {
 	node := t.counted(label, wave.Progress, wave.Counts, wave.Span)
 	if wave.Progress == view.Done && !last && t.detail != unfolded {
 		return node

@@ -45,7 +45,7 @@ func (t tree) clusters(clusters []view.Cluster) []text.Node {
 		alike := byLikeness[s]
 		shown := t.shown(s, len(alike))
 		for _, c := range alike[:shown] {
-			node := text.Node{Mark: mark(c.Progress), Label: c.String(), Figure: stepText(c.From, c.To), Elapsed: elapsed(c.Span, t.now)}
+			node := text.Node{Mark: mark(c.Progress), Label: c.String(), Figure: cmp.Or(c.ClassStep.String(), stepText(c.From, c.To)), Elapsed: elapsed(c.Span, t.now)}
 			node.Note = t.clusterNote(c)
 			nodes = append(nodes, node)
 		}

@@ -23,6 +23,7 @@ func NewVersions(env *command.Env) *cobra.Command {
 		Use:   "versions [STRATEGY]",
 		Short: "Show which versions the fleet runs, and how AKS supports them",
 		Long: `Show each version in use, oldest first, with its support status and its path to the newest in the regions' VersionCatalogs.
+Where the clusters have several ClusterClasses, or Git asks for another, it lists those too.
 Without STRATEGY it covers every Cluster, governed or not; -n narrows it to one namespace.`,
 		Example: `  kubectl sluice versions
   kubectl sluice versions shop --all`,
@@ -30,7 +31,7 @@ Without STRATEGY it covers every Cluster, governed or not; -n narrows it to one 
 		ValidArgsFunction: command.ByPosition(env.Complete(command.StrategyNames)),
 	}
 	output := command.AddOutput(cmd)
-	all := cmd.Flags().Bool("all", false, "List each cluster, with its control plane, pools and node images")
+	all := cmd.Flags().Bool("all", false, "List each cluster, with its class, control plane, pools and node images")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source, err := env.Source()
 		if err != nil {
@@ -78,7 +79,19 @@ func drawVersions(screen text.Screen, clusters []view.ClusterVersion, all bool) 
 	for _, key := range keys {
 		rows = append(rows, append(key[:], text.Cells(strconv.Itoa(len(names[key])), fleet.Names(names[key]))...))
 	}
-	return screen.Table([]string{"VERSION", "SUPPORT", "BEHIND", "PATH", "COUNT", "CLUSTERS"}, rows)
+	return screen.Table([]string{"VERSION", "SUPPORT", "BEHIND", "PATH", "COUNT", "CLUSTERS"}, rows) + drawClasses(screen, clusters)
+}
+
+// drawClasses is empty while all clusters have one class, and Git asks for no other.
+func drawClasses(screen text.Screen, clusters []view.ClusterVersion) string {
+	var rows [][]text.Cell
+	for _, use := range view.ClassesInUse(clusters) {
+		rows = append(rows, text.Cells(string(use.Current), cmp.Or(string(use.Requested), "-"), strconv.Itoa(len(use.Clusters)), fleet.Names(use.Clusters)))
+	}
+	if len(rows) == 0 {
+		return ""
+	}
+	return "\n" + screen.Table([]string{"CLASS", "GIT ASKS FOR", "COUNT", "CLUSTERS"}, rows)
 }
 
 // drawBlocked is empty unless some cluster has a version or an image that its strategy blocks.
@@ -107,14 +120,14 @@ func drawBlocked(screen text.Screen, clusters []view.ClusterVersion) string {
 func drawClusters(screen text.Screen, clusters []view.ClusterVersion) string {
 	var rows [][]text.Cell
 	for _, c := range clusters {
-		row := text.Cells(c.String(), stepText(c.Version, c.Desired), c.Region, cmp.Or(c.Strategy, "-"), cmp.Or(string(c.Stage), "-"))
+		row := text.Cells(c.String(), stepText(c.Version, c.Desired), classCell(c.ClusterClass), c.Region, cmp.Or(c.Strategy, "-"), cmp.Or(string(c.Stage), "-"))
 		path := pathCell(&c)
 		if c.NoPath != "" {
 			path.Text += ": " + c.NoPath
 		}
 		rows = append(rows, append(row, supportCell(&c), text.Cell{Text: behind(&c)}, path))
 	}
-	return screen.Table([]string{"CLUSTER", "VERSION", "REGION", "STRATEGY", "STAGE", "SUPPORT", "BEHIND", "PATH"}, rows)
+	return screen.Table([]string{"CLUSTER", "VERSION", "CLASS", "REGION", "STRATEGY", "STAGE", "SUPPORT", "BEHIND", "PATH"}, rows)
 }
 
 func drawPools(screen text.Screen, clusters []view.ClusterVersion) string {

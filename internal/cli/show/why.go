@@ -10,7 +10,6 @@ import (
 	"github.com/capz-sluice/sluice/internal/cli/inspection"
 	"github.com/capz-sluice/sluice/internal/cli/text"
 	"github.com/capz-sluice/sluice/internal/cli/view"
-	"github.com/capz-sluice/sluice/internal/model/version"
 )
 
 // NewWhy returns kubectl sluice why.
@@ -47,7 +46,7 @@ as far as your permissions reach.`,
 			return env.NoSuchCluster(cmd.Context(), key)
 		}
 		if *inspect && cluster != nil && cluster.Unsupported == "" {
-			link, err := access.Explain(cmd.Context(), env, cluster, version.Of(why.NextVersion))
+			link, err := access.Explain(cmd.Context(), env, cluster, why)
 			if err != nil {
 				return err
 			}
@@ -60,7 +59,7 @@ as far as your permissions reach.`,
 
 func drawWhy(screen text.Screen, why *view.Why) string {
 	var facts []string
-	for _, fact := range [][2]string{{"strategy", why.Strategy}, {"stage", string(why.Stage)}, {"group", string(why.Group)}, {"region", why.Region}} {
+	for _, fact := range [][2]string{{"strategy", why.Strategy}, {"stage", string(why.Stage)}, {"group", string(why.Group)}, {"region", why.Region}, {"class", why.Class()}} {
 		if fact[1] != "" {
 			facts = append(facts, fact[0]+" "+fact[1])
 		}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -48,7 +49,7 @@ func (s *State) describeEntry(member *api.UpdateMember, entry *api.MemberRun) Cl
 		c.To = ""
 	case permit != nil && c.hasStepOpen():
 		step := stepOf(permit)
-		c.From, c.To, c.Span = step.From, step.To, step.Span
+		c.From, c.To, c.ClassStep, c.Span = step.From, step.To, step.ClassStep, step.Span
 		if step.Progress == c.Progress {
 			c.Cause = step.Cause
 		}
@@ -72,13 +73,14 @@ func (s *State) withMembers(run *api.UpdateRun, taken map[api.ClusterReference]*
 			at.Cluster = s.describeEntry(member, entry)
 			at.WaitsWithRun = at.Progress == Waiting && repeatsRun(at.Cause, run.Status.Cause())
 			if own != nil && own.Progress == at.Progress {
-				at.From, at.To, at.Span, at.TakenBy = own.From, own.To, own.Span, own.TakenBy
+				at.From, at.To, at.ClassStep, at.Span, at.TakenBy = own.From, own.To, own.ClassStep, own.Span, own.TakenBy
 			}
 		case own != nil:
 			at.Cluster = own.Cluster
 		default:
 			at.Cluster = Cluster{ClusterReference: cluster, Progress: Pending, From: member.Status.Versions.Current, Cause: catchingUp()}
 		}
+		at.ClassStep = cmp.Or(at.ClassStep, classStepIn(run, member, at.Progress))
 		wave[cluster] = at
 	}
 	if !s.couldReadMembers() {

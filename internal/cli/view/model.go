@@ -85,10 +85,12 @@ type Summary struct {
 	Name     string          `json:"name"`
 	Strategy string          `json:"strategy"`
 	Type     api.UpgradeType `json:"type"`
-	// Target is exact once the run is planned, and empty for node images.
-	Target  string       `json:"target,omitempty"`
-	Attempt int32        `json:"attempt"`
-	Phase   api.RunPhase `json:"phase"`
+	// Target is exact once the run is planned, and empty for node images and for a class.
+	Target string `json:"target,omitempty"`
+	// ClusterClass is set in a run to a class.
+	ClusterClass api.ClassChange `json:"clusterClass,omitzero"`
+	Attempt      int32           `json:"attempt"`
+	Phase        api.RunPhase    `json:"phase"`
 	api.Cause
 	Span
 	CurrentWave  api.Version `json:"currentWave,omitempty"`
@@ -105,6 +107,9 @@ type Run struct {
 	Unrehearsed []api.UnrehearsedStep `json:"unrehearsed,omitempty"`
 	History     []api.HistoryEntry    `json:"history,omitempty"`
 	Unread      []string              `json:"unread,omitempty"`
+
+	// takesImages is true if a partial run's permits show that it is one for node images.
+	takesImages bool
 }
 
 // IsPartial reports whether the tree was built without the run itself. Only its clusters can then say what they wait for.
@@ -209,6 +214,8 @@ type Cluster struct {
 	// From and To are the versions of its step. One that has no step has only From, which is where it stands.
 	From api.Version `json:"from,omitempty"`
 	To   api.Version `json:"to,omitempty"`
+	// ClassStep is set where the step, or the run that it waits in, is to a class. From is then the version that it keeps.
+	ClassStep ClassStep `json:"classStep,omitzero"`
 	api.Cause
 	Span
 	// TakenBy names the break-glass or the other run that took the step, if this run did not.

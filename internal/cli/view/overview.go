@@ -29,8 +29,9 @@ type Strategy struct {
 // Member is a cluster at a glance.
 type Member struct {
 	Cluster
-	Strategy string   `json:"strategy"`
-	Stage    api.Name `json:"stage,omitempty"`
+	Strategy     string          `json:"strategy"`
+	Stage        api.Name        `json:"stage,omitempty"`
+	ClusterClass api.MemberClass `json:"clusterClass,omitzero"`
 	// Runs are the unfinished ones that have a place for it.
 	Runs []string `json:"runs,omitempty"`
 }
@@ -51,7 +52,7 @@ func (s *State) Overview() *Overview {
 }
 
 func (s *State) summarizeMember(member *api.UpdateMember) Member {
-	summary := Member{Cluster: s.Describe(member), Strategy: strings.Join(member.Status.Strategies, ", "), Stage: member.Status.StageName}
+	summary := Member{Cluster: s.Describe(member), Strategy: strings.Join(member.Status.Strategies, ", "), Stage: member.Status.StageName, ClusterClass: member.Status.ClusterClass}
 	for _, entry := range member.Status.Runs {
 		summary.Runs = append(summary.Runs, entry.Name)
 	}

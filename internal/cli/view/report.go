@@ -16,6 +16,8 @@ import (
 type Report struct {
 	Summary
 	Waves []api.Version `json:"waves,omitempty"`
+	// Revisions are those of the class that the run's proofs are about.
+	Revisions []api.Revision `json:"revisions,omitempty"`
 	// Actions are what people did, oldest first.
 	Actions []Action `json:"actions"`
 	// Rules are those that were in force when the run was planned. A later change is among the Actions.
@@ -53,9 +55,11 @@ type Step struct {
 	Permit string   `json:"permit"`
 	Stage  api.Name `json:"stage,omitempty"`
 	Group  api.Name `json:"group,omitempty"`
-	// From and To are versions, or the pools' node images.
+	// From and To are versions, the pools' node images, or such as "class aks-v2".
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
+	// ClusterClass is set in a step to a class.
+	ClusterClass api.ClassStep `json:"clusterClass,omitzero"`
 	// Attempt is zero for a break-glass.
 	Attempt    int32 `json:"attempt,omitempty"`
 	BreakGlass bool  `json:"breakGlass,omitempty"`
@@ -80,6 +84,7 @@ func (s *State) Report(run *api.UpdateRun) (*Report, error) {
 		return nil, err
 	}
 	r := &Report{Summary: Summarize(run), Waves: run.Status.Waves, Actions: []Action{}, Steps: []Step{}, History: append([]api.HistoryEntry{}, run.Status.History...)}
+	r.Revisions = run.Status.ClusterClass.Revisions
 	r.addRecords(run, records)
 	// A run that an earlier release stored has no record of decisions and break-glass steps.
 	for i := range s.approvals.Items {
@@ -152,7 +157,7 @@ func decisionAction(decision *api.UpdateApproval) Action {
 func breakGlassAction(permit *api.ClusterUpdate) Action {
 	return Action{
 		Time: timeOf(&permit.CreationTimestamp), User: permit.Spec.RequestedBy, Action: "BreakGlass", Comment: permit.Spec.Reason,
-		Subject: fmt.Sprintf("cluster %s to %s", clusterOf(permit), cmp.Or(permit.Spec.Upgrade.KubernetesVersion, "new node images")),
+		Subject: fmt.Sprintf("cluster %s to %s", clusterOf(permit), permit.Spec.Upgrade.Subject()),
 	}
 }
 
@@ -171,7 +176,10 @@ func reportStep(permit *api.ClusterUpdate) Step {
 	if status.Failure != nil {
 		step.Code, step.Message = status.Failure.Code, status.Failure.Message
 	}
-	if !permit.ChangesVersion() {
+	if class := spec.Upgrade.ClusterClass; permit.ChangesClass() {
+		step.From, step.To, step.ClusterClass = classWords(class.From), classWords(class.Name), class
+	}
+	if permit.IsNodeImageOnly() {
 		var from, to []string
 		for _, pool := range status.Pools {
 			from, to = append(from, pool.Name+"="+string(pool.From)), append(to, pool.Name+"="+string(pool.To))

@@ -15,7 +15,8 @@ func Summarize(run *api.UpdateRun) Summary {
 	status := &run.Status
 	s := Summary{
 		Name: run.Name, Strategy: run.Spec.StrategyName, Type: cmp.Or(run.Spec.Upgrade.Type, api.UpgradeFull),
-		Target: string(run.Spec.Upgrade.KubernetesVersion), Attempt: run.Spec.Attempt, Phase: cmp.Or(status.Phase, api.RunPending),
+		Target: string(run.Spec.Upgrade.KubernetesVersion), ClusterClass: run.Spec.Upgrade.ClusterClass,
+		Attempt: run.Spec.Attempt, Phase: cmp.Or(status.Phase, api.RunPending),
 		Cause: status.Cause(), Span: spanOf(status.StartTime, status.CompletionTime),
 		CurrentWave: status.CurrentWave, CurrentStage: status.CurrentStage, Exceptions: status.Exceptions,
 	}
@@ -36,10 +37,30 @@ func (s *Summary) Goal() string {
 	switch {
 	case s.Type == "":
 		return "your clusters' part"
+	case s.ClusterClass.From != "":
+		return fmt.Sprintf("move from class %s to %s", s.ClusterClass.From, s.ClusterClass.Name)
+	case s.ClusterClass.Name != "":
+		return "move to " + classWords(s.ClusterClass.Name)
 	case s.Target == "":
 		return "new node images"
 	}
 	return fmt.Sprintf("%s upgrade to %s", s.Type, s.Target)
+}
+
+// Subject names what the run delivers, such as v1.35.2 or "class aks-v2".
+func (s *Summary) Subject() string {
+	return cmp.Or(s.Target, classWords(s.ClusterClass.Name), "node images")
+}
+
+// WaveName says what one of the run's waves delivers.
+func (r *Run) WaveName(wave *Wave) string {
+	switch {
+	case wave.Version != "":
+		return "wave " + string(wave.Version)
+	case r.IsPartial() && r.ClusterClass.Name == "" && !r.takesImages:
+		return "your clusters" // until one has a permit, nothing that the person may read tells a class from node images
+	}
+	return r.Subject()
 }
 
 // Progress is the run's phase in the words of its parts.

@@ -34,6 +34,7 @@ func (s *State) PartOfRun(name string) (r *Run, unfinished bool) {
 		return nil, false
 	}
 	r = &Run{Summary: Summary{Name: name, Strategy: run.Spec.StrategyName, CurrentWave: run.Status.CurrentWave}, Unread: s.Unread()}
+	r.ClusterClass, r.takesImages = run.Spec.Upgrade.ClusterClass, run.Spec.Upgrade.Type == api.UpgradeNodeImageOnly
 	taken := s.stepsOf(run)
 	for _, wave := range waveNames(&run.Status) {
 		clusters := taken.in(wave)
@@ -80,6 +81,9 @@ func (s *State) outlineOfRun(name string) (run *api.UpdateRun, unfinished bool) 
 		}
 	}
 	if run.Status.CurrentWave == "" {
+		if latest != nil && latest.Spec.RunRef.UID == run.UID {
+			run.Spec.Upgrade = api.Upgrade{Type: latest.Spec.Upgrade.Type, ClusterClass: api.ClassChange{Name: latest.Spec.Upgrade.ClusterClass.Name}}
+		}
 		return run, unfinished
 	}
 	waves := map[version.Minor]api.Version{}

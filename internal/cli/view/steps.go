@@ -13,7 +13,7 @@ import (
 func stepOf(permit *api.ClusterUpdate) Cluster {
 	step := Cluster{
 		ClusterReference: referenceTo(clusterOf(permit)),
-		Progress:         Updating, From: permit.Spec.FromVersion, To: permit.Spec.Upgrade.KubernetesVersion,
+		Progress:         Updating, From: permit.Spec.FromVersion, To: permit.Spec.Upgrade.KubernetesVersion, ClassStep: classStepOf(permit),
 		Cause: permit.Cause(), Span: spanOf(&permit.CreationTimestamp, permit.Status.CompletionTime),
 	}
 	switch permit.Status.Phase {
@@ -41,7 +41,7 @@ func helps(permit *api.ClusterUpdate, run *api.UpdateRun) bool {
 		return false
 	}
 	if !permit.ChangesVersion() {
-		return permit.Spec.Upgrade.Type == run.Spec.Upgrade.Type
+		return permit.Spec.Upgrade.Type == run.Spec.Upgrade.Type && permit.Spec.Upgrade.ClusterClass.Name == run.Spec.Upgrade.ClusterClass.Name
 	}
 	to := version.Of(permit.Spec.Upgrade.KubernetesVersion)
 	return slices.ContainsFunc(run.Status.Waves, func(name api.Version) bool {

@@ -32,8 +32,9 @@ type ClusterVersion struct {
 	Path   []api.Version `json:"path,omitempty"`
 	NoPath string        `json:"noPath,omitempty"`
 	// ControlPlane and Pools are as ASO last read them from Azure.
-	ControlPlane api.Version   `json:"controlPlane,omitempty"`
-	Pools        []PoolVersion `json:"pools,omitempty"`
+	ControlPlane api.Version     `json:"controlPlane,omitempty"`
+	Pools        []PoolVersion   `json:"pools,omitempty"`
+	ClusterClass api.MemberClass `json:"clusterClass,omitzero"`
 	// Blocked are the blocked patches and node images that the cluster has.
 	Blocked []api.BlockedVersion `json:"blocked,omitempty"`
 }
@@ -52,7 +53,7 @@ func VersionOf(member *api.UpdateMember) ClusterVersion {
 	v := ClusterVersion{
 		ClusterReference: api.ClusterReference{Namespace: member.Namespace, Name: member.Name},
 		Strategy:         strings.Join(status.Strategies, ", "), Strategies: status.Strategies, Stage: status.StageName, Group: status.GroupName, Region: status.Region,
-		Version: versions.Current, Desired: desiredVersion(status), ControlPlane: versions.ControlPlane, Blocked: status.Blocked,
+		Version: versions.Current, Desired: desiredVersion(status), ControlPlane: versions.ControlPlane, Blocked: status.Blocked, ClusterClass: status.ClusterClass,
 		Support: cmp.Or(fleet.SupportStatus(support.Status), fleet.SupportUnknown), PatchSupported: support.PatchSupported, Newest: support.Newest,
 		MinorsBehind: int(support.MinorsBehind), PatchesBehind: int(support.PatchesBehind), Path: support.Path, NoPath: string(support.NoPath),
 	}

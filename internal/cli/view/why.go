@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,19 +18,21 @@ type Why struct {
 	api.ClusterReference
 	Version api.Version `json:"version,omitempty"`
 	// Desired is the version that the cluster is bumped to, where that is another.
-	Desired  api.Version `json:"desired,omitempty"`
-	Region   string      `json:"region,omitempty"`
-	Strategy string      `json:"strategy,omitempty"`
-	Stage    api.Name    `json:"stage,omitempty"`
-	Group    api.Name    `json:"group,omitempty"`
-	Causes   []Link      `json:"causes"`
+	Desired      api.Version     `json:"desired,omitempty"`
+	ClusterClass api.MemberClass `json:"clusterClass,omitzero"`
+	Region       string          `json:"region,omitempty"`
+	Strategy     string          `json:"strategy,omitempty"`
+	Stage        api.Name        `json:"stage,omitempty"`
+	Group        api.Name        `json:"group,omitempty"`
+	Causes       []Link          `json:"causes"`
 	// Commands would move it on.
 	Commands []string `json:"commands,omitempty"`
 	// Override would set its wait aside: a skip, or a break-glass.
 	Override string   `json:"override,omitempty"`
 	Unread   []string `json:"unread,omitempty"`
-	// NextVersion is where its next step goes, if it has one.
-	NextVersion api.Version `json:"-"`
+	// NextVersion and NextClass are where its next steps go, if it has any.
+	NextVersion api.Version   `json:"-"`
+	NextClass   api.ClassName `json:"-"`
 }
 
 // Link is one cause, with the causes behind it.
@@ -67,7 +70,7 @@ func (s *State) newWhy(member *api.UpdateMember) *Why {
 	return &Why{
 		ClusterReference: referenceTo(client.ObjectKeyFromObject(member)), Version: status.Versions.Current, Desired: desiredVersion(status),
 		Region: status.Region, Strategy: strings.Join(status.Strategies, ", "), Stage: status.StageName, Group: status.GroupName,
-		Causes: []Link{}, Unread: s.Unread(),
+		ClusterClass: status.ClusterClass, Causes: []Link{}, Unread: s.Unread(),
 	}
 }
 
@@ -75,7 +78,7 @@ func (s *State) newWhy(member *api.UpdateMember) *Why {
 func (s *State) whyUnpublished(described *api.UpdateMember, cluster *fleet.Cluster) *Why {
 	w := s.newWhy(described)
 	link := Link{Subject: "placement", Progress: Excused}
-	switch selected, stranded := len(described.Status.Strategies) > 0, cluster.StrandedRequest(); {
+	switch selected, stranded := len(described.Status.Strategies) > 0, cmp.Or(cluster.StrandedRequest(), strandedClass(cluster)); {
 	case s.SeesStrategies() && !selected && !stranded.IsZero():
 		link.Progress, link.Cause = Waiting, stranded
 	case s.SeesStrategies() && !selected:
@@ -138,6 +141,9 @@ func permitLink(permit *api.ClusterUpdate, cluster *fleet.Cluster) Link {
 			progress = step.Progress
 		}
 		link.Causes = append(link.Causes, Link{Subject: "pool " + pool.Name, Progress: progress, Cause: api.Causef("", "From %s to %s", pool.From, pool.To)})
+	}
+	if permit.ChangesClass() {
+		link.Causes = append(link.Causes, classLinks(permit, cluster)...)
 	}
 	if permit.ChangesVersion() && cluster != nil {
 		to := version.Of(step.To)

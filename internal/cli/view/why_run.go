@@ -25,6 +25,10 @@ func (s *State) explainRuns(w *Why, member *api.UpdateMember, cluster *fleet.Clu
 		at := s.describeEntry(member, entry)
 		w.Add(s.runLink(member, entry, &at, cluster))
 		w.Override, w.NextVersion = cmp.Or(w.Override, override(entry.Name, &at, s.runOf(member, entry))), cmp.Or(w.NextVersion, at.To)
+		if run := s.runOf(member, entry); run != nil && at.Progress != Done {
+			w.NextClass = cmp.Or(w.NextClass, classStepIn(run, member, at.Progress).To)
+		}
+		w.NextClass = cmp.Or(w.NextClass, at.ClassStep.To)
 	}
 	for _, run := range s.Summaries() {
 		if !run.Phase.Ended() && slices.Contains(member.Status.Strategies, run.Strategy) && !explained[run.Name] {
