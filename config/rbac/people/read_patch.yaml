@@ -25,6 +25,12 @@
 - op: add
   path: /rules/-
   value:
+    apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [azureasomanagedclustertemplates, azureasomanagedcontrolplanetemplates, azureasomanagedmachinepooltemplates]
+    verbs: [get]
+- op: add
+  path: /rules/-
+  value:
     apiGroups: [containerservice.azure.com]
     resources: [managedclusters, managedclustersagentpools, maintenanceconfigurations]
     verbs: [get, list, watch]

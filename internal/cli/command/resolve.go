@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -22,12 +23,12 @@ type Names func(context.Context, client.Reader) ([]string, error)
 
 // RunNames lists the runs.
 func RunNames(ctx context.Context, reader client.Reader) ([]string, error) {
-	return namesOf(ctx, reader, "UpdateRun")
+	return namesOf(ctx, reader, api.GroupVersion.WithKind("UpdateRunList"))
 }
 
 // StrategyNames lists the strategies.
 func StrategyNames(ctx context.Context, reader client.Reader) ([]string, error) {
-	return namesOf(ctx, reader, "UpdateStrategy")
+	return namesOf(ctx, reader, api.GroupVersion.WithKind("UpdateStrategyList"))
 }
 
 // ClusterNames lists the Clusters as NAMESPACE/NAME: all of them, or those of the current namespace if the person may read no more.
@@ -44,9 +45,9 @@ func clusterNames(ctx context.Context, source view.Source) ([]string, error) {
 	return names, err
 }
 
-func namesOf(ctx context.Context, reader client.Reader, kind string) ([]string, error) {
+func namesOf(ctx context.Context, reader client.Reader, listKind schema.GroupVersionKind) ([]string, error) {
 	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(api.GroupVersion.WithKind(kind + "List"))
+	list.SetGroupVersionKind(listKind)
 	err := reader.List(ctx, list)
 	names := make([]string, len(list.Items))
 	for i := range list.Items {

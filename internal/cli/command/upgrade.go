@@ -15,24 +15,33 @@ type UpgradeFlags struct {
 	target      Target
 	upgradeType api.UpgradeType
 	images      api.NodeImageSelection
+	class       api.ClassChange
+	isGiven     func(flag string) bool
 }
 
-// AddUpgradeFlags gives the command --to, --type and --node-image-selection.
-func AddUpgradeFlags(cmd *cobra.Command) *UpgradeFlags {
-	f := &UpgradeFlags{upgradeType: api.UpgradeFull, images: api.NodeImageLatest}
+// AddUpgradeFlags gives the command --to, --type, --node-image-selection, --class and --from-class.
+func (e *Env) AddUpgradeFlags(cmd *cobra.Command) *UpgradeFlags {
+	f := &UpgradeFlags{upgradeType: api.UpgradeFull, images: api.NodeImageLatest, isGiven: cmd.Flags().Changed}
 	cmd.Flags().Var(&f.target, "to", "The target: a minor such as 1.35 for its newest patch, or an exact version")
-	addChoice(cmd, "type", "What to upgrade", &f.upgradeType, api.UpgradeFull, api.UpgradePatch, api.UpgradeNodeImageOnly)
+	addChoice(cmd, "type", "What to upgrade", &f.upgradeType, api.UpgradeFull, api.UpgradePatch, api.UpgradeNodeImageOnly, api.UpgradeClusterClass)
 	addChoice(cmd, "node-image-selection", "Which node images to accept", &f.images, api.NodeImageLatest, api.NodeImageConsistent)
+	cmd.Flags().Var((*className)(&f.class.Name), "class", "The ClusterClass to move the clusters to, in place of a version")
+	cmd.Flags().Var((*className)(&f.class.From), "from-class", "With --class, move only the clusters that have this class")
+	for _, name := range []string{"class", "from-class"} {
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, e.Complete(ClassNames)))
+	}
 	return f
 }
 
 // Upgrade returns what the flags ask for.
 func (f *UpgradeFlags) Upgrade() (api.Upgrade, error) {
 	switch imageOnly := f.upgradeType == api.UpgradeNodeImageOnly; {
+	case f.class != api.ClassChange{}, f.upgradeType == api.UpgradeClusterClass:
+		return f.classUpgrade()
 	case imageOnly && f.target.IsSet():
 		return api.Upgrade{}, Usagef("--type NodeImageOnly leaves the Kubernetes version alone, so it takes no --to")
 	case !imageOnly && !f.target.IsSet():
-		return api.Upgrade{}, Usagef("--to is missing: give a version such as 1.35, or --type NodeImageOnly")
+		return api.Upgrade{}, Usagef("--to is missing: give a version such as 1.35, or --type NodeImageOnly, or --class")
 	}
 	return api.Upgrade{Type: f.upgradeType, KubernetesVersion: api.TargetVersion(f.target.String()), NodeImageSelection: f.images}, nil
 }

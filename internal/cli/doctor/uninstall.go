@@ -11,7 +11,7 @@ import (
 
 // uninstall says what removing Sluice now would set loose or leave stuck.
 func (e *examination) uninstall() Result {
-	var held, ahead, stepping, migrating, intervened, runs []string
+	var held, heldClasses, ahead, stepping, migrating, intervened, runs []string
 	classes := map[string]bool{}
 	for _, member := range e.state.Members {
 		capiIsUpgrading := member.Placement.Enforced && member.MidUpgrade() && !member.Bumped()
@@ -22,6 +22,9 @@ func (e *examination) uninstall() Result {
 			held = append(held, name)
 		case member.Migration != "":
 			migrating = append(migrating, name)
+		}
+		if member.HasClassRequest() {
+			heldClasses = append(heldClasses, member.Key.String())
 		}
 		if member.HasRequestBehind() {
 			ahead = append(ahead, member.Key.String())
@@ -46,6 +49,7 @@ func (e *examination) uninstall() Result {
 		}
 	}
 	add(held, "Held bumps would all start at once: %s. Let them finish, or: kubectl sluice unbump CLUSTER")
+	add(heldClasses, "The next apply from Git would move these to another ClusterClass all at once: %s. Let them finish, or revert their classRef in Git")
 	add(ahead, "Git has a lower version than these have, which CAPI would refuse, and Flux with force would delete them for: %s. Commit their versions")
 	add(stepping, "Steps would go on unwatched: %s")
 	add(migrating, "Pool migrations would be left half done: %s")

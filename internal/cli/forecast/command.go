@@ -12,7 +12,7 @@ import (
 // NewCommand returns kubectl sluice plan.
 func NewCommand(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "plan STRATEGY --to VERSION",
+		Use:   "plan STRATEGY (--to VERSION | --class NAME)",
 		Short: "Forecast what a run would do, and when it would finish",
 		Long: `Run Sluice's own planner forward in simulated time. Nothing is written.
 
@@ -20,14 +20,18 @@ The forecast has each cluster's steps, what is excused and why, steps that no ea
 that will be needed, and a timeline from the windows, soaks, limits and the lengths of past steps. It says what it assumed.
 If a run for the same upgrade is unfinished, the forecast is for the rest of that run.
 
-The exit code is 1 if the run would not complete.`,
+With --class, each cluster's move is also tried in a dry run, so that CAPI says what it would refuse. That needs the rights
+to patch the Clusters and to read the classes' templates. Without them, the forecast says what was not checked.
+
+The exit code is 1 if the run would not complete, as it would not after such a refusal.`,
 		Example: `  kubectl sluice plan shop --to 1.35
   kubectl sluice plan shop --to 1.35 --step-duration 1h --all
+  kubectl sluice plan shop --class aks-v2 --from-class aks
   kubectl sluice plan shop --type NodeImageOnly -o json`,
 		Args:              command.Args("STRATEGY"),
 		ValidArgsFunction: command.ByPosition(env.Complete(command.StrategyNames)),
 	}
-	output, flags := command.AddOutput(cmd), command.AddUpgradeFlags(cmd)
+	output, flags := command.AddOutput(cmd), env.AddUpgradeFlags(cmd)
 	var stepLength command.Length
 	cmd.Flags().Var(&stepLength, "step-duration", "How long one step takes, instead of what past steps have shown")
 	all := cmd.Flags().Bool("all", false, "Give each cluster a row, however many there are")
@@ -41,6 +45,9 @@ The exit code is 1 if the run would not complete.`,
 		}
 		state, err := env.LoadAll(cmd.Context())
 		if err != nil {
+			return err
+		}
+		if question.Trials, err = tryRebases(cmd.Context(), env, state, question); err != nil {
 			return err
 		}
 		forecast := Of(state, question)

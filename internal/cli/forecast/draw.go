@@ -3,6 +3,7 @@ package forecast
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,20 +28,52 @@ func Draw(screen text.Screen, forecast *Forecast, all bool) string {
 	for _, step := range d.Unrehearsed {
 		unrehearsed = append(unrehearsed, fmt.Sprintf("Stage %s is the first to go from %s to %s", step.StageName, step.From, step.To))
 	}
+	for _, move := range d.Moves {
+		if move.Unrehearsed {
+			unrehearsed = append(unrehearsed, fmt.Sprintf("Stage %s is the first to go from class %s to %s", move.Stage, move.From, d.Upgrade.ClusterClass.Name))
+		}
+	}
 	for _, a := range d.Approvals {
-		approvals = append(approvals, fmt.Sprintf("%s: gate %s of stage %s needs %s for %s", text.Moment(a.Time), a.Gate, a.Stage, a.Rule, waveName(a.Wave)))
+		approvals = append(approvals, fmt.Sprintf("%s: gate %s of stage %s needs %s for %s", text.Moment(a.Time), a.Gate, a.Stage, a.Rule, d.waveName(a.Wave)))
 	}
 	return d.headline() +
+		d.screen.Section("Refused", d.screen.List(d.causes(func(c *Cluster) api.Cause { return c.Refused }))) +
+		d.screen.Section("Not checked", d.screen.List(d.causes(func(c *Cluster) api.Cause { return c.Unchecked }))) +
 		d.screen.Section("Timeline", d.timeline()) +
+		d.screen.Section("Classes", d.moves()) +
 		d.screen.Section("Steps", d.steps()) +
 		d.screen.Section("Excused", d.screen.List(d.causes(func(c *Cluster) api.Cause { return c.Excused }))) +
+		d.screen.Section("Left alone", d.screen.List(d.causes(func(c *Cluster) api.Cause { return api.Cause{Message: c.LeftAlone} }))) +
 		d.screen.Section("To cure first", d.screen.List(d.causes(func(c *Cluster) api.Cause { return c.Obstacle }))) +
 		d.screen.Section("Unrehearsed", d.screen.List(unrehearsed)) +
 		d.screen.Section("Approvals", d.screen.List(approvals)) +
 		d.screen.Section("Assumed", d.screen.List(d.Assumptions))
 }
 
-func waveName(wave api.Version) string { return cmp.Or(string(wave), "node images") }
+func (d drawing) waveName(wave api.Version) string { return nameOf(wave, d.Upgrade.ClusterClass.Name) }
+
+// nameOf says what a wave or a step delivers.
+func nameOf(to api.Version, class api.ClassName) string {
+	if class != "" {
+		return "class " + string(class)
+	}
+	return cmp.Or(string(to), "node images")
+}
+
+func (d drawing) moves() string {
+	var rows [][]text.Cell
+	for _, move := range d.Moves {
+		from := string(move.From)
+		if move.From == d.Upgrade.ClusterClass.Name {
+			from += ", which a step applies again and checks"
+		}
+		rows = append(rows, text.Cells(string(move.Stage), strconv.Itoa(move.Clusters), from))
+	}
+	if len(rows) == 0 {
+		return ""
+	}
+	return d.screen.Table([]string{"STAGE", "CLUSTERS", "FROM CLASS"}, rows)
+}
 
 func (d drawing) headline() string {
 	steps, moved := 0, 0
@@ -51,7 +84,7 @@ func (d drawing) headline() string {
 	if d.Run != "" {
 		subject = "The rest of run " + d.Run
 	}
-	goal := "to " + cmp.Or(text.Join(d.Waves, ", then "), string(d.Upgrade.KubernetesVersion), "new node images")
+	goal := "to " + cmp.Or(text.Join(d.Waves, ", then "), d.Upgrade.Subject())
 	headline := d.screen.Paragraph("", fmt.Sprintf("%s, %s: %s for %d of %s.", subject, goal, text.Count(steps, "step"), moved, text.Count(len(d.Clusters), "cluster")))
 	if d.Finish.IsZero() {
 		return headline + d.screen.Paragraph(d.screen.Paint(text.Bad, "It would not complete: "), string(d.Stuck.Message))
@@ -75,7 +108,7 @@ func (d drawing) timeline() string {
 		} else if p.Closed != "" {
 			what += fmt.Sprintf("; closed for %s", text.Length(p.Closed.Or(0)))
 		}
-		rows = append(rows, append(text.Cells(d.short(p.Start), text.Length(p.End.Sub(p.Start))), chart, text.Cell{Text: waveName(p.Wave)}, text.Cell{Text: string(p.Stage)}, text.Cell{Text: what}))
+		rows = append(rows, append(text.Cells(d.short(p.Start), text.Length(p.End.Sub(p.Start))), chart, text.Cell{Text: d.waveName(p.Wave)}, text.Cell{Text: string(p.Stage)}, text.Cell{Text: what}))
 	}
 	if len(rows) == 0 {
 		return ""
@@ -111,8 +144,11 @@ func (d drawing) steps() string {
 			continue
 		}
 		w := way{place: strings.TrimSuffix(string(c.Stage+"/"+c.Group), "/"), versions: string(c.Version), only: c.String()}
+		if c.Class != "" {
+			w.versions = nameOf("", c.Class)
+		}
 		for _, step := range c.Steps {
-			w.versions += " → " + waveName(step.To)
+			w.versions += " → " + nameOf(step.To, step.Class)
 		}
 		if len(d.Clusters) > mostRows && !d.all {
 			w.place, w.only = string(c.Stage), ""
@@ -144,7 +180,7 @@ func (d drawing) causes(of func(*Cluster) api.Cause) []string {
 	var causes []api.Cause
 	names := map[api.Cause][]string{}
 	for _, c := range d.Clusters {
-		if cause := of(c); !cause.IsZero() {
+		if cause := of(c); cause.Reason != "" || cause.Message != "" {
 			if names[cause] == nil {
 				causes = append(causes, cause)
 			}
@@ -159,7 +195,10 @@ func (d drawing) causes(of func(*Cluster) api.Cause) []string {
 		} else if i == mostRows {
 			return append(items, fmt.Sprintf("%s; see --all", text.Count(len(causes)-i, "more cause")))
 		}
-		items = append(items, fmt.Sprintf("%s (%s): %s", who, cause.Reason, cause.Message))
+		if cause.Reason != "" {
+			who += " (" + string(cause.Reason) + ")"
+		}
+		items = append(items, fmt.Sprintf("%s: %s", who, cause.Message))
 	}
 	return items
 }

@@ -6,6 +6,7 @@ import (
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/fleetstate"
+	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
 
 // Forecast is what a run would do if nothing failed.
@@ -23,8 +24,10 @@ type Forecast struct {
 	Timeline    []*Period             `json:"timeline"`
 	Clusters    []*Cluster            `json:"clusters"`
 	Unrehearsed []api.UnrehearsedStep `json:"unrehearsed,omitempty"`
-	Approvals   []Approval            `json:"approvals,omitempty"`
-	Assumptions []string              `json:"assumptions"`
+	// Moves are the classes that each stage's clusters leave, in a run to a class.
+	Moves       []Move     `json:"moves,omitempty"`
+	Approvals   []Approval `json:"approvals,omitempty"`
+	Assumptions []string   `json:"assumptions"`
 }
 
 // Period is the time that one wave spends at one gate, or on one stage's steps.
@@ -46,19 +49,27 @@ type Cluster struct {
 	Stage   api.Name    `json:"stage,omitempty"`
 	Group   api.Name    `json:"group,omitempty"`
 	Version api.Version `json:"version,omitempty"`
-	Steps   []Step      `json:"steps,omitempty"`
+	// Class is the one that it has before its steps, in a run to a class.
+	Class api.ClassName `json:"clusterClass,omitempty"`
+	Steps []Step        `json:"steps,omitempty"`
 	// Excused says why the run would go on without it.
 	Excused api.Cause `json:"excused,omitzero"`
 	// Obstacle is what the run would wait for. The forecast takes it as cured in time.
 	Obstacle api.Cause `json:"obstacle,omitzero"`
+	// LeftAlone says why a run to a class is not about it.
+	LeftAlone api.Message `json:"leftAlone,omitempty"`
+	// Refused is what the dry run of its rebase has against that, and Unchecked why there was no dry run.
+	Refused   api.Cause `json:"refused,omitzero"`
+	Unchecked api.Cause `json:"unchecked,omitzero"`
 }
 
 // Step is one permit.
 type Step struct {
-	// To is empty for node images.
-	To    api.Version `json:"to,omitempty"`
-	Start time.Time   `json:"start"`
-	End   time.Time   `json:"end"`
+	// To and Class are both empty for node images.
+	To    api.Version   `json:"to,omitempty"`
+	Class api.ClassName `json:"clusterClass,omitempty"`
+	Start time.Time     `json:"start"`
+	End   time.Time     `json:"end"`
 }
 
 // Approval is a gate that people will be asked to open.
@@ -77,6 +88,8 @@ type Question struct {
 	Start    time.Time
 	// StepLength, if it is set, replaces what past steps have shown.
 	StepLength time.Duration
+	// Trials are the dry runs of the members' moves to a class. A member that has none is taken to pass.
+	Trials map[fleet.Key]fleet.RebaseTrial
 }
 
 // Of answers a question. It changes nothing in the state.

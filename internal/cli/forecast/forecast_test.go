@@ -39,6 +39,7 @@ func (b *builder) add(group, at string, past ...time.Duration) *fleet.Cluster {
 	cluster := &fleet.Cluster{
 		Identity: fleet.Identity{Key: fleet.Key{Namespace: "shop", Name: name}, Labels: map[string]string{api.GroupLabel: group}},
 		Desired:  v, Class: fleet.Class{UsesPlanHandler: true}, Azure: fleet.AzureCluster{Region: "westeurope"},
+		ClassRef:     fleet.ClassRef{Current: fleet.Key{Namespace: "shop", Name: "aks"}},
 		ControlPlane: part, Pools: []fleet.Pool{{Name: "user", Part: part, Machines: fleet.Machines{Count: 3}}},
 	}
 	b.Clusters = append(b.Clusters, cluster)
@@ -57,6 +58,9 @@ func (b *builder) ask(upgrade api.UpgradeType) (*fleetstate.State, Question) {
 	question := Question{Strategy: &b.Strategies.Items[0], Upgrade: api.Upgrade{Type: upgrade, KubernetesVersion: "1.35"}, Start: monday}
 	if upgrade == api.UpgradeNodeImageOnly {
 		question.Upgrade.KubernetesVersion = ""
+	}
+	if upgrade == api.UpgradeClusterClass {
+		question.Upgrade = api.Upgrade{Type: upgrade, ClusterClass: api.ClassChange{Name: "aks-v2"}}
 	}
 	return fleetstate.New(b.Objects), question
 }
@@ -131,7 +135,7 @@ func randomFleet(t *rapid.T) *builder {
 		}).Draw(t, string(name))
 	}
 	spec := api.UpdateStrategySpec{
-		VersionSource: rapid.SampledFrom([]api.VersionSource{api.VersionSourceUpdateRun, api.VersionSourceCluster}).Draw(t, "source"),
+		VersionSource: rapid.SampledFrom([]api.VersionSource{api.VersionSourceUpdateRun, api.VersionSourceCluster, api.VersionSourceGit}).Draw(t, "source"),
 		Spread:        []api.Spread{{Label: "pair", MaxConcurrency: 1}},
 		Stages: []api.Stage{
 			{Name: "dev", Limits: limits(), Gates: api.Gates{AfterGates: gates("after-dev")}},
@@ -154,6 +158,9 @@ func randomFleet(t *rapid.T) *builder {
 			time.Duration(rapid.IntRange(20, 120).Draw(t, "minutes"))*time.Minute,
 		)
 		cluster.Paused, cluster.Settings.Stopped = oneIn(12, "paused"), oneIn(20, "stopped")
+		if oneIn(10, "has the new class") {
+			cluster.ClassRef.Current.Name = "aks-v2"
+		}
 		if oneIn(3, "paired") {
 			cluster.Labels["pair"] = rapid.SampledFrom([]string{"a", "b"}).Draw(t, "pair")
 		}
@@ -173,7 +180,7 @@ func randomFleet(t *rapid.T) *builder {
 
 func TestTheQueueChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		state, question := randomFleet(t).ask(rapid.SampledFrom([]api.UpgradeType{api.UpgradeFull, api.UpgradeFull, api.UpgradeNodeImageOnly}).Draw(t, "type"))
+		state, question := randomFleet(t).ask(rapid.SampledFrom([]api.UpgradeType{api.UpgradeFull, api.UpgradeFull, api.UpgradeNodeImageOnly, api.UpgradeClusterClass, api.UpgradeClusterClass}).Draw(t, "type"))
 
 		thorough := newSimulation(state, question)
 		for thorough.planFleet() && !thorough.nextEvent(thorough.wakeAt).IsZero() {

@@ -20,6 +20,29 @@ const (
 	largeFleet = 1000
 )
 
+// kind tells apart the steps whose lengths say nothing of each other.
+type kind int
+
+const (
+	versionStep kind = iota
+	imageStep
+	classStep
+)
+
+func kindOf(upgrade api.UpgradeType, to string) kind {
+	switch {
+	case to != "":
+		return versionStep
+	case upgrade == api.UpgradeClusterClass:
+		return classStep
+	}
+	return imageStep
+}
+
+func kindOfStep(permit *api.ClusterUpdate) kind {
+	return kindOf(permit.Spec.Upgrade.Type, string(permit.Spec.Upgrade.KubernetesVersion))
+}
+
 // lengths say how long a step takes, from its permit to its success.
 type lengths struct {
 	usual, tick time.Duration
@@ -28,22 +51,22 @@ type lengths struct {
 	basis string
 }
 
-func lengthsOf(members []*fleet.Member, question Question) lengths {
-	l := measure(members, question)
+func lengthsOf(members []*fleet.Member, of kind, given time.Duration) lengths {
+	l := measure(members, of, given)
 	if l.tick = l.usual / ticksPerStep; len(members) > largeFleet {
 		l.tick *= 2
 	}
 	return l
 }
 
-func measure(members []*fleet.Member, question Question) lengths {
-	if given := question.StepLength; given > 0 {
+func measure(members []*fleet.Member, of kind, given time.Duration) lengths {
+	if given > 0 {
 		return lengths{usual: max(given, time.Second), basis: fmt.Sprintf("Every step takes %s, as --step-duration says", text.Length(given))}
 	}
 	l := lengths{own: map[fleet.Key]time.Duration{}}
 	var all []time.Duration
 	for _, member := range members {
-		if past := pastSteps(member.Permits, question.Upgrade.KubernetesVersion != ""); len(past) > 0 {
+		if past := pastSteps(member.Permits, of); len(past) > 0 {
 			l.own[member.Key], all = median(past), append(all, past...)
 		}
 	}
@@ -56,12 +79,12 @@ func measure(members []*fleet.Member, question Question) lengths {
 }
 
 // pastSteps leaves out those that picked up a failed step, since they did only part of it.
-func pastSteps(permits fleet.Permits, changesVersion bool) []time.Duration {
+func pastSteps(permits fleet.Permits, of kind) []time.Duration {
 	var past []time.Duration
 	for _, permit := range permits {
 		status := &permit.Status
 		wasTimedWhole := status.CompletionTime != nil && !permit.Spec.Resumes && !permit.IsCopy()
-		if status.Phase == api.PermitSucceeded && wasTimedWhole && permit.ChangesVersion() == changesVersion {
+		if status.Phase == api.PermitSucceeded && wasTimedWhole && kindOfStep(permit) == of {
 			past = append(past, max(status.CompletionTime.Sub(permit.CreationTimestamp.Time), time.Second))
 		}
 	}

@@ -32,7 +32,7 @@ func newSimulation(state *fleetstate.State, question Question) *simulation {
 	actual, now := state.Snapshot(question.Strategy.Name), question.Start.UTC().Truncate(time.Second)
 	s := &simulation{
 		Forecast: Forecast{Strategy: question.Strategy.Name, Upgrade: question.Upgrade, Start: now, Timeline: []*Period{}, Clusters: []*Cluster{}},
-		snapshot: actual, now: now, members: map[fleet.Key]*member{}, lengths: lengthsOf(actual.Members, question), periods: map[periodKey]*Period{},
+		snapshot: actual, now: now, members: map[fleet.Key]*member{}, lengths: map[kind]lengths{}, periods: map[periodKey]*Period{},
 		// All members share one set of observations, which are always fresh and find nothing wrong.
 		seen: fleet.Observations{
 			Health:    &fleet.Health{Nodes: &fleet.NodeState{}},
@@ -40,28 +40,47 @@ func newSimulation(state *fleetstate.State, question Question) *simulation {
 			Images:    &fleet.Images{Latest: map[string]version.Image{"": "newer"}},
 		},
 	}
-	s.assume("%s", s.lengths.basis)
+	for _, of := range []kind{versionStep, imageStep, classStep} { // a step of another kind may be under way
+		s.lengths[of] = lengthsOf(actual.Members, of, question.StepLength)
+	}
+	s.assume("%s", s.lengths[kindOf(s.Upgrade.Type, string(s.Upgrade.KubernetesVersion))].basis)
 	s.assume("No step fails, every check passes, and no preflight finding blocks. To check that: kubectl sluice preflight %s", s.Strategy)
 	s.snapshot.Members, s.snapshot.Elsewhere = nil, nil
 	s.snapshot.Measurements = fleet.Measurements{}
 	s.modelStrategy(question.Strategy)
 	s.modelRun(actual.Runs)
-	var failed []string
 	for _, m := range actual.Members {
 		s.modelMember(m)
-		if m.Permits.Failure() != nil {
-			failed = append(failed, m.Key.String())
-		}
 	}
-	if len(failed) > 0 {
-		s.assume("The failed steps of %s are retried, and take as long as whole ones", fleet.Names(failed))
-	}
-	if s.Upgrade.KubernetesVersion == "" {
+	s.assumeOfFailures(actual.Members)
+	switch {
+	case s.movesClass():
+		s.modelClass(question.Trials)
+	case s.Upgrade.Type == api.UpgradeNodeImageOnly:
 		s.assume("Every cluster has a newer node image on offer")
-	} else if s.source().FollowsBumps() {
+	case s.source().FollowsBumps():
 		s.modelBumps()
 	}
 	return s
+}
+
+func (s *simulation) assumeOfFailures(members []*fleet.Member) {
+	var retried, others []string
+	for _, m := range members {
+		switch failure := m.Permits.Failure(); {
+		case failure == nil:
+		case failure.ChangesClass() == s.movesClass():
+			retried = append(retried, m.Key.String())
+		default:
+			others = append(others, m.Key.String())
+		}
+	}
+	if len(retried) > 0 {
+		s.assume("The failed steps of %s are retried, and take as long as whole ones", fleet.Names(retried))
+	}
+	if len(others) > 0 {
+		s.assume("The failed steps of %s, which are of another kind, are mended first", fleet.Names(others))
+	}
 }
 
 func (s *simulation) assume(format string, args ...any) {
@@ -92,7 +111,7 @@ func (s *simulation) modelRun(runs []*api.UpdateRun) {
 	for _, run := range runs {
 		switch {
 		case run.Ended() || run.Spec.Cancel != nil:
-		case s.Run == "" && makes(run, s.Upgrade):
+		case s.Run == "" && s.isMadeBy(run):
 			s.Run, s.run = run.Name, run.DeepCopy()
 		default:
 			others = append(others, run.Name)
@@ -113,7 +132,12 @@ func (s *simulation) modelRun(runs []*api.UpdateRun) {
 	s.snapshot.Runs = []*api.UpdateRun{s.run}
 }
 
-func makes(run *api.UpdateRun, upgrade api.Upgrade) bool {
+func (s *simulation) isMadeBy(run *api.UpdateRun) bool {
+	upgrade := s.Upgrade
+	if class := run.Spec.Upgrade.ClusterClass; s.movesClass() {
+		// A run for requests from Git takes clusters from any class.
+		return class == upgrade.ClusterClass || class.Name == upgrade.ClusterClass.Name && s.source() == api.VersionSourceGit
+	}
 	asked, _ := version.ParseTarget(string(upgrade.KubernetesVersion)) // node images have none
 	own, _ := version.ParseTarget(view.Summarize(run).Target)
 	isOnAskedMinor := !asked.Exact && own.Version.Minor == asked.Version.Minor
@@ -139,6 +163,9 @@ func (s *simulation) modelMember(actual *fleet.Member) {
 		s.settle(m, cmp.Or(version.Of(open.Spec.FromVersion), m.Version()))
 	}
 	m.record = Cluster{ClusterReference: m.Reference(), Stage: m.Placement.Stage, Group: m.Placement.Group, Version: cmp.Or(m.Version(), m.Desired).API()}
+	if s.movesClass() {
+		s.modelOpenClassStep(m, actual.Permits.Open())
+	}
 	s.members[m.Key], s.snapshot.Members, s.Clusters = m, append(s.snapshot.Members, &m.Member), append(s.Clusters, &m.record)
 	if unfinished != nil {
 		s.beginStep(m, unfinished.DeepCopy(), s.now.Sub(unfinished.CreationTimestamp.Time))
@@ -214,6 +241,9 @@ func (s *simulation) cure(positions []plan.Position) (cured bool) {
 		m.Paused, m.Migration, m.Incomplete, m.DesiredOwner, m.Holds = false, "", "", "", nil
 		m.Settings.UpgradeChannel, m.Settings.Automatic, m.Settings.LongTermSupport = "", false, true
 		s.settle(m, cmp.Or(m.StepsFrom(), m.Desired))
+		if s.movesClass() {
+			m.Desired = m.Version() // a bump that CAPI holds has been carried out or taken back
+		}
 	}
 	return cured
 }

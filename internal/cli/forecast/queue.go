@@ -28,6 +28,8 @@ type queue struct {
 	// snapshot has the limits as counts, since a percentage of the front would be too small.
 	snapshot plan.Snapshot
 	wakeAt   time.Time
+	// needsFleet is true if a plan of the front alone would come out differently.
+	needsFleet bool
 }
 
 // line is one group's part of a queue, in the planner's order.
@@ -69,6 +71,7 @@ func (s *simulation) newQueue() *queue {
 			l.inFlight++
 		}
 	}
+	q.needsFleet = s.movesClass() && s.classNeedsFleet(q)
 	run := *s.run
 	// The earlier stages are left out: without their members, their proofs would fall.
 	current := max(0, slices.IndexFunc(run.Status.Stages, func(stage api.StageProgress) bool { return stage.Name == q.stage }))
@@ -119,7 +122,7 @@ func (s *simulation) followQueue(q *queue) bool {
 			period := s.period(q.stage, "")
 			period.Closed, period.End = api.DurationOf(period.Closed.Or(0)+next.Sub(s.now)), next
 		}
-		if drained := q.noteEnded(s.advance(next)); drained || next.Equal(s.wakeAt) {
+		if drained := q.noteEnded(s.advance(next)); drained || q.needsFleet || next.Equal(s.wakeAt) {
 			return true
 		}
 		s.refill(q)

@@ -25,7 +25,7 @@ type simulation struct {
 	snapshot plan.Snapshot
 	run      *api.UpdateRun
 	members  map[fleet.Key]*member
-	lengths  lengths
+	lengths  map[kind]lengths
 	seen     fleet.Observations
 
 	now      time.Time
@@ -45,6 +45,11 @@ func (s *simulation) passing() fleet.Series { return fleet.PassingUntil(s.now) }
 
 func (s *simulation) plan(snapshot plan.Snapshot) plan.Result {
 	s.seen.Health.Time, s.seen.Preflight.Time, s.seen.Images.Time = s.now, s.now, s.now
+	for _, m := range snapshot.Members {
+		for i := range m.Trials {
+			m.Trials[i].Time = s.now
+		}
+	}
 	for {
 		result, measured := plan.Plan(snapshot, s.now), len(snapshot.Measurements)
 		for _, request := range result.Requests.Checks {
@@ -144,8 +149,8 @@ func (s *simulation) issue(permits []*api.ClusterUpdate) {
 
 func (s *simulation) beginStep(m *member, permit *api.ClusterUpdate, spent time.Duration) {
 	permit.Status = api.ClusterUpdateStatus{Phase: api.PermitUpdating}
-	m.Permits, m.stepEnd = append(m.Permits, permit), s.now.Add(s.lengths.left(m.Key, spent))
-	m.record.Steps = append(m.record.Steps, Step{To: permit.Spec.Upgrade.KubernetesVersion, Start: s.now.Add(-spent), End: m.stepEnd})
+	m.Permits, m.stepEnd = append(m.Permits, permit), s.now.Add(s.lengths[kindOfStep(permit)].left(m.Key, spent))
+	m.record.Steps = append(m.record.Steps, Step{To: permit.Spec.Upgrade.KubernetesVersion, Class: permit.Spec.Upgrade.ClusterClass.Name, Start: s.now.Add(-spent), End: m.stepEnd})
 	s.inFlight = append(s.inFlight, m)
 	if permit.IssuedBy(s.run) {
 		period := s.period(m.Placement.Stage, "")
@@ -186,6 +191,9 @@ func (s *simulation) advance(to time.Time) (ended []*member) {
 		permit := m.Permits.Latest()
 		permit.Status = api.ClusterUpdateStatus{Phase: api.PermitSucceeded, CompletionTime: new(metav1.NewTime(to))}
 		s.settle(m, cmp.Or(version.Of(permit.Spec.Upgrade.KubernetesVersion), m.Version()))
+		if permit.ChangesClass() {
+			m.rebase(fleet.ClassOf(permit))
+		}
 		m.stepEnd, ended = time.Time{}, append(ended, m)
 		return true
 	})
@@ -195,10 +203,15 @@ func (s *simulation) advance(to time.Time) (ended []*member) {
 func (s *simulation) conclude() *Forecast {
 	status := &s.run.Status
 	s.Waves, s.Unrehearsed = status.Waves, status.Unrehearsed
-	if status.Phase == api.RunCompleted {
+	switch {
+	case !s.Stuck.IsZero(): // a dry run was refused
+	case status.Phase == api.RunCompleted:
 		s.Finish = s.now
-	} else {
+	default:
 		s.Stuck = api.Summary(status.Conditions)
+	}
+	if s.movesClass() {
+		s.concludeClass()
 	}
 	for _, position := range s.positions {
 		if position.State == api.MemberExcused && position.IsException {

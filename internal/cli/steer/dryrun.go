@@ -25,6 +25,9 @@ func (w writer) tryOut(ctx context.Context, run *api.UpdateRun) (string, error) 
 	if meta.IsStatusConditionTrue(status.Conditions, api.StalledCondition) && len(status.Plan) == 0 {
 		return "", fmt.Errorf("run %s would start nothing. %s", run.Name, status.Cause().Message)
 	}
+	if run.Spec.Upgrade.Type == api.UpgradeClusterClass {
+		return classVerdict(run, snapshot.Members), nil
+	}
 	if len(status.Waves) > 0 {
 		target := version.Of(status.Waves[len(status.Waves)-1])
 		if !slices.ContainsFunc(snapshot.Members, func(member *fleet.Member) bool { return member.Version().Less(target) }) {

@@ -96,7 +96,11 @@ func withIntervention(env *command.Env, cmd *cobra.Command, effects string, fill
 		if err := w.create(ctx, intervention.DeepCopy(), client.DryRunAll); err != nil {
 			return err
 		}
-		if fmt.Fprintln(w.ErrOut, effects); *dryRun {
+		fmt.Fprintln(w.ErrOut, effects)
+		if step := w.classStepOf(ctx, key); step != nil && intervention.Spec.Force == nil {
+			w.warnThatClassStays(ctx, step)
+		}
+		if *dryRun {
 			return w.say(intervention, "Nothing was changed. Azure has not been asked whether it would allow it.")
 		}
 		if err := w.create(ctx, intervention); err != nil {

@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -18,20 +19,22 @@ import (
 // NewRun returns kubectl sluice run.
 func NewRun(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run STRATEGY --to VERSION",
+		Use:   "run STRATEGY (--to VERSION | --class NAME)",
 		Short: "Start a run",
-		Long: `Create an UpdateRun that takes the strategy's clusters to a version, one minor at a time.
+		Long: `Create an UpdateRun that takes the strategy's clusters to a version, one minor at a time, or to another ClusterClass.
+To go back to a class, make a run to that one: it overrules an unfinished run that goes the other way.
 
 The run is named after the strategy and the target. Without --name, it is refused while a run
 for the same upgrade is unfinished.`,
 		Example: `  kubectl sluice run shop --to 1.35
+  kubectl sluice run shop --class aks-v2 --from-class aks
   kubectl sluice run shop --to v1.34.7 --type Patch --priority 10
   kubectl sluice run shop --type NodeImageOnly
   kubectl sluice run shop --to 1.35 --dry-run -o yaml`,
 		Args:              command.Args("STRATEGY"),
 		ValidArgsFunction: command.ByPosition(env.Complete(command.StrategyNames)),
 	}
-	w, flags, run := newWriter(env, cmd), command.AddUpgradeFlags(cmd), &api.UpdateRun{}
+	w, flags, run := newWriter(env, cmd), env.AddUpgradeFlags(cmd), &api.UpdateRun{}
 	cmd.Flags().StringVar(&run.Name, "name", "", "The run's name")
 	cmd.Flags().Int32Var(&run.Spec.Priority, "priority", 0, "Among a strategy's runs, the highest gets free slots first")
 	cmd.Flags().BoolVar(&run.Spec.Suspend, "suspend", false, "Plan the run, and start nothing until it is resumed")
@@ -61,6 +64,7 @@ func (w writer) start(ctx context.Context, strategyName string, run *api.UpdateR
 		if err := w.create(ctx, run.DeepCopy(), client.DryRunAll); err != nil {
 			return err
 		}
+		w.warnOfClass(ctx, run)
 		verdict, err := w.tryOut(ctx, run)
 		if err != nil {
 			return err
@@ -70,6 +74,7 @@ func (w writer) start(ctx context.Context, strategyName string, run *api.UpdateR
 	if err := w.create(ctx, run); err != nil {
 		return err
 	}
+	w.warnOfClass(ctx, run)
 	if run.Spec.Suspend {
 		return w.say(run, "Run %s created, suspended. See its plan: %s\nStart it: %s", run.Name, remedy.ShowRun(run.Name).Command, remedy.Resume(run.Name).Command)
 	}
@@ -91,8 +96,8 @@ func (w writer) freeName(ctx context.Context, spec api.UpdateRunSpec) (string, e
 		other := &runs.Items[i]
 		taken[other.Name] = true
 		isSameUpgrade := other.Spec.StrategyName == spec.StrategyName && other.Spec.Upgrade.Type == spec.Upgrade.Type && target(other.Spec) == target(spec)
-		if isSameUpgrade && !other.Ended() && other.Spec.Cancel == nil {
-			return "", fmt.Errorf("run %q is already making this upgrade. See: %s. To start another beside it, give --name", other.Name, remedy.ShowRun(other.Name).Command)
+		if isSameUpgrade && !movesOthers(other, spec) && !other.Ended() && other.Spec.Cancel == nil {
+			return "", alreadyMaking(other)
 		}
 	}
 	name := fleet.ObjectName(spec.StrategyName, target(spec))
@@ -105,7 +110,7 @@ func (w writer) freeName(ctx context.Context, spec api.UpdateRunSpec) (string, e
 
 func target(spec api.UpdateRunSpec) string {
 	if spec.Upgrade.KubernetesVersion == "" {
-		return "node-image"
+		return cmp.Or(string(spec.Upgrade.ClusterClass.Name), "node-image")
 	}
 	return strings.TrimPrefix(string(spec.Upgrade.KubernetesVersion), "v")
 }

@@ -98,14 +98,17 @@ func NewRetry(env *command.Env) *cobra.Command {
 		Long: `Raise the run's attempt. Failed steps are picked up where they stand, failed gates are tried again,
 patches that are withdrawn or blocked are pinned anew, and a halt is lifted.
 A request that Azure had refused, or that was aborted or rolled back, is sent again.
-A run that completed with exceptions goes through the fleet again for them.`,
+A run that completed with exceptions goes through the fleet again for them.
+A run to a ClusterClass then overrules an unfinished one that takes the same clusters to another class.`,
 		Example:           "  kubectl sluice retry shop-1-35",
 		Args:              command.Args("RUN"),
 		ValidArgsFunction: command.ByPosition(env.Complete(command.RunNames)),
 	}
 	w := newWriter(env, cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return w.editRun(cmd.Context(), args[0], func(run *api.UpdateRun) (string, error) {
+		var retried *api.UpdateRun
+		err := w.editRun(cmd.Context(), args[0], func(run *api.UpdateRun) (string, error) {
+			retried = run
 			if seen := run.Status.ObservedAttempt; seen > 0 && run.Spec.Attempt > seen {
 				return fmt.Sprintf("Run %s already has attempt %d, which Sluice has not taken up yet.", run.Name, run.Spec.Attempt), nil
 			}
@@ -116,6 +119,10 @@ A run that completed with exceptions goes through the fleet again for them.`,
 			}
 			return message, nil
 		})
+		if err == nil {
+			w.warnOfOverruled(cmd.Context(), retried)
+		}
+		return err
 	}
 	return cmd
 }
