@@ -50,7 +50,8 @@ type Report struct {
 // Linter checks files one after another.
 type Linter struct {
 	Report
-	rules map[string]*rules
+	rules     map[string]*rules
+	classRuns classRuns
 }
 
 // New loads the CRDs that this program was built with.
@@ -144,6 +145,7 @@ func (l *Linter) checkObject(ctx context.Context, m manifest) {
 	}
 	if len(l.Problems) == before && len(errs) == 0 {
 		errs = admissionErrors(m.Unstructured)
+		l.Problems = append(l.Problems, l.classRuns.add(m, name)...)
 	}
 	for _, err := range errs {
 		path, literal := strings.TrimPrefix(err.Field, "<nil>"), ""

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/lint"
 )
@@ -111,6 +112,40 @@ func TestProblemsNameTheLineAndTheCause(t *testing.T) {
 		linter.Check(t.Context(), "f", []byte(test.file))
 		if len(linter.Problems) != 1 || !strings.HasPrefix(linter.Problems[0].String(), test.want) {
 			t.Errorf("want one problem that begins\n%s\ngot\n%s", test.want, linter.Problems)
+		}
+	}
+}
+
+func TestClassRuns(t *testing.T) {
+	edit := strings.Replace
+	class := edit(run, `kubernetesVersion: "1.30"`, "type: ClusterClass\n    clusterClass: {name: aks-v2, from: aks}", 1)
+	git := edit(strategy, "UpdateRun", "Git", 1)
+	const byGit = `f:8: UpdateRun/shop: spec.upgrade.type: strategy "shop" has versionSource Git`
+	linter := must(lint.New())
+	for name, test := range map[string]struct {
+		files []string
+		want  string
+	}{
+		"alone":                  {[]string{class}, ""},
+		"from any class":         {[]string{edit(class, ", from: aks", "", 1)}, ""},
+		"with its strategy":      {[]string{strategy, class}, ""},
+		"beside one for Git":     {[]string{class, edit(git, "name: shop", "name: lab", 1)}, ""},
+		"made by Sluice":         {[]string{git, edit(class, "  name: shop", "  name: shop\n  labels: {"+api.AutomaticLabel+": "+api.AutomaticBump+"}", 1)}, ""},
+		"from a backup":          {[]string{git, edit(class, "  name: shop", "  name: shop\n  annotations: {sluice.dev/state: Completed}", 1)}, ""},
+		"after a strategy: Git":  {[]string{git, class}, byGit},
+		"before a strategy: Git": {[]string{class, git, git}, byGit},
+		"to its own class":       {[]string{edit(class, "aks-v2", "aks", 1)}, "f:9: UpdateRun/shop: spec.upgrade.clusterClass: from and name are the same class"},
+		"a bad name":             {[]string{edit(class, "aks-v2", "AKS_2", 1)}, `f:9: UpdateRun/shop: spec.upgrade.clusterClass.name: "AKS_2" should match`},
+		"no type":                {[]string{run + "    clusterClass: {name: aks-v2}\n"}, "f:7: UpdateRun/shop: spec.upgrade: clusterClass is required for the type ClusterClass"},
+		"with a version":         {[]string{class + `    kubernetesVersion: "1.30"`}, "f:7: UpdateRun/shop: spec.upgrade: kubernetesVersion is required for Full and Patch, and not allowed"},
+	} {
+		fresh := *linter
+		for _, file := range test.files {
+			fresh.Check(t.Context(), "f", []byte(file))
+		}
+		isAsWanted := len(fresh.Problems) == 1 && strings.HasPrefix(fresh.Problems[0].String(), test.want)
+		if test.want == "" && len(fresh.Problems) > 0 || test.want != "" && !isAsWanted {
+			t.Errorf("%s: want %q, got %s", name, test.want, fresh.Problems)
 		}
 	}
 }
