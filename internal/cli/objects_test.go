@@ -24,6 +24,8 @@ type aks struct {
 	version, pool, desired string
 	// request is what Git asks for.
 	request string
+	// class is aks, unless it is set. classRequest is the one that Git asks for.
+	class, classRequest string
 	// upgrading and azureError are about the pool.
 	upgrading                   bool
 	azureError                  string
@@ -52,8 +54,11 @@ func (a aks) objects() []client.Object {
 	if a.request != "" {
 		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, api.RequestedVersionAnnotation, a.request)
 	}
+	if a.classRequest != "" {
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, api.RequestedClassAnnotation, a.classRequest)
+	}
 	cluster.Spec.Paused = &a.paused
-	cluster.Spec.Topology = clusterv1.Topology{ClassRef: clusterv1.ClusterClassRef{Namespace: namespace, Name: "aks"}, Version: cmp.Or(a.desired, a.version)}
+	cluster.Spec.Topology = clusterv1.Topology{ClassRef: clusterv1.ClusterClassRef{Namespace: namespace, Name: cmp.Or(a.class, "aks")}, Version: cmp.Or(a.desired, a.version)}
 	cluster.Spec.ControlPlaneRef = clusterv1.ContractVersionedObjectReference{Kind: "AzureASOManagedControlPlane", Name: a.name}
 
 	managed := &capz.ManagedCluster{ObjectMeta: named(), Spec: capz.ManagedClusterSpec{KubernetesVersion: a.version, Location: "westeurope"}}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -59,6 +60,9 @@ type world struct {
 	confinedTo string
 	// objectsRead counts what the API server has sent the user.
 	objectsRead atomic.Int64
+	// mayNotPatchClusters is as for a viewer, and capiRefuses has CAPI's answers to the rebases of some clusters.
+	mayNotPatchClusters bool
+	capiRefuses         map[string]error
 
 	clusters map[string]aks
 	// sick has the clusters whose nodes the manager finds not Ready.
@@ -105,6 +109,7 @@ func newWorld(t testing.TB, strategy string, clusters ...aks) *world {
 	w.WithWatch = fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithObjects(objects...).
 		WithIndex(&api.UpdateRun{}, "spec.strategyName", func(o client.Object) []string { return []string{o.(*api.UpdateRun).Spec.StrategyName} }).
 		WithIndex(&api.NodePoolMigration{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.NodePoolMigration).Spec.ClusterName} }).
+		WithIndex(&api.ClusterUpdate{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.ClusterUpdate).Spec.ClusterName} }).
 		WithIndex(&api.Intervention{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.Intervention).Spec.ClusterName} }).
 		WithIndex(&api.ScheduleOverride{}, "spec.clusterName", func(o client.Object) []string { return []string{o.(*api.ScheduleOverride).Spec.ClusterName} }).
 		WithIndex(&api.UpdateMember{}, "status.state", func(o client.Object) []string { return []string{string(o.(*api.UpdateMember).Status.State)} }).
@@ -169,10 +174,19 @@ func (w *world) asUser() client.WithWatch {
 			if err := refusal(object); err != nil {
 				return err
 			}
+			if review, ok := object.(*authorizationv1.SelfSubjectAccessReview); ok {
+				review.Status.Allowed = !w.mayNotPatchClusters
+				return nil
+			}
 			w.admit(object)
 			return c.Create(ctx, object, options...)
 		},
 		Patch: func(ctx context.Context, c client.WithWatch, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+			if cluster, ok := object.(*clusterv1.Cluster); ok {
+				if err := w.admitCluster(cluster); err != nil {
+					return err
+				}
+			}
 			if run, ok := object.(*api.UpdateRun); ok {
 				old := w.run(run.Name)
 				if run.Spec.Attempt > old.Spec.Attempt {
@@ -235,6 +249,7 @@ func planObserved(state *fleetstate.State, sick map[string]bool, now time.Time) 
 // reconcile plans, and stores the plan.
 func (w *world) reconcile() {
 	ctx, state := w.t.Context(), w.state()
+	w.tryRebases(state)
 	result, members := planObserved(state, w.sick, w.clock.Now())
 	strategy := state.Placer.Strategy("shop")
 	strategy.Status = result.StrategyStatus
@@ -246,7 +261,11 @@ func (w *world) reconcile() {
 	for _, permit := range result.Permits {
 		w.admit(permit)
 		w.check(w.Create(ctx, permit))
-		w.setStep(permit.Spec.ClusterName, api.PermitUpdating, api.Causef(api.ReasonUpgradingPools, "Azure is upgrading pool %q to %s", "user", permit.Spec.Upgrade.KubernetesVersion), "")
+		cause := api.Causef(api.ReasonUpgradingPools, "Azure is upgrading pool %q to %s", "user", permit.Spec.Upgrade.KubernetesVersion)
+		if permit.ChangesClass() {
+			cause = api.Causef(api.ReasonApplyingClass, "Waiting for CAPI to apply %s", permit.Spec.Upgrade.Subject())
+		}
+		w.setStep(permit.Spec.ClusterName, api.PermitUpdating, cause, "")
 	}
 	for _, member := range members {
 		w.publish(member)
@@ -290,6 +309,9 @@ func (w *world) setStep(name string, phase api.PermitPhase, cause api.Cause, azu
 	w.check(w.Update(w.t.Context(), permit))
 	w.edit(name, func(c *aks) {
 		c.version, c.upgrading, c.azureError = cmp.Or(string(permit.Spec.Upgrade.KubernetesVersion), c.version), permit.Unfinished(), azureError
+		if permit.ChangesClass() {
+			c.class, c.classRequest = string(permit.Spec.Upgrade.ClusterClass.Name), ""
+		}
 	})
 }
 
