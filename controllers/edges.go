@@ -48,6 +48,7 @@ type AzureReader interface {
 type Readers struct {
 	Clusters   Inspector
 	Checks     Measurer
+	Jobs       JobReader
 	Migrations Surveyor
 	// Azure is nil where Sluice has no access to it.
 	Azure AzureReader
@@ -58,6 +59,7 @@ type Writers struct {
 	// Azure is nil where Sluice has no access to it.
 	Azure     actuate.AzureWriter
 	Workloads actuate.WorkloadWriter
+	Jobs      actuate.JobWriter
 }
 
 // withDefaults fills the readers that are not set from the inspector, which may be nil.
@@ -84,6 +86,9 @@ func (w Writers) withDefaults(inspector *inspect.Inspector) Writers {
 	}
 	if w.Workloads == nil {
 		w.Workloads = actuate.NewWorkloads(inspector.Workloads)
+	}
+	if w.Jobs == nil {
+		w.Jobs = actuate.NewWorkloads(inspector.Workloads)
 	}
 	if w.Azure == nil && inspector.Azure != nil {
 		w.Azure = actuate.NewAzure(inspector.Azure)

@@ -47,6 +47,7 @@ type Observer struct {
 	images    *probe.Pool[watcher, fleet.Key, *fleet.Images]
 	inAzure   *probe.Pool[watcher, fleet.Key, *fleet.AzureReading]
 	checks    *probe.Pool[watcher, fleet.CheckID, fleet.Series]
+	jobs      *checkJobs
 
 	mu        sync.RWMutex
 	listeners []func(cluster fleet.Key, wake []watcher)
@@ -60,7 +61,8 @@ func NewObserver(inspector Inspector, measurer Measurer, interval time.Duration)
 	o.preflight = probe.NewPool[watcher, fleet.Key, *fleet.Preflight](options, o.report)
 	o.images = probe.NewPool[watcher, fleet.Key, *fleet.Images](options, o.report)
 	o.inAzure = probe.NewPool[watcher, fleet.Key, *fleet.AzureReading](probe.Options{Workers: 4, PerSecond: 20}, o.report)
-	o.checks = probe.NewPool[watcher, fleet.CheckID, fleet.Series](probe.Options{Workers: 16, PerSecond: 50}, func(id fleet.CheckID, wake []watcher) { o.report(id.Cluster, wake) })
+	reportCheck := func(id fleet.CheckID, wake []watcher) { o.report(id.Cluster, wake) }
+	o.checks, o.jobs = probe.NewPool[watcher, fleet.CheckID, fleet.Series](probe.Options{Workers: 16, PerSecond: 50}, reportCheck), newCheckJobs(reportCheck)
 	return o
 }
 
@@ -76,7 +78,7 @@ func (o *Observer) SetupWithManager(mgr manager.Manager, inventory *capz.Invento
 			o.images.Forget(key)
 		}
 	})
-	for _, pool := range []manager.Runnable{o.health, o.preflight, o.images, o.inAzure, o.checks} {
+	for _, pool := range []manager.Runnable{o.health, o.preflight, o.images, o.inAzure, o.checks, o.jobs.series, o.jobs.sweeps} {
 		if err := mgr.Add(pool); err != nil {
 			return err
 		}
@@ -112,7 +114,12 @@ func (o *Observer) observations(cluster fleet.Key) fleet.Observations {
 	}
 }
 
-func (o *Observer) series(id fleet.CheckID) fleet.Series { return o.checks.Latest(id) }
+func (o *Observer) series(id fleet.CheckID) fleet.Series {
+	if o.jobs.series.IsWanted(id) {
+		return o.jobs.series.Latest(id)
+	}
+	return o.checks.Latest(id)
+}
 
 // want replaces all that a watcher has asked for.
 func (o *Observer) want(who watcher, requests fleet.Requests) {
@@ -134,15 +141,11 @@ func (o *Observer) want(who watcher, requests fleet.Requests) {
 			}
 		}
 	}
-	checks := make([]probe.Job[fleet.CheckID, fleet.Series], len(requests.Checks))
-	for i, request := range requests.Checks {
-		checks[i] = o.checkJob(request)
-	}
 	o.health.Want(who, health)
 	o.preflight.Want(who, preflight)
 	o.images.Want(who, images)
 	o.inAzure.Want(who, inAzure)
-	o.checks.Want(who, checks)
+	o.wantChecks(who, requests.Checks)
 }
 
 func (o *Observer) every(request fleet.ObservationRequest, intervals time.Duration) time.Duration {

@@ -72,9 +72,26 @@ func changedApartFromTime[Result any](last, current *Result, clearTime func(*Res
 	return !reflect.DeepEqual(before, after)
 }
 
+func (o *Observer) wantChecks(who watcher, requests []fleet.CheckRequest) {
+	var checks, jobs []probe.Job[fleet.CheckID, fleet.Series]
+	for _, request := range requests {
+		if request.Check.Job != nil && request.Subject.Cluster != nil {
+			jobs = append(jobs, o.jobs.poll(request))
+		} else {
+			checks = append(checks, o.checkJob(request))
+		}
+	}
+	o.checks.Want(who, checks)
+	o.jobs.series.Want(who, jobs)
+}
+
+func intervalOf(check *api.Check) time.Duration {
+	return max(check.Interval.Or(api.DefaultCheckInterval), time.Second)
+}
+
 func (o *Observer) checkJob(request fleet.CheckRequest) probe.Job[fleet.CheckID, fleet.Series] {
 	return probe.Job[fleet.CheckID, fleet.Series]{
-		Key: request.ID, Every: max(request.Check.Interval.Or(api.DefaultCheckInterval), time.Second), After: request.WakeAfter,
+		Key: request.ID, Every: intervalOf(request.Check), After: request.WakeAfter,
 		Read: func(ctx context.Context, last fleet.Series, _ bool) (fleet.Series, bool) {
 			series := last.Add(o.measurer.Measure(ctx, request.Check, request.Subject))
 			return series, series.IsNews(last, request.Check)

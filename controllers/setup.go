@@ -61,14 +61,17 @@ type Dependencies struct {
 // Setup adds every controller to the manager.
 func Setup(mgr ctrl.Manager, deps Dependencies, options Options) error {
 	readers, writers := deps.Readers.withDefaults(deps.Inspector), deps.Writers.withDefaults(deps.Inspector)
-	if readers.Checks == nil {
-		azureOptions := options.Inspection().Azure
-		readers.Checks = check.NewRunner(deps.Live, deps.OwnNamespace, func(keys map[string][]byte) (azcore.TokenCredential, error) {
-			return azure.NewCredential(keys, azureOptions)
-		})
+	azureOptions := options.Inspection().Azure
+	runner := check.NewRunner(deps.Live, deps.OwnNamespace, func(keys map[string][]byte) (azcore.TokenCredential, error) {
+		return azure.NewCredential(keys, azureOptions)
+	})
+	if deps.Inspector != nil {
+		runner.Workloads = deps.Inspector.Workloads
 	}
+	readers.Checks, readers.Jobs = cmp.Or[Measurer](readers.Checks, runner), cmp.Or[JobReader](readers.Jobs, runner)
 	observer := NewObserver(readers.Clusters, readers.Checks, options.ProbeInterval)
 	observer.azure, observer.apiMemory = readers.Azure, cmp.Or(options.DeprecatedAPIMemory, observer.apiMemory)
+	observer.jobs.reader, observer.jobs.writer, observer.jobs.records = readers.Jobs, writers.Jobs, deps.Records
 	live := records.NewReader(deps.Live)
 	cached, recorder := mgr.GetClient(), mgr.GetEventRecorder("sluice")
 	return errors.Join(

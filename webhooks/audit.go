@@ -71,6 +71,16 @@ func recordChanges(old, spec *api.UpdateRunSpec, add func(action api.AuditAction
 	for _, subject := range sets.List(sets.KeySet(before).Difference(sets.KeySet(after))) {
 		add(api.AuditUnskip, subject, "")
 	}
+	for _, param := range spec.Params {
+		if old.Params.Get(param.Name) != param.Value {
+			add(api.AuditSetParam, "param "+param.Name, param.Value)
+		}
+	}
+	for _, param := range old.Params {
+		if spec.Params.Get(param.Name) == "" {
+			add(api.AuditUnsetParam, "param "+param.Name, "")
+		}
+	}
 	if spec.Attempt > old.Attempt {
 		add(api.AuditRetry, "attempt "+strconv.Itoa(int(spec.Attempt)), "")
 	}

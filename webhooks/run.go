@@ -18,6 +18,7 @@ import (
 	"github.com/capz-sluice/sluice/internal/decide/step"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 	"github.com/capz-sluice/sluice/internal/model/remedy"
+	"github.com/capz-sluice/sluice/internal/validate"
 )
 
 // +kubebuilder:webhook:name=updaterun.sluice.dev,path=/validate-sluice-dev-v1alpha1-updaterun,mutating=false,failurePolicy=fail,sideEffects=None,groups=sluice.dev,resources=updateruns,verbs=create;update,versions=v1alpha1,admissionReviewVersions=v1
@@ -41,7 +42,8 @@ func (v runValidator) ValidateCreate(ctx context.Context, run *api.UpdateRun) (a
 		return nil, invalid("UpdateRun", run.Name, field.Forbidden(field.NewPath("spec", "upgrade", "type"),
 			fmt.Sprintf("strategy %q has versionSource %s, so only NodeImageOnly runs can be created. Bump the Clusters' spec.topology.version instead", strategy.Name, strategy.Spec.VersionSource)))
 	}
-	return v.validateSkips(run, strategy, nil)
+	warnings, err := v.validateSkips(run, strategy, nil)
+	return append(warnings, validate.Params(run, strategy)...), err
 }
 
 func (v runValidator) ValidateUpdate(ctx context.Context, old, run *api.UpdateRun) (admission.Warnings, error) {
@@ -49,7 +51,8 @@ func (v runValidator) ValidateUpdate(ctx context.Context, old, run *api.UpdateRu
 		return nil, err
 	}
 	known := subjects(old.Spec.Skip)
-	if known.IsSuperset(subjects(run.Spec.Skip)) {
+	hasNewParams := !slices.Equal(old.Spec.Params, run.Spec.Params)
+	if known.IsSuperset(subjects(run.Spec.Skip)) && !hasNewParams {
 		return nil, nil
 	}
 	strategy, err := v.strategyNamed(ctx, run.Spec.StrategyName)
@@ -59,6 +62,9 @@ func (v runValidator) ValidateUpdate(ctx context.Context, old, run *api.UpdateRu
 	warnings, err := v.validateSkips(run, strategy, known)
 	if err != nil {
 		return nil, err
+	}
+	if hasNewParams && strategy != nil {
+		warnings = append(warnings, validate.Params(run, strategy)...)
 	}
 	return append(warnings, v.warnOfBegunSteps(ctx, run, known)...), nil
 }

@@ -43,7 +43,7 @@ func NewRoot(env *command.Env) *cobra.Command {
 	)
 	addGroup(root, "Look before acting", forecast.NewCommand(env), preflight.NewCommand(env), lint.NewCommand(env), doctor.NewCommand(env))
 	addGroup(root, "Steer",
-		steer.NewRun(env), steer.NewSuspend(env), steer.NewResume(env), steer.NewRetry(env), steer.NewSkip(env),
+		steer.NewRun(env), steer.NewSuspend(env), steer.NewResume(env), steer.NewRetry(env), steer.NewSkip(env), steer.NewParam(env),
 		steer.NewApprove(env), steer.NewReject(env), steer.NewCancel(env), steer.NewBlock(env), steer.NewUnbump(env), migratepool.NewCommand(env),
 	)
 	addGroup(root, "Move your cluster's date", steer.NewDefer(env), steer.NewExpedite(env))

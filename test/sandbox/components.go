@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -112,7 +113,7 @@ func (s *Supervisor) defineComponents(context.Context) error {
 	s.components = map[Component]*process.Process{
 		Etcd:              s.newProcess(string(Etcd), s.paths.Etcd, s.ports.etcd.HTTP()+"/health", s.etcdArgs(), fewerCollections),
 		APIServer:         apiServer,
-		ControllerManager: s.newControllerManager(),
+		ControllerManager: s.newControllerManager(string(ControllerManager), s.dir.kubeconfig(), s.ports.controllerManager, managementControllers),
 		CAPI:              manager(CAPI, s.paths.CAPI, s.ports.capi, s.capiArgs(true), asAdmin, fewerCollections),
 		CAPZ:              manager(CAPZ, s.paths.CAPZ, s.ports.capz, append(s.upstreamArgs(s.ports.capz), "--diagnostics-address=0", capzResync, capzDebounce), asAdmin, fewerCollections, "HTTPS_PROXY="+s.ports.proxy.HTTP()),
 		// ASO's own /readyz does not wait for its webhooks.
@@ -149,11 +150,17 @@ func (s *Supervisor) newAPIServer(name string, port loopback.Port, args ...strin
 	}, args), fewerCollections)
 }
 
-// newControllerManager runs the controllers that need no nodes and no Pods.
-func (s *Supervisor) newControllerManager() *process.Process {
-	port := s.ports.controllerManager
-	return s.newProcess(string(ControllerManager), s.paths.ControllerManager, port.HTTPS()+"/healthz", []string{
-		"--kubeconfig=" + s.dir.kubeconfig(), "--leader-elect=false", "--controllers=garbagecollector,namespace,serviceaccount,clusterrole-aggregation",
+// managementControllers are those that need no nodes and no Pods.
+const managementControllers = "garbagecollector,namespace,serviceaccount,clusterrole-aggregation"
+
+func (s *Supervisor) newWorkloadControllerManager(server string, kubeconfig []byte, port loopback.Port, controllers string) (*process.Process, error) {
+	path := s.dir.state(server + ".kubeconfig")
+	return s.newControllerManager(server+"-"+string(ControllerManager), path, port, controllers), os.WriteFile(path, kubeconfig, 0o600)
+}
+
+func (s *Supervisor) newControllerManager(name, kubeconfig string, port loopback.Port, controllers string) *process.Process {
+	return s.newProcess(name, s.paths.ControllerManager, port.HTTPS()+"/healthz", []string{
+		"--kubeconfig=" + kubeconfig, "--leader-elect=false", "--controllers=" + controllers,
 		"--bind-address=" + loopback.Host, "--secure-port=" + port.String(),
 		"--tls-cert-file=" + filepath.Join(s.dir.serverCerts(), pki.CertFile), "--tls-private-key-file=" + filepath.Join(s.dir.serverCerts(), pki.KeyFile),
 	}, fewerCollections)

@@ -175,7 +175,7 @@ func (s *Supervisor) startAzure(ctx context.Context) error {
 	}
 	s.onStop(func() { _ = nodes.Close() })
 	s.farm = workload.NewFarm(workload.Config{
-		NewServer: s.newAPIServer, ServerArgs: s.tokenReviewArgs, Kubeconfig: s.adminKubeconfig,
+		NewServer: s.newAPIServer, NewControllerManager: s.newWorkloadControllerManager, ServerArgs: s.tokenReviewArgs, Kubeconfig: s.adminKubeconfig,
 		Management: s.ports.apiServer, ManagementName: string(APIServer),
 	})
 	simulator := aks.New(aks.Options{OperationTime: s.options.OperationTime, Log: operations, NodeLog: nodes, StartWorkload: s.startWorkload})

@@ -34,6 +34,20 @@ type cluster struct {
 
 func (c *cluster) Kubeconfig() []byte { return c.kubeconfig }
 
+// runPods starts what a cluster needs to have pods.
+func (c *cluster) runPods(ctx context.Context) error {
+	logs, port, err := serveLogs(ctx, c.server.client)
+	if err != nil {
+		return err
+	}
+	stop := runPods(c.server.client, func(ctx context.Context) (func(), error) { return c.farm.startJobControllers(ctx, c.server) })
+	c.kubelets.port, c.stopPods = port, func() {
+		stop()
+		logs.Close()
+	}
+	return nil
+}
+
 func (c *cluster) Sync(ctx context.Context, state aks.WorkloadState) error {
 	c.front.SetReachable(state.Reachable)
 	if err := c.syncDeprecatedAPIUse(ctx, state.UsesDeprecatedAPI); err != nil {

@@ -14,9 +14,10 @@ import (
 // A server that is kept for the next cluster costs memory, and saves the CPU time of a start.
 const maxIdleServers = 8
 
-// What a workload cluster can do without, since only administrators call it and no controller manager runs.
+// A workload cluster does without the admission that needs a controller manager, since few have one.
 var serverArgs = []string{
-	"--authorization-mode=AlwaysAllow",
+	"--authorization-mode=RBAC",
+	"--kubelet-preferred-address-types=InternalIP",
 	"--watch-cache=false",
 	"--etcd-compaction-interval=0",
 	"--etcd-count-metric-poll-period=0",
@@ -29,6 +30,8 @@ var serverArgs = []string{
 type Config struct {
 	// NewServer returns a stopped API server with storage of its own.
 	NewServer func(name string, port loopback.Port, args ...string) *process.Process
+	// NewControllerManager returns a stopped kube-controller-manager for one of them.
+	NewControllerManager func(name string, kubeconfig []byte, port loopback.Port, controllers string) (*process.Process, error)
 	// ServerArgs, if it is set, returns further arguments for one server.
 	ServerArgs func(name string) ([]string, error)
 	// Kubeconfig returns an administrator's kubeconfig for a port.
@@ -89,7 +92,10 @@ func (f *Farm) Start(ctx context.Context, name string) (aks.Workload, error) {
 	}
 	c := &cluster{farm: f, server: server, front: front, kubelets: newKubelets(server.client), stopPods: func() {}}
 	if server.process != nil {
-		c.stopPods = runPods(server.client)
+		if err := c.runPods(ctx); err != nil {
+			c.Release()
+			return nil, err
+		}
 	}
 	if c.kubeconfig, err = f.config.Kubeconfig(name, front.Port); err != nil {
 		c.Release()

@@ -17,11 +17,14 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/capz-sluice/sluice/test/aks"
+	"github.com/capz-sluice/sluice/test/internal/loopback"
 )
 
 // kubelets registers a cluster's nodes. They need no heartbeat, since nothing watches for one.
 type kubelets struct {
 	nodes corev1client.NodeInterface
+	// port serves logs. It is zero in a cluster that runs no pods.
+	port loopback.Port
 	// written is what each node was last given. A node that Azure has not changed is left alone, whatever a test did to it.
 	written map[string]aks.Node
 }
@@ -54,7 +57,7 @@ func (k *kubelets) sync(ctx context.Context, wanted []aks.Node) error {
 func (k *kubelets) write(ctx context.Context, wanted aks.Node) error {
 	node, err := k.nodes.Get(ctx, wanted.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		node = &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: wanted.Name}, Status: nodeStatus(wanted, nil)}
+		node = &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: wanted.Name}, Status: k.status(wanted, nil)}
 		configure(node, aks.Node{}, wanted)
 		_, err = k.nodes.Create(ctx, node, metav1.CreateOptions{})
 		return err
@@ -66,7 +69,7 @@ func (k *kubelets) write(ctx context.Context, wanted aks.Node) error {
 	if node, err = k.nodes.Update(ctx, node, metav1.UpdateOptions{}); err != nil {
 		return err
 	}
-	node.Status = nodeStatus(wanted, node.Status.Conditions)
+	node.Status = k.status(wanted, node.Status.Conditions)
 	_, err = k.nodes.UpdateStatus(ctx, node, metav1.UpdateOptions{})
 	return err
 }
@@ -95,6 +98,15 @@ func parseTaint(text string) corev1.Taint {
 	pair, effect, _ := strings.Cut(text, ":")
 	key, value, _ := strings.Cut(pair, "=")
 	return corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
+}
+
+func (k *kubelets) status(node aks.Node, earlier []corev1.NodeCondition) corev1.NodeStatus {
+	status := nodeStatus(node, earlier)
+	if k.port != 0 {
+		status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: loopback.Host}}
+		status.DaemonEndpoints.KubeletEndpoint.Port = int32(k.port)
+	}
+	return status
 }
 
 func nodeStatus(node aks.Node, earlier []corev1.NodeCondition) corev1.NodeStatus {

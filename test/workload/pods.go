@@ -22,8 +22,9 @@ const (
 )
 
 // runPods stands in for the Deployment, disruption and pod garbage controllers, the scheduler and the kubelets.
-// A cluster asks for that by having a Deployment. Until then it costs one idle watch, and its pods and budgets are left alone.
-func runPods(client kubernetes.Interface) (stop func()) {
+// A cluster asks for that by having a Deployment or a Job. Until then it costs two idle watches, and its pods and budgets are left alone.
+// With its first Job it gets the real controllers for those.
+func runPods(client kubernetes.Interface, startJobControllers func(context.Context) (stop func(), _ error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	changed := make(chan struct{}, 1)
 	wake := func(any) {
@@ -43,9 +44,11 @@ func runPods(client kubernetes.Interface) (stop func()) {
 	watchTheRest := sync.OnceFunc(func() {
 		watch(factory.Core().V1().Pods().Informer(), factory.Core().V1().Nodes().Informer(), factory.Policy().V1().PodDisruptionBudgets().Informer())
 	})
-	watch(factory.Apps().V1().Deployments().Informer())
+	jobs := factory.Batch().V1().Jobs().Informer()
+	watch(factory.Apps().V1().Deployments().Informer(), jobs)
 
 	var running sync.WaitGroup
+	var stopJobControllers func()
 	running.Go(func() {
 		var again <-chan time.Time
 		for {
@@ -57,14 +60,20 @@ func runPods(client kubernetes.Interface) (stop func()) {
 			}
 			watchTheRest()
 			again = nil
-			if starting, err := settle(ctx, client); starting || err != nil {
+			var noControllers error
+			if stopJobControllers == nil && len(jobs.GetStore().ListKeys()) > 0 {
+				stopJobControllers, noControllers = startJobControllers(ctx)
+			}
+			if starting, err := settle(ctx, client); starting || err != nil || noControllers != nil {
 				again = time.After(retryPeriod)
 			}
 		}
 	})
 	return func() {
 		cancel()
-		running.Wait()
+		if running.Wait(); stopJobControllers != nil {
+			stopJobControllers()
+		}
 		factory.Shutdown()
 	}
 }
@@ -76,7 +85,7 @@ type pass struct {
 	deployments []appsv1.Deployment
 	nodes       []corev1.Node
 	pods        []corev1.Pod
-	// starting is true if a pod will be ready soon, which no event announces.
+	// starting is true if a pod will be ready or will end soon, which no event announces.
 	starting bool
 }
 

@@ -20,6 +20,8 @@ func (p *pass) runPod(ctx context.Context, pod *corev1.Pod) error {
 		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
 	case pod.Spec.NodeName == "":
 		return p.schedule(ctx, pod)
+	case isOfJob(pod):
+		return p.runJobPod(ctx, pod)
 	case pod.Status.Phase != corev1.PodPending:
 		return nil
 	case time.Since(pod.CreationTimestamp.Time) < podStartTime:

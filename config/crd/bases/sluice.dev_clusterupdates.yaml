@@ -180,6 +180,8 @@ spec:
                     checks.
                   properties:
                     name:
+                      description: Name begins with a letter, and has letters, digits,
+                        hyphens and underscores.
                       maxLength: 63
                       minLength: 1
                       pattern: ^[A-Za-z][-A-Za-z0-9_]*$

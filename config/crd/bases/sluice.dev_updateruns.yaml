@@ -71,8 +71,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: UpdateRunSpec is one rollout to one target. Only suspend,
-              attempt, skip and cancel can change.
+            description: UpdateRunSpec is one rollout to one target. Only params,
+              suspend, attempt, skip and cancel can change.
             properties:
               attempt:
                 default: 1
@@ -103,6 +103,8 @@ spec:
                     checks.
                   properties:
                     name:
+                      description: Name begins with a letter, and has letters, digits,
+                        hyphens and underscores.
                       maxLength: 63
                       minLength: 1
                       pattern: ^[A-Za-z][-A-Za-z0-9_]*$
@@ -261,8 +263,8 @@ spec:
             x-kubernetes-validations:
             - message: a cancellation cannot be taken back; create another run instead
               rule: '!has(oldSelf.cancel) || has(self.cancel) && self.cancel == oldSelf.cancel'
-            - message: only suspend, attempt, skip and cancel can change; create another
-                run instead
+            - message: only params, suspend, attempt, skip and cancel can change;
+                create another run instead
               rule: self.strategyName == oldSelf.strategyName && self.upgrade == oldSelf.upgrade
                 && self.priority == oldSelf.priority
           status:
@@ -655,14 +657,56 @@ spec:
                                 minimum: 0
                                 type: integer
                               http:
-                                description: HTTPCheck is a GET request whose reply
-                                  must pass.
+                                description: HTTPCheck is a request whose reply must
+                                  pass.
                                 properties:
+                                  body:
+                                    description: Body is sent with a POST, and may
+                                      have placeholders.
+                                    maxLength: 8192
+                                    type: string
+                                  headers:
+                                    description: Headers cannot hold credentials,
+                                      which belong in the Secret.
+                                    items:
+                                      description: HTTPHeader is one header of a check's
+                                        request.
+                                      properties:
+                                        name:
+                                          description: Name has letters, digits, hyphens
+                                            and underscores.
+                                          maxLength: 128
+                                          pattern: ^[-_A-Za-z0-9]+$
+                                          type: string
+                                        value:
+                                          description: Value may have placeholders.
+                                          maxLength: 1024
+                                          type: string
+                                      required:
+                                      - name
+                                      - value
+                                      type: object
+                                    maxItems: 20
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  method:
+                                    description: HTTPMethod is that of a check's request.
+                                      Left out, GET.
+                                    enum:
+                                    - GET
+                                    - POST
+                                    type: string
                                   pass:
-                                    description: Pass is a CEL expression over status
-                                      and body.
+                                    description: Pass is a CEL expression over status,
+                                      body, target, cluster and params.
                                     maxLength: 1024
                                     minLength: 1
+                                    type: string
+                                  pending:
+                                    description: Pending is an expression like Pass,
+                                      and is asked first. While it holds the check
+                                      waits, and counts against no limit.
+                                    maxLength: 1024
                                     type: string
                                   secretRef:
                                     description: SecretRef names the Secret with the
@@ -692,6 +736,27 @@ spec:
                                 minLength: 2
                                 pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
+                              job:
+                                description: JobCheck is a Job in the member cluster,
+                                  which passes if it completes. A gate cannot have
+                                  one.
+                                properties:
+                                  namespace:
+                                    description: Namespace is where the Job runs.
+                                      The cluster's owner must have allowed Jobs there.
+                                    maxLength: 63
+                                    minLength: 1
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  template:
+                                    description: Template is a pod template. Its containers'
+                                      image, command, args and env may have placeholders.
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - namespace
+                                - template
+                                type: object
                               prometheus:
                                 description: PrometheusCheck is an instant query whose
                                   every series must pass.
@@ -702,7 +767,8 @@ spec:
                                     pattern: ^https?://
                                     type: string
                                   pass:
-                                    description: Pass is a CEL expression over value.
+                                    description: Pass is a CEL expression over value,
+                                      target, cluster and params.
                                     maxLength: 1024
                                     minLength: 1
                                     type: string
@@ -728,17 +794,105 @@ spec:
                                 - pass
                                 - query
                                 type: object
+                              resource:
+                                description: ResourceCheck reads objects of the member
+                                  cluster, of which each must pass. A gate cannot
+                                  have one.
+                                properties:
+                                  apiVersion:
+                                    description: APIVersion is such as v1 or apps/v1.
+                                    maxLength: 317
+                                    minLength: 1
+                                    type: string
+                                  kind:
+                                    description: Kind is such as Deployment. It cannot
+                                      be Secret.
+                                    maxLength: 63
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: Name names one object.
+                                    maxLength: 253
+                                    type: string
+                                  namespace:
+                                    description: Namespace is left out for a kind
+                                      that has none, or to select in every namespace.
+                                    maxLength: 253
+                                    type: string
+                                  pass:
+                                    description: Pass is a CEL expression over object,
+                                      target, cluster and params.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  selector:
+                                    description: Selector chooses objects by their
+                                      labels, in place of a name.
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of
+                                          label selector requirements. The requirements
+                                          are ANDed.
+                                        items:
+                                          description: |-
+                                            A label selector requirement is a selector that contains values, a key, and an operator that
+                                            relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that
+                                                the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: |-
+                                                operator represents a key's relationship to a set of values.
+                                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: |-
+                                                values is an array of string values. If the operator is In or NotIn,
+                                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                the values array must be empty. This array is replaced during a strategic
+                                                merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: |-
+                                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                required:
+                                - apiVersion
+                                - kind
+                                - pass
+                                type: object
                               timeout:
                                 description: Timeout bounds one measurement, and is
-                                  at most 1m. Left out, 10s.
+                                  at most 1m, or 1h for a Job. Left out, 10s, or 10m
+                                  for a Job.
                                 maxLength: 30
                                 minLength: 2
                                 pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: a check is exactly one of prometheus and http
-                              rule: has(self.prometheus) != has(self.http)
+                            - message: a check is exactly one of prometheus, http,
+                                job and resource
+                              rule: (has(self.prometheus)?1:0) + (has(self.http)?1:0)
+                                + (has(self.job)?1:0) + (has(self.resource)?1:0) ==
+                                1
                           name:
                             description: Name is unique among the strategy's gates.
                             maxLength: 63
@@ -869,14 +1023,56 @@ spec:
                                 minimum: 0
                                 type: integer
                               http:
-                                description: HTTPCheck is a GET request whose reply
-                                  must pass.
+                                description: HTTPCheck is a request whose reply must
+                                  pass.
                                 properties:
+                                  body:
+                                    description: Body is sent with a POST, and may
+                                      have placeholders.
+                                    maxLength: 8192
+                                    type: string
+                                  headers:
+                                    description: Headers cannot hold credentials,
+                                      which belong in the Secret.
+                                    items:
+                                      description: HTTPHeader is one header of a check's
+                                        request.
+                                      properties:
+                                        name:
+                                          description: Name has letters, digits, hyphens
+                                            and underscores.
+                                          maxLength: 128
+                                          pattern: ^[-_A-Za-z0-9]+$
+                                          type: string
+                                        value:
+                                          description: Value may have placeholders.
+                                          maxLength: 1024
+                                          type: string
+                                      required:
+                                      - name
+                                      - value
+                                      type: object
+                                    maxItems: 20
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  method:
+                                    description: HTTPMethod is that of a check's request.
+                                      Left out, GET.
+                                    enum:
+                                    - GET
+                                    - POST
+                                    type: string
                                   pass:
-                                    description: Pass is a CEL expression over status
-                                      and body.
+                                    description: Pass is a CEL expression over status,
+                                      body, target, cluster and params.
                                     maxLength: 1024
                                     minLength: 1
+                                    type: string
+                                  pending:
+                                    description: Pending is an expression like Pass,
+                                      and is asked first. While it holds the check
+                                      waits, and counts against no limit.
+                                    maxLength: 1024
                                     type: string
                                   secretRef:
                                     description: SecretRef names the Secret with the
@@ -906,6 +1102,27 @@ spec:
                                 minLength: 2
                                 pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
+                              job:
+                                description: JobCheck is a Job in the member cluster,
+                                  which passes if it completes. A gate cannot have
+                                  one.
+                                properties:
+                                  namespace:
+                                    description: Namespace is where the Job runs.
+                                      The cluster's owner must have allowed Jobs there.
+                                    maxLength: 63
+                                    minLength: 1
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  template:
+                                    description: Template is a pod template. Its containers'
+                                      image, command, args and env may have placeholders.
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - namespace
+                                - template
+                                type: object
                               prometheus:
                                 description: PrometheusCheck is an instant query whose
                                   every series must pass.
@@ -916,7 +1133,8 @@ spec:
                                     pattern: ^https?://
                                     type: string
                                   pass:
-                                    description: Pass is a CEL expression over value.
+                                    description: Pass is a CEL expression over value,
+                                      target, cluster and params.
                                     maxLength: 1024
                                     minLength: 1
                                     type: string
@@ -942,17 +1160,105 @@ spec:
                                 - pass
                                 - query
                                 type: object
+                              resource:
+                                description: ResourceCheck reads objects of the member
+                                  cluster, of which each must pass. A gate cannot
+                                  have one.
+                                properties:
+                                  apiVersion:
+                                    description: APIVersion is such as v1 or apps/v1.
+                                    maxLength: 317
+                                    minLength: 1
+                                    type: string
+                                  kind:
+                                    description: Kind is such as Deployment. It cannot
+                                      be Secret.
+                                    maxLength: 63
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: Name names one object.
+                                    maxLength: 253
+                                    type: string
+                                  namespace:
+                                    description: Namespace is left out for a kind
+                                      that has none, or to select in every namespace.
+                                    maxLength: 253
+                                    type: string
+                                  pass:
+                                    description: Pass is a CEL expression over object,
+                                      target, cluster and params.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  selector:
+                                    description: Selector chooses objects by their
+                                      labels, in place of a name.
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of
+                                          label selector requirements. The requirements
+                                          are ANDed.
+                                        items:
+                                          description: |-
+                                            A label selector requirement is a selector that contains values, a key, and an operator that
+                                            relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that
+                                                the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: |-
+                                                operator represents a key's relationship to a set of values.
+                                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: |-
+                                                values is an array of string values. If the operator is In or NotIn,
+                                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                the values array must be empty. This array is replaced during a strategic
+                                                merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: |-
+                                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                required:
+                                - apiVersion
+                                - kind
+                                - pass
+                                type: object
                               timeout:
                                 description: Timeout bounds one measurement, and is
-                                  at most 1m. Left out, 10s.
+                                  at most 1m, or 1h for a Job. Left out, 10s, or 10m
+                                  for a Job.
                                 maxLength: 30
                                 minLength: 2
                                 pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                 type: string
                             type: object
                             x-kubernetes-validations:
-                            - message: a check is exactly one of prometheus and http
-                              rule: has(self.prometheus) != has(self.http)
+                            - message: a check is exactly one of prometheus, http,
+                                job and resource
+                              rule: (has(self.prometheus)?1:0) + (has(self.http)?1:0)
+                                + (has(self.job)?1:0) + (has(self.resource)?1:0) ==
+                                1
                           name:
                             description: Name is unique among the strategy's gates.
                             maxLength: 63
@@ -1087,14 +1393,57 @@ spec:
                                       minimum: 0
                                       type: integer
                                     http:
-                                      description: HTTPCheck is a GET request whose
-                                        reply must pass.
+                                      description: HTTPCheck is a request whose reply
+                                        must pass.
                                       properties:
+                                        body:
+                                          description: Body is sent with a POST, and
+                                            may have placeholders.
+                                          maxLength: 8192
+                                          type: string
+                                        headers:
+                                          description: Headers cannot hold credentials,
+                                            which belong in the Secret.
+                                          items:
+                                            description: HTTPHeader is one header
+                                              of a check's request.
+                                            properties:
+                                              name:
+                                                description: Name has letters, digits,
+                                                  hyphens and underscores.
+                                                maxLength: 128
+                                                pattern: ^[-_A-Za-z0-9]+$
+                                                type: string
+                                              value:
+                                                description: Value may have placeholders.
+                                                maxLength: 1024
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 20
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        method:
+                                          description: HTTPMethod is that of a check's
+                                            request. Left out, GET.
+                                          enum:
+                                          - GET
+                                          - POST
+                                          type: string
                                         pass:
                                           description: Pass is a CEL expression over
-                                            status and body.
+                                            status, body, target, cluster and params.
                                           maxLength: 1024
                                           minLength: 1
+                                          type: string
+                                        pending:
+                                          description: Pending is an expression like
+                                            Pass, and is asked first. While it holds
+                                            the check waits, and counts against no
+                                            limit.
+                                          maxLength: 1024
                                           type: string
                                         secretRef:
                                           description: SecretRef names the Secret
@@ -1124,6 +1473,29 @@ spec:
                                       minLength: 2
                                       pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
+                                    job:
+                                      description: JobCheck is a Job in the member
+                                        cluster, which passes if it completes. A gate
+                                        cannot have one.
+                                      properties:
+                                        namespace:
+                                          description: Namespace is where the Job
+                                            runs. The cluster's owner must have allowed
+                                            Jobs there.
+                                          maxLength: 63
+                                          minLength: 1
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                          type: string
+                                        template:
+                                          description: Template is a pod template.
+                                            Its containers' image, command, args and
+                                            env may have placeholders.
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      required:
+                                      - namespace
+                                      - template
+                                      type: object
                                     prometheus:
                                       description: PrometheusCheck is an instant query
                                         whose every series must pass.
@@ -1136,7 +1508,7 @@ spec:
                                           type: string
                                         pass:
                                           description: Pass is a CEL expression over
-                                            value.
+                                            value, target, cluster and params.
                                           maxLength: 1024
                                           minLength: 1
                                           type: string
@@ -1162,18 +1534,108 @@ spec:
                                       - pass
                                       - query
                                       type: object
+                                    resource:
+                                      description: ResourceCheck reads objects of
+                                        the member cluster, of which each must pass.
+                                        A gate cannot have one.
+                                      properties:
+                                        apiVersion:
+                                          description: APIVersion is such as v1 or
+                                            apps/v1.
+                                          maxLength: 317
+                                          minLength: 1
+                                          type: string
+                                        kind:
+                                          description: Kind is such as Deployment.
+                                            It cannot be Secret.
+                                          maxLength: 63
+                                          minLength: 1
+                                          type: string
+                                        name:
+                                          description: Name names one object.
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          description: Namespace is left out for a
+                                            kind that has none, or to select in every
+                                            namespace.
+                                          maxLength: 253
+                                          type: string
+                                        pass:
+                                          description: Pass is a CEL expression over
+                                            object, target, cluster and params.
+                                          maxLength: 1024
+                                          minLength: 1
+                                          type: string
+                                        selector:
+                                          description: Selector chooses objects by
+                                            their labels, in place of a name.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - apiVersion
+                                      - kind
+                                      - pass
+                                      type: object
                                     timeout:
                                       description: Timeout bounds one measurement,
-                                        and is at most 1m. Left out, 10s.
+                                        and is at most 1m, or 1h for a Job. Left out,
+                                        10s, or 10m for a Job.
                                       maxLength: 30
                                       minLength: 2
                                       pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                   type: object
                                   x-kubernetes-validations:
-                                  - message: a check is exactly one of prometheus
-                                      and http
-                                    rule: has(self.prometheus) != has(self.http)
+                                  - message: a check is exactly one of prometheus,
+                                      http, job and resource
+                                    rule: (has(self.prometheus)?1:0) + (has(self.http)?1:0)
+                                      + (has(self.job)?1:0) + (has(self.resource)?1:0)
+                                      == 1
                                 name:
                                   description: Name is unique among the strategy's
                                     gates.
@@ -1308,14 +1770,57 @@ spec:
                                       minimum: 0
                                       type: integer
                                     http:
-                                      description: HTTPCheck is a GET request whose
-                                        reply must pass.
+                                      description: HTTPCheck is a request whose reply
+                                        must pass.
                                       properties:
+                                        body:
+                                          description: Body is sent with a POST, and
+                                            may have placeholders.
+                                          maxLength: 8192
+                                          type: string
+                                        headers:
+                                          description: Headers cannot hold credentials,
+                                            which belong in the Secret.
+                                          items:
+                                            description: HTTPHeader is one header
+                                              of a check's request.
+                                            properties:
+                                              name:
+                                                description: Name has letters, digits,
+                                                  hyphens and underscores.
+                                                maxLength: 128
+                                                pattern: ^[-_A-Za-z0-9]+$
+                                                type: string
+                                              value:
+                                                description: Value may have placeholders.
+                                                maxLength: 1024
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 20
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        method:
+                                          description: HTTPMethod is that of a check's
+                                            request. Left out, GET.
+                                          enum:
+                                          - GET
+                                          - POST
+                                          type: string
                                         pass:
                                           description: Pass is a CEL expression over
-                                            status and body.
+                                            status, body, target, cluster and params.
                                           maxLength: 1024
                                           minLength: 1
+                                          type: string
+                                        pending:
+                                          description: Pending is an expression like
+                                            Pass, and is asked first. While it holds
+                                            the check waits, and counts against no
+                                            limit.
+                                          maxLength: 1024
                                           type: string
                                         secretRef:
                                           description: SecretRef names the Secret
@@ -1345,6 +1850,29 @@ spec:
                                       minLength: 2
                                       pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
+                                    job:
+                                      description: JobCheck is a Job in the member
+                                        cluster, which passes if it completes. A gate
+                                        cannot have one.
+                                      properties:
+                                        namespace:
+                                          description: Namespace is where the Job
+                                            runs. The cluster's owner must have allowed
+                                            Jobs there.
+                                          maxLength: 63
+                                          minLength: 1
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                          type: string
+                                        template:
+                                          description: Template is a pod template.
+                                            Its containers' image, command, args and
+                                            env may have placeholders.
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      required:
+                                      - namespace
+                                      - template
+                                      type: object
                                     prometheus:
                                       description: PrometheusCheck is an instant query
                                         whose every series must pass.
@@ -1357,7 +1885,7 @@ spec:
                                           type: string
                                         pass:
                                           description: Pass is a CEL expression over
-                                            value.
+                                            value, target, cluster and params.
                                           maxLength: 1024
                                           minLength: 1
                                           type: string
@@ -1383,18 +1911,108 @@ spec:
                                       - pass
                                       - query
                                       type: object
+                                    resource:
+                                      description: ResourceCheck reads objects of
+                                        the member cluster, of which each must pass.
+                                        A gate cannot have one.
+                                      properties:
+                                        apiVersion:
+                                          description: APIVersion is such as v1 or
+                                            apps/v1.
+                                          maxLength: 317
+                                          minLength: 1
+                                          type: string
+                                        kind:
+                                          description: Kind is such as Deployment.
+                                            It cannot be Secret.
+                                          maxLength: 63
+                                          minLength: 1
+                                          type: string
+                                        name:
+                                          description: Name names one object.
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          description: Namespace is left out for a
+                                            kind that has none, or to select in every
+                                            namespace.
+                                          maxLength: 253
+                                          type: string
+                                        pass:
+                                          description: Pass is a CEL expression over
+                                            object, target, cluster and params.
+                                          maxLength: 1024
+                                          minLength: 1
+                                          type: string
+                                        selector:
+                                          description: Selector chooses objects by
+                                            their labels, in place of a name.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - apiVersion
+                                      - kind
+                                      - pass
+                                      type: object
                                     timeout:
                                       description: Timeout bounds one measurement,
-                                        and is at most 1m. Left out, 10s.
+                                        and is at most 1m, or 1h for a Job. Left out,
+                                        10s, or 10m for a Job.
                                       maxLength: 30
                                       minLength: 2
                                       pattern: ^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,7}s)?$
                                       type: string
                                   type: object
                                   x-kubernetes-validations:
-                                  - message: a check is exactly one of prometheus
-                                      and http
-                                    rule: has(self.prometheus) != has(self.http)
+                                  - message: a check is exactly one of prometheus,
+                                      http, job and resource
+                                    rule: (has(self.prometheus)?1:0) + (has(self.http)?1:0)
+                                      + (has(self.job)?1:0) + (has(self.resource)?1:0)
+                                      == 1
                                 name:
                                   description: Name is unique among the strategy's
                                     gates.
@@ -1619,6 +2237,17 @@ spec:
                               or a schedule that waits, when it is expected to.
                             format: date-time
                             type: string
+                          paramHashes:
+                            additionalProperties:
+                              description: Revision is a hash that changes when something
+                                is edited.
+                              maxLength: 16
+                              type: string
+                            description: ParamHashes identify the values that the
+                              gate was measured with, by the params' names. If one
+                              changes, the gate begins again.
+                            maxProperties: 20
+                            type: object
                           phase:
                             description: GatePhase is where a gate that has been reached
                               stands.

@@ -20,6 +20,9 @@ const (
 	AuditUnskip  AuditAction = "Unskip"
 	AuditCancel  AuditAction = "Cancel"
 
+	AuditSetParam   AuditAction = "SetParam"
+	AuditUnsetParam AuditAction = "UnsetParam"
+
 	AuditBump           AuditAction = "Bump"
 	AuditUnbump         AuditAction = "Unbump"
 	AuditApprove        AuditAction = "Approve"

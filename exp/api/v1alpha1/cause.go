@@ -48,6 +48,7 @@ const (
 	RemedyApprove     RemedyAction = "Approve"
 	RemedyBreakGlass  RemedyAction = "BreakGlass"
 	RemedyMigratePool RemedyAction = "MigratePool"
+	RemedyParam       RemedyAction = "Param"
 	RemedyPlan        RemedyAction = "Plan"
 	RemedyResume      RemedyAction = "Resume"
 	RemedyRetry       RemedyAction = "Retry"

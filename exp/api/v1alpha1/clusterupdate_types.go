@@ -27,7 +27,7 @@ const (
 	RebootsHeldCondition = "RebootsHeld"
 	// HealedCondition is true once the cluster of a failed permit is healthy again.
 	HealedCondition = "Healed"
-	// PausedCondition is there while the step stands still for a paused Cluster, a person's hold or a missing strategy.
+	// PausedCondition is there while the step stands still for a paused Cluster, a person's hold, a missing strategy or a pending check.
 	PausedCondition = "Paused"
 	// SlowCondition is there while nothing has moved in a step for an unusual time.
 	SlowCondition = "Slow"

@@ -117,16 +117,17 @@ type ClusterCheck struct {
 const (
 	DefaultCheckInterval = time.Minute
 	DefaultCheckTimeout  = 10 * time.Second
+	DefaultJobTimeout    = 10 * time.Minute
 	DefaultErrorLimit    = 4
 )
 
-// Check asks Prometheus or an HTTP endpoint whether all is well.
-// +kubebuilder:validation:XValidation:rule="has(self.prometheus) != has(self.http)",message="a check is exactly one of prometheus and http"
+// Check asks Prometheus, an HTTP endpoint, a Job or a member cluster's objects whether all is well.
+// +kubebuilder:validation:XValidation:rule="(has(self.prometheus)?1:0) + (has(self.http)?1:0) + (has(self.job)?1:0) + (has(self.resource)?1:0) == 1",message="a check is exactly one of prometheus, http, job and resource"
 type Check struct {
 	// Interval is the least time between two measurements. Left out, 1m.
 	// +optional
 	Interval Duration `json:"interval,omitempty"`
-	// Timeout bounds one measurement, and is at most 1m. Left out, 10s.
+	// Timeout bounds one measurement, and is at most 1m, or 1h for a Job. Left out, 10s, or 10m for a Job.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 	// FailureLimit is how many bad results are tolerated. Left out, none.
@@ -143,6 +144,10 @@ type Check struct {
 	Prometheus *PrometheusCheck `json:"prometheus,omitempty"`
 	// +optional
 	HTTP *HTTPCheck `json:"http,omitempty"`
+	// +optional
+	Job *JobCheck `json:"job,omitempty"`
+	// +optional
+	Resource *ResourceCheck `json:"resource,omitempty"`
 }
 
 // PrometheusCheck is an instant query whose every series must pass.
@@ -158,23 +163,59 @@ type PrometheusCheck struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=4096
 	Query string `json:"query"`
-	// Pass is a CEL expression over value.
+	// Pass is a CEL expression over value, target, cluster and params.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
 	Pass string `json:"pass"`
 }
 
-// HTTPCheck is a GET request whose reply must pass.
+// HTTPCheck is a request whose reply must pass.
 type HTTPCheck struct {
 	// URL may have placeholders such as $(version).
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:Pattern=`^https?://`
 	URL string `json:"url"`
+	// +optional
+	Method HTTPMethod `json:"method,omitempty"`
+	// Headers cannot hold credentials, which belong in the Secret.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=20
+	// +optional
+	Headers []HTTPHeader `json:"headers,omitempty"`
+	// Body is sent with a POST, and may have placeholders.
+	// +kubebuilder:validation:MaxLength=8192
+	// +optional
+	Body string `json:"body,omitempty"`
 	// SecretRef names the Secret with the credentials and the CA.
 	// +optional
 	SecretRef *SecretReference `json:"secretRef,omitempty"`
-	// Pass is a CEL expression over status and body.
+	// Pending is an expression like Pass, and is asked first. While it holds the check waits, and counts against no limit.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Pending string `json:"pending,omitempty"`
+	// Pass is a CEL expression over status, body, target, cluster and params.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
 	Pass string `json:"pass"`
+}
+
+// HTTPMethod is that of a check's request. Left out, GET.
+// +kubebuilder:validation:Enum=GET;POST
+type HTTPMethod string
+
+// The methods.
+const (
+	MethodGet  HTTPMethod = "GET"
+	MethodPost HTTPMethod = "POST"
+)
+
+// HTTPHeader is one header of a check's request.
+type HTTPHeader struct {
+	// Name has letters, digits, hyphens and underscores.
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:Pattern=`^[-_A-Za-z0-9]+$`
+	Name string `json:"name"`
+	// Value may have placeholders.
+	// +kubebuilder:validation:MaxLength=1024
+	Value string `json:"value"`
 }

@@ -2,6 +2,7 @@ package v1alpha1
 
 // Param is a value that a run hands to its strategy's checks.
 type Param struct {
+	// Name begins with a letter, and has letters, digits, hyphens and underscores.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[A-Za-z][-A-Za-z0-9_]*$`
@@ -16,3 +17,16 @@ type Param struct {
 // +listMapKey=name
 // +kubebuilder:validation:MaxItems=20
 type Params []Param
+
+// Get returns a param's value, or "" if there is none.
+func (p Params) Get(name string) string {
+	for _, param := range p {
+		if param.Name == name {
+			return param.Value
+		}
+	}
+	return ""
+}
+
+// ParamsMissingCondition is true on a run while a check that lies ahead of it uses a param that it lacks.
+const ParamsMissingCondition = "ParamsMissing"

@@ -30,6 +30,8 @@ const (
 	ReasonSoakPaused              Reason = "SoakPaused"
 	ReasonWaitingForSchedule      Reason = "WaitingForSchedule"
 	ReasonWaitingForCheck         Reason = "WaitingForCheck"
+	ReasonMissingParam            Reason = "MissingParam"
+	ReasonRunningJob              Reason = "RunningJob"
 	ReasonUpdating                Reason = "Updating"
 	ReasonClusterFailed           Reason = "ClusterFailed"
 	ReasonGateFailed              Reason = "GateFailed"

@@ -255,6 +255,10 @@ type GateProgress struct {
 	// SoakingSince is set while time counts for any of a soak's clusters.
 	// +optional
 	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`
+	// ParamHashes identify the values that the gate was measured with, by the params' names. If one changes, the gate begins again.
+	// +kubebuilder:validation:MaxProperties=20
+	// +optional
+	ParamHashes map[string]Revision `json:"paramHashes,omitempty"`
 }
 
 // ClusterSummary counts the clusters that share a reason, and names the first few.

@@ -27,6 +27,7 @@ for the same upgrade is unfinished.`,
 		Example: `  kubectl sluice run shop --to 1.35
   kubectl sluice run shop --to v1.34.7 --type Patch --priority 10
   kubectl sluice run shop --type NodeImageOnly
+  kubectl sluice run shop --to 1.35 --param ticket=CHG-1042
   kubectl sluice run shop --to 1.35 --dry-run -o yaml`,
 		Args:              command.Args("STRATEGY"),
 		ValidArgsFunction: command.ByPosition(env.Complete(command.StrategyNames)),
@@ -35,9 +36,13 @@ for the same upgrade is unfinished.`,
 	cmd.Flags().StringVar(&run.Name, "name", "", "The run's name")
 	cmd.Flags().Int32Var(&run.Spec.Priority, "priority", 0, "Among a strategy's runs, the highest gets free slots first")
 	cmd.Flags().BoolVar(&run.Spec.Suspend, "suspend", false, "Plan the run, and start nothing until it is resumed")
+	params := cmd.Flags().StringArray("param", nil, "A value for the strategy's checks, as `KEY=VALUE`. May be repeated")
 	dryRun := cmd.Flags().Bool("dry-run", false, "Check the run against the API server and the fleet, without creating it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if run.Spec.Upgrade, err = flags.Upgrade(); err != nil {
+			return err
+		}
+		if run.Spec.Params, err = parseParams(*params); err != nil {
 			return err
 		}
 		return w.start(cmd.Context(), args[0], run, *dryRun)

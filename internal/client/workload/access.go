@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/transport"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
 )
@@ -60,7 +61,17 @@ func NewWriter(connector *Connector) Writer { return Writer{connector} }
 
 // Write runs requests against a cluster. It may run them twice if a token has expired.
 func (w Writer) Write(ctx context.Context, cluster *fleet.Cluster, write func(kubernetes.Interface) error) error {
-	unchanged := func(next http.RoundTripper) http.RoundTripper { return next }
-	_, err := use(ctx, w.connector, cluster, unchanged, func(clientset kubernetes.Interface) (struct{}, error) { return struct{}{}, write(clientset) })
+	return w.write(ctx, cluster, func(next http.RoundTripper) http.RoundTripper { return next }, write)
+}
+
+// WriteAs is Write with only the rights that the cluster gives a user.
+func (w Writer) WriteAs(ctx context.Context, cluster *fleet.Cluster, user string, write func(kubernetes.Interface) error) error {
+	return w.write(ctx, cluster, func(next http.RoundTripper) http.RoundTripper {
+		return transport.NewImpersonatingRoundTripper(transport.ImpersonationConfig{UserName: user}, next)
+	}, write)
+}
+
+func (w Writer) write(ctx context.Context, cluster *fleet.Cluster, wrap transport.WrapperFunc, write func(kubernetes.Interface) error) error {
+	_, err := use(ctx, w.connector, cluster, wrap, func(clientset kubernetes.Interface) (struct{}, error) { return struct{}{}, write(clientset) })
 	return err
 }

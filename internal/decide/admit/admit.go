@@ -116,11 +116,14 @@ func (a *admission) admitNext(q *queue) bool {
 				a.doubt = doubt
 			}
 		}
+		if cause.IsZero() {
+			cause = a.jobs(member)
+		}
 		switch member.Cause = cause; cause.Reason {
 		case "":
 			a.permits = append(a.permits, a.permit(member, startBefore))
 			q.group.Move(member, wave.Updating, cause)
-		case api.ReasonInspecting: // the slot is kept for it, so that the order does not depend on whose observation ends first
+		case api.ReasonInspecting, api.ReasonRunningJob: // the slot is kept for it, so that the order does not depend on whose observation ends first
 		default:
 			continue
 		}
@@ -177,7 +180,7 @@ func (a *admission) permit(member *wave.Member, startBefore time.Time) *api.Clus
 			ClusterName: member.Key.Name, Upgrade: step, Sequence: sequence, FromVersion: from,
 			Resumes: member.Resumes != nil, Alone: member.IsManagementCluster(), CatchesUp: a.CatchesUp, RequestedBy: bumpedBy, Checks: a.passed[member],
 			PoolsOnly: member.Resumes == nil && !member.Next.IsZero() && member.ControlPlane.Requested.AtLeast(member.Next),
-			RunRef:    &api.RunReference{Name: a.Run.Name, UID: a.Run.UID}, Attempt: a.Attempt,
+			RunRef:    &api.RunReference{Name: a.Run.Name, UID: a.Run.UID}, Attempt: a.Attempt, Params: a.Run.Spec.Params,
 			StageName: member.Placement.Stage, GroupName: member.Placement.Group, StartBefore: fleet.Stamp(startBefore),
 		},
 	}

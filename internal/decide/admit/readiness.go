@@ -2,7 +2,6 @@ package admit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -148,34 +147,4 @@ func (a *admission) blockingFinding(member *wave.Member) api.Cause {
 		cause.Message = api.Messagef("%s. These block it too: %s", cause.Message, fleet.Names(others))
 	}
 	return cause
-}
-
-// checks holds a member until its BeforeCluster checks pass, and until a dry run shows that those which would end its step can be made.
-// A bad result here fails nothing: it only waits.
-func (a *admission) checks(member *wave.Member) api.Cause {
-	var bad, unmeasured api.Cause
-	for i := range a.Strategy.Spec.Checks {
-		check := &a.Strategy.Spec.Checks[i]
-		isBefore := slices.Contains(check.At, api.BeforeCluster)
-		if isInStep := slices.Contains(check.At, api.AfterControlPlane) || slices.Contains(check.At, api.AfterCluster); !isBefore && !isInStep {
-			continue
-		}
-		id := fleet.CheckID{Occasion: fmt.Sprintf("%s/before/%d/%t", a.Run.UID, member.Permits.NextSequence(), isBefore), Name: check.Name, Cluster: member.Key}
-		a.agenda.Measure(fleet.CheckRequest{ID: id, Check: &check.Check, Subject: fleet.Subject{
-			Cluster: member.Cluster, Version: cmp.Or(member.Next, member.Version()).API(),
-			Run: a.Run.Name, Stage: member.Placement.Stage, Group: member.Placement.Group, DryRun: !isBefore,
-		}})
-		switch series := a.Measurements[id]; {
-		case series.Last.Outcome == "":
-			unmeasured = change.Observing
-		case series.Passing() && isBefore:
-			a.passed[member] = append(a.passed[member], api.CheckResult{Name: check.Name, At: api.BeforeCluster, Value: series.Last.Value})
-		case series.Passing():
-		case isBefore:
-			bad = cmp.Or(bad, api.Causef(api.ReasonWaitingForCheck, "Check %q does not pass: %s", check.Name, series.Problem))
-		default:
-			bad = cmp.Or(bad, api.Causef(api.ReasonWaitingForCheck, "Check %q could not be made, so the step could not finish: %s", check.Name, series.Problem))
-		}
-	}
-	return cmp.Or(bad, unmeasured)
 }

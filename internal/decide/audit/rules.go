@@ -91,6 +91,15 @@ func (in *Input) rules() (rules []rule) {
 // urlExtras are the user and the query of a URL in JSON. Either may be a credential, and the record is sent to other systems.
 var urlExtras = regexp.MustCompile(`("(?:url|address)":"https?://)(?:[^/"]*@)?([^?"]*)(?:\\.|[^"\\])*"`)
 
+// sentTexts are the values of headers and variables, and the body of a request, in JSON. They may be credentials too.
+var sentTexts = regexp.MustCompile(`"(?:value|body)":"(?:\\.|[^"\\])*"`)
+
+// hideText leaves a hash of one, so that a change of it is still recorded.
+func hideText(field string) string {
+	key, _, _ := strings.Cut(field, ":")
+	return key + `:"[hidden ` + fleet.Hash(field)[:4] + `]"`
+}
+
 // add leaves out a value that is empty.
 func add[Value any](rules []rule, subject string, value Value) []rule {
 	var text strings.Builder
@@ -103,6 +112,9 @@ func add[Value any](rules []rule, subject string, value Value) []rule {
 	}
 	if strings.Contains(encoded, "://") {
 		encoded = urlExtras.ReplaceAllString(encoded, `$1$2"`)
+	}
+	if strings.Contains(encoded, `"http":`) || strings.Contains(encoded, `"job":`) {
+		encoded = sentTexts.ReplaceAllStringFunc(encoded, hideText)
 	}
 	return append(rules, rule{subject, encoded})
 }

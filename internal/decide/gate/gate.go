@@ -92,7 +92,7 @@ func (k *Keeper) Pass(gates []api.Gate, place Place, agenda *fleet.Agenda) (resu
 	return result
 }
 
-// CloseUngrounded closes the first of the gates whose skip has been undone or whose approvals no longer count, and those after it.
+// CloseUngrounded closes the first of the gates whose skip has been undone, whose approvals no longer count or whose params have changed, and those after it.
 // It returns that gate's name, or "" if all stand.
 func (k *Keeper) CloseUngrounded(gates []api.Gate, stage *api.StageProgress) api.Name {
 	for i := range gates {
@@ -114,7 +114,7 @@ func (k *Keeper) stillGrounded(gate *api.Gate, progress *api.GateProgress) bool 
 		approvers, _ := k.approvers(gate, cmp.Or(progress.OpenTime, &progress.StartTime).Time)
 		return len(approvers) >= approvalsNeeded(gate)
 	}
-	return true
+	return !fleet.HaveChanged(progress.ParamHashes, k.Run.Spec.Params)
 }
 
 // visit is one closed gate that the wave has reached.
@@ -151,7 +151,12 @@ func (v visit) try() verdict {
 		return verdict{api.GateSkipped, api.Cause{Message: api.Messagef("Gate %q was skipped: %s", v.gate.Name, reason)}}
 	case v.gate.Schedule != nil:
 		return v.schedule()
-	case v.gate.Check != nil:
+	}
+	v.noteParams()
+	if missing := v.MissingParams(v.gate); !missing.IsZero() {
+		return wait(missing)
+	}
+	if v.gate.Check != nil {
 		return v.check()
 	}
 	return v.soak()
@@ -189,7 +194,8 @@ func (v visit) schedule() verdict {
 }
 
 func (v visit) check() verdict {
-	request := fleet.CheckRequest{ID: fleet.CheckID{Occasion: v.occasion(), Name: v.gate.Name}, Check: v.gate.Check, Subject: v.subject(nil)}
+	id := fleet.CheckID{Occasion: v.occasion(), Name: v.gate.Name, Variant: fleet.VariantOf(v.gate.Check, v.Run.Spec.Params)}
+	request := fleet.CheckRequest{ID: id, Check: v.gate.Check, Subject: v.subject(nil)}
 	v.agenda.Measure(request)
 	switch series := v.Measurements[request.ID]; {
 	case series.Failed(v.gate.Check):
@@ -211,10 +217,11 @@ func (k *Keeper) wave() api.Version { return k.Change.Version().API() }
 
 // subject is what a check's placeholders stand for. The member is nil for a gate's own check.
 func (v visit) subject(member *fleet.Member) fleet.Subject {
-	subject := fleet.Subject{Version: v.wave(), Run: v.Run.Name, Stage: v.place.Stage.Name, Group: v.place.Group}
+	subject := fleet.SubjectOf(v.Run)
+	subject.Version, subject.Stage, subject.Group = v.wave(), v.place.Stage.Name, v.place.Group
 	if member != nil {
-		subject.Cluster, subject.Group = member.Cluster, member.Placement.Group
-		subject.Version = cmp.Or(subject.Version, member.Version().API())
+		subject.Group = member.Placement.Group
+		return subject.On(member.Cluster)
 	}
 	return subject
 }

@@ -87,7 +87,7 @@ func (v visit) soakCause(unfinished []soakSeries, allStopped bool) api.Cause {
 		switch s := &unfinished[i]; {
 		case s.Last.Outcome == "":
 		case !s.Passing():
-			paused = cmp.Or(paused, s.quote(s.Problem))
+			paused = cmp.Or(paused, s.quote(s.Awaits()))
 		case !s.Last.InDoubtSince.IsZero():
 			inDoubt = cmp.Or(inDoubt, s.quote(s.Last.Message))
 		}
@@ -108,10 +108,10 @@ func (v visit) soakCause(unfinished []soakSeries, allStopped bool) api.Cause {
 
 func (v visit) soakState() soakState {
 	var state soakState
-	occasion := v.occasion()
+	checks := v.soakChecks()
 	for _, member := range v.place.Done {
 		if !member.Stopped() {
-			v.addMember(&state, member, occasion)
+			v.addMember(&state, member, checks)
 		}
 	}
 	switch {
@@ -125,24 +125,34 @@ func (v visit) soakState() soakState {
 	return state
 }
 
-func (v visit) addMember(state *soakState, member *fleet.Member, occasion string) {
+// soakChecks returns the requests that each member gets, with what is the same for all.
+func (v visit) soakChecks() (requests []fleet.CheckRequest) {
+	purpose := fleet.Purpose{
+		At: api.DuringSoak, Run: api.RunReference{Name: v.Run.Name, UID: v.Run.UID}, Attempt: v.Attempt, Gate: v.gate.Name, Since: v.progress.StartTime.Time,
+	}
+	for i := range v.Checks {
+		if check := &v.Checks[i]; slices.Contains(check.At, api.DuringSoak) {
+			id := fleet.CheckID{Occasion: v.occasion(), Name: check.Name, Variant: fleet.VariantOf(&check.Check, v.Run.Spec.Params)}
+			requests = append(requests, fleet.CheckRequest{ID: id, Check: &check.Check, Purpose: purpose})
+		}
+	}
+	return requests
+}
+
+func (v visit) addMember(state *soakState, member *fleet.Member, checks []fleet.CheckRequest) {
 	health := member.HealthSeries
 	if health.Last.Time.Before(v.progress.StartTime.Time) {
 		health = fleet.Series{}
 	}
 	state.series = append(state.series, soakSeries{Series: health, member: member, failed: health.BadInARow >= UnhealthyInARow})
 	passing := health.Passing()
-	for i := range v.Checks {
-		check := &v.Checks[i]
-		if !slices.Contains(check.At, api.DuringSoak) {
-			continue
-		}
-		id := fleet.CheckID{Occasion: occasion, Name: check.Name, Cluster: member.Key}
-		series := v.Measurements[id]
+	for _, request := range checks {
+		request.ID.Cluster, request.Subject = member.Key, v.subject(member)
+		series, check := v.Measurements[request.ID], request.Check
 		// Unless a limit is given, errors only pause a soak: monitoring that is down says nothing of the version.
-		tooManyErrors := check.ErrorLimit != nil && series.Failed(&check.Check)
-		state.series = append(state.series, soakSeries{Series: series, member: member, check: check.Name, failed: series.TooManyBad(&check.Check) || tooManyErrors})
-		state.checks = append(state.checks, fleet.CheckRequest{ID: id, Check: &check.Check, Subject: v.subject(member)})
+		tooManyErrors := check.ErrorLimit != nil && series.Failed(check)
+		state.series = append(state.series, soakSeries{Series: series, member: member, check: request.ID.Name, failed: series.TooManyBad(check) || tooManyErrors})
+		state.checks = append(state.checks, request)
 		passing = passing && series.Passing()
 	}
 	state.counting = state.counting || passing

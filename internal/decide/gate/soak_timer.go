@@ -44,7 +44,8 @@ func (t soakTimer) soaked(c *soakSeries, until time.Time) (best time.Duration) {
 
 // finished lets a series that has had its time keep it through an error: among thousands, one is always missing a measurement.
 func (t soakTimer) finished(c soakSeries) bool {
-	return !c.LastPass.IsZero() && c.Last.Outcome != fleet.Bad && t.soaked(&c, c.ProvenUntil) >= t.length
+	isAgainst := c.Last.Outcome == fleet.Bad || c.Last.Outcome == fleet.Pending
+	return !c.LastPass.IsZero() && !isAgainst && t.soaked(&c, c.ProvenUntil) >= t.length
 }
 
 // run starts the timer, or stores a checkpoint if one is due.

@@ -327,6 +327,7 @@ func (r *rollout) report() RunResult {
 	if r.current != nil && !r.ended() {
 		summarize(&r.status, r.current.Wave, r.outcome.Current)
 	}
+	r.noteMissingParams()
 	result := r.result()
 	result.Audit = r.audit()
 	if r.current != nil && r.facts.Explain {

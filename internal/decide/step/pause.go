@@ -10,12 +10,12 @@ import (
 )
 
 // NotePause finds out whether the step stands still, and stops or restarts its clock.
-// It stands still while its Cluster is paused, its strategy is missing, or a person has set a hold that stops this kind of step.
+// It stands still while its Cluster is paused, its strategy is missing, a person has set a hold that stops this kind of step, or a check is pending.
 func (p *Progress) NotePause(hold api.Cause) {
 	if p.Status.Phase.Finished() {
 		return
 	}
-	if p.Pause = cmp.Or(p.clusterPause(), p.missingStrategy(p.Permit), hold); p.Pause.IsZero() {
+	if p.Pause = cmp.Or(p.clusterPause(), p.missingStrategy(p.Permit), hold, p.pendingCheck()); p.Pause.IsZero() {
 		p.endPause()
 		return
 	}

@@ -52,7 +52,7 @@ func (s *Situation) lostGrounds(permit *api.ClusterUpdate, now time.Time) api.Ca
 		return api.Causef(api.ReasonRequestWithdrawn, "Git no longer asks for the pools to go to %s, so the step does not start. The permit expires by itself on %s", VersionOf(permit), fleet.Moment(permit.Spec.StartBefore.Time))
 	}
 	run := &s.Runs[i]
-	cause := cmp.Or(s.skippedBy(run), s.runHold(run), unplannedEdit(run), notItsTurn(run, permit))
+	cause := cmp.Or(s.skippedBy(run), s.runHold(run), unplannedEdit(run), notItsTurn(run, permit), s.staleChecks(run, permit))
 	if !permit.Spec.Resumes {
 		cause = cmp.Or(cause, s.Member.Deferred(now))
 	}

@@ -1,21 +1,38 @@
 package fleet
 
 import (
+	"cmp"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 )
 
-// Subject is what a check's placeholders stand for. A gate's check has no Cluster.
+// Subject is what a check's placeholders and variables stand for. A gate's check has no Cluster.
 type Subject struct {
 	Cluster *Cluster
 	// Version is the step's or the wave's. It is empty for a gate of a NodeImageOnly run.
 	Version api.Version
-	Run     string
-	Stage   api.Name
-	Group   api.Name
-	// DryRun asks only whether the check could be made: its placeholders have values, and its Secret can be used. Nothing is sent.
+	// Class is the one that the run moves clusters to or, in a run of another type, the cluster's own.
+	Class  string
+	Type   api.UpgradeType
+	Run    string
+	Params api.Params
+	Stage  api.Name
+	Group  api.Name
+	// DryRun asks only whether the check could be made: its placeholders have values, its Secret can be used, its objects exist,
+	// and its Job would be admitted. Nothing is sent to its address, and nothing runs.
 	DryRun bool
+}
+
+// SubjectOf returns what a run's checks have in common.
+func SubjectOf(run *api.UpdateRun) Subject {
+	return Subject{Run: run.Name, Params: run.Spec.Params, Type: run.Spec.Upgrade.Type, Class: string(run.Spec.Upgrade.ClusterClass.Name)}
+}
+
+// On returns the subject for one cluster, which keeps what the run does not change.
+func (s Subject) On(cluster *Cluster) Subject {
+	s.Cluster, s.Version, s.Class = cluster, cmp.Or(s.Version, cluster.Version().API()), cmp.Or(s.Class, cluster.Class.Name)
+	return s
 }
 
 // CheckID identifies one series of measurements.
@@ -24,6 +41,8 @@ type CheckID struct {
 	Occasion string
 	Name     api.Name
 	Cluster  Key
+	// Variant is what VariantOf gives. A new one starts from nothing too.
+	Variant string
 }
 
 // CheckRequest asks for a check to be measured in the background, at its interval.
@@ -31,6 +50,8 @@ type CheckRequest struct {
 	ID      CheckID
 	Check   *api.Check
 	Subject Subject
+	// Purpose is zero for a gate's own check.
+	Purpose Purpose
 	// WakeAfter asks to be woken by the first measurement from then on, even if the verdict stays the same.
 	WakeAfter time.Time
 }

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,6 +18,10 @@ const (
 	Passed  Outcome = "Passed"
 	Bad     Outcome = "Bad"
 	Errored Outcome = "Error"
+	// Pending is an answer that is not a result yet. It counts against no limit.
+	Pending Outcome = "Pending"
+	// Running is a Job under way. It is no measurement, so the last one stands.
+	Running Outcome = "Running"
 )
 
 // Measurement is one run of a check.
@@ -41,6 +46,9 @@ type Series struct {
 	FirstPass, LastPass, ProvenUntil time.Time
 	// Problem is the message of the latest measurement that did not pass.
 	Problem string
+	// Running names the Job that will give the next measurement, while it runs.
+	Running string
+	Job     JobProgress
 
 	// pauses are the times between two passes in which a measurement did not pass, oldest first.
 	pauses []pause
@@ -62,7 +70,12 @@ func PassingUntil(t time.Time) Series {
 
 // Add returns the series with one more measurement.
 func (s Series) Add(m Measurement) Series {
-	switch m.Outcome {
+	switch s.Running = ""; m.Outcome {
+	case Running:
+		s.Running, s.ErrorsInARow = m.Message, 0
+		return s
+	case Pending:
+		s.ErrorsInARow, s.Problem = 0, m.Message
 	case Passed:
 		s.addPass(m)
 	case Bad:
@@ -115,6 +128,9 @@ func (s Series) PassedBetween(from, until time.Time) time.Duration {
 // Passing reports whether the latest measurement passed.
 func (s Series) Passing() bool { return s.Last.Outcome == Passed }
 
+// Awaits says what a series that is not passing waits for. It is empty before anything is known.
+func (s Series) Awaits() string { return cmp.Or(s.Running, s.Problem) }
+
 // TooManyBad reports whether the bad results are past the check's limit.
 func (s Series) TooManyBad(check *api.Check) bool { return s.BadResults > int(check.FailureLimit) }
 
@@ -126,7 +142,8 @@ func (s Series) Failed(check *api.Check) bool {
 // IsNews reports whether the verdict, or the error that a status quotes, is not as it was. A bad value that merely moves is not news.
 func (s Series) IsNews(before Series, check *api.Check) bool {
 	newOutcome := s.Last.Outcome != before.Last.Outcome
-	newError := s.Last.Outcome == Errored && s.Problem != before.Problem
+	newError := s.Last.Outcome != Bad && s.Problem != before.Problem
+	newJob := s.Running != before.Running || s.Job.Counted != before.Job.Counted
 	crossedLimit := s.Failed(check) != before.Failed(check) || s.TooManyBad(check) != before.TooManyBad(check)
-	return newOutcome || newError || crossedLimit
+	return newOutcome || newError || newJob || crossedLimit
 }

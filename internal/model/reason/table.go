@@ -155,9 +155,17 @@ var table = []Row{
 		{Place: RunWaits, Meaning: "A check gate has not passed yet."},
 		{
 			Place: MemberWaits, Meaning: "A `BeforeCluster` [check](checks.md) does not pass, or one that would end its step cannot be made.",
-			Advice: "Cure what it measures, or skip the cluster.", Remedies: actions{api.RemedySkip},
+			Advice: "Cure what it measures, or skip the cluster. A Job that has failed runs again after a retry.", Remedies: actions{api.RemedySkip},
 		},
 		{Place: Permit, Meaning: "The step is on its way, and a check has not passed yet."},
+	}},
+	{Reason: api.ReasonMissingParam, Classes: classes{Stuck}, Uses: uses{
+		{Place: RunWaits, Meaning: "A gate's check uses a [param](checks.md#params) that the run lacks.", Advice: "Give the run the param.", Remedies: actions{api.RemedyParam}},
+		{Place: MemberWaits, Meaning: "One of its checks uses a param that the run lacks.", Advice: "Give the run the param.", Remedies: actions{api.RemedyParam}},
+		{Place: Permit, Meaning: "A check of the step uses a param that the run lacks.", Advice: "Give the run the param.", Remedies: actions{api.RemedyParam}},
+	}},
+	{Reason: api.ReasonRunningJob, Uses: uses{
+		{Place: MemberWaits, Meaning: "Its turn has come, and the [Job](checks.md#jobs) of a `BeforeCluster` check is running."},
 	}},
 	{Reason: api.ReasonSoaking, Uses: uses{
 		{Place: RunWaits, Meaning: "A soak gate counts healthy time."},

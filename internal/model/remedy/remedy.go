@@ -3,6 +3,7 @@ package remedy
 
 import (
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -21,6 +22,11 @@ func Approve(run string, gate api.Name) api.Remedy {
 
 // Retry lifts a run's halt, and takes its failed steps up again.
 func Retry(run string) api.Remedy { return plugin(api.RemedyRetry, "retry %s", run) }
+
+// Param gives a run the params of these names.
+func Param(run string, names ...string) api.Remedy {
+	return plugin(api.RemedyParam, "param %s %s=...", run, strings.Join(names, "=... "))
+}
 
 // Resume ends a run's suspension.
 func Resume(run string) api.Remedy { return plugin(api.RemedyResume, "resume %s", run) }

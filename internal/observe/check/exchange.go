@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -34,19 +35,21 @@ type reply struct {
 	body   []byte
 }
 
-// get follows no redirect: one could take the credentials elsewhere, or end on a login page whose status is 200.
+// send follows no redirect: one could take the credentials elsewhere, or end on a login page whose status is 200.
 // Its errors name the host only, because a path or a query can hold a key.
-func (e *exchange) get(ctx context.Context, address *url.URL, secret *api.SecretReference) (reply, error) {
+func (e *exchange) send(ctx context.Context, asked request, secret *api.SecretReference) (reply, error) {
+	address := asked.address
 	login, err := e.logins.get(ctx, secret)
 	if err != nil {
 		return reply{}, err
 	}
 	e.confidential = append(e.confidential, login.confidential...)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), http.NoBody)
+	request, err := http.NewRequestWithContext(ctx, string(cmp.Or(asked.method, api.MethodGet)), address.String(), strings.NewReader(asked.body))
 	if err != nil {
 		return reply{}, errNotURL
 	}
 	request.Header = http.Header{"User-Agent": {"sluice"}, "Accept": {"application/json, */*"}, "Cache-Control": {"no-cache"}}
+	maps.Copy(request.Header, asked.header)
 	if scheme, credential, err := login.authorization(ctx, address); err != nil {
 		return reply{}, err
 	} else if credential != "" {

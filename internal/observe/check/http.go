@@ -16,22 +16,44 @@ func measureHTTP(ctx context.Context, exchange *exchange, check *api.HTTPCheck, 
 	if err != nil {
 		return fmt.Errorf("pass: %w", err)
 	}
-	address, err := expandURL(check.URL, valuesOf(subject))
+	request, err := requestOf(check, valuesOf(subject))
 	if err != nil {
-		return fmt.Errorf("url: %w", err)
+		return err
 	}
-	exchange.keepQuery(address)
-	reply, err := exchange.get(ctx, address, check.SecretRef)
+	exchange.keepQuery(request.address)
+	reply, err := exchange.send(ctx, request, check.SecretRef)
 	if err != nil {
 		return err
 	}
 	exchange.value = fmt.Sprintf("status %d", reply.status)
-	holds, err := pass.holds(ctx, map[string]any{"status": reply.status, "body": decodeBody(reply.body)})
-	switch {
+	values, answer := variablesOf(subject), fmt.Sprintf("the reply from %s (status %d)", request.address.Host, reply.status)
+	values["status"], values["body"] = reply.status, decodeBody(reply.body)
+	if err := stillPending(ctx, check.Pending, values, answer); err != nil {
+		return err
+	}
+	switch holds, err := pass.holds(ctx, values); {
 	case err != nil:
-		return fmt.Errorf("`%s` cannot be applied to the reply from %s (status %d): %w", check.Pass, address.Host, reply.status, err)
+		return fmt.Errorf("`%s` cannot be applied to %s: %w", check.Pass, answer, err)
 	case !holds:
-		return badResultf("the reply from %s (status %d) does not meet `%s`", address.Host, reply.status, check.Pass)
+		return badResultf("%s does not meet `%s`", answer, check.Pass)
+	}
+	return nil
+}
+
+// stillPending is nil if the reply is a result. One of which that is not known is an error, whatever pass would say.
+func stillPending(ctx context.Context, source string, values variables, answer string) error {
+	if source == "" {
+		return nil
+	}
+	pending, err := httpPass.compile(source)
+	if err != nil {
+		return fmt.Errorf("pending: %w", err)
+	}
+	switch holds, err := pending.holds(ctx, values); {
+	case err != nil:
+		return fmt.Errorf("`%s` cannot be applied to %s: %w", source, answer, err)
+	case holds:
+		return pendingResult{fmt.Errorf("%s is pending, since it meets `%s`. That counts against no limit", answer, source)}
 	}
 	return nil
 }

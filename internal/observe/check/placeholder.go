@@ -5,22 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/capz-sluice/sluice/internal/model/fleet"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 const (
 	clusterPrefix = "cluster."
 	labelPrefix   = "cluster.labels."
+	paramPrefix   = "params."
 )
 
-// placeholders are all but those for labels.
+// paramName is the CRD's rule for one.
+var paramName = regexp.MustCompile(`^[A-Za-z][-\w]{0,62}$`)
+
+// placeholders are all but those for labels and params.
 var placeholders = map[string]func(fleet.Subject) string{
 	"version": func(s fleet.Subject) string { return string(s.Version) },
+	"class":   func(s fleet.Subject) string { return s.Class },
 	"run":     func(s fleet.Subject) string { return s.Run },
 	"stage":   func(s fleet.Subject) string { return string(s.Stage) },
 	// A stage with no groups is one group.
@@ -40,12 +47,16 @@ func samples(perCluster bool) resolver {
 
 func allowed(name string, perCluster bool) error {
 	label, isLabel := strings.CutPrefix(name, labelPrefix)
+	param, isParam := strings.CutPrefix(name, paramPrefix)
 	switch {
+	case isParam && !paramName.MatchString(param):
+		return fmt.Errorf("$(%s): %q is not a param's name", name, param)
+	case isParam:
 	case isLabel && len(validation.IsQualifiedName(label)) > 0:
 		return fmt.Errorf("$(%s): %q is not a label's key", name, label)
 	case !isLabel && placeholders[name] == nil:
-		return fmt.Errorf("$(%s) is not a placeholder. There are %s and %sKEY. Write $$( for a plain $(",
-			name, strings.Join(slices.Sorted(maps.Keys(placeholders)), ", "), labelPrefix)
+		return fmt.Errorf("$(%s) is not a placeholder. There are %s, %sKEY and %sNAME. Write $$( for a plain $(",
+			name, strings.Join(slices.Sorted(maps.Keys(placeholders)), ", "), labelPrefix, paramPrefix)
 	case !perCluster && strings.HasPrefix(name, clusterPrefix):
 		return fmt.Errorf("$(%s) has no value in a gate, which is not about one cluster. Move the check to spec.checks", name)
 	}
@@ -63,6 +74,12 @@ func valuesOf(subject fleet.Subject) resolver {
 				return value, nil
 			}
 			return "", fmt.Errorf("$(%s) has no value. Give Cluster %s the label %s", name, subject.Cluster.Key, label)
+		}
+		if param, isParam := strings.CutPrefix(name, paramPrefix); isParam {
+			if value := subject.Params.Get(param); value != "" {
+				return value, nil
+			}
+			return "", fmt.Errorf("$(%s) has no value. To supply it: %s", name, remedy.Param(subject.Run, param).Command)
 		}
 		if value := placeholders[name](subject); value != "" {
 			return value, nil

@@ -36,7 +36,7 @@ func measurePrometheus(ctx context.Context, exchange *exchange, check *api.Prome
 	address = address.JoinPath("api/v1/query")
 	address.RawQuery = parameters.Encode()
 
-	reply, err := exchange.get(ctx, address, check.SecretRef)
+	reply, err := exchange.send(ctx, request{address: address}, check.SecretRef)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func measurePrometheus(ctx context.Context, exchange *exchange, check *api.Prome
 		return fmt.Errorf("%s %w", address.Host, err)
 	}
 	exchange.value = rangeOf(samples)
-	return evaluate(ctx, samples, pass, check.Pass)
+	return evaluate(ctx, samples, pass, variablesOf(subject))
 }
 
 type queryReply struct {
@@ -107,7 +107,7 @@ func (q *queryReply) samples() (model.Vector, error) {
 }
 
 // evaluate passes only if there are samples and each of them does. One that is bad outweighs one that gives no result.
-func evaluate(ctx context.Context, samples model.Vector, pass expression, source string) error {
+func evaluate(ctx context.Context, samples model.Vector, pass expression, values variables) error {
 	if len(samples) == 0 {
 		return errors.New("the query gave no data. If none means that all is well, end it with: or vector(0)")
 	}
@@ -120,9 +120,10 @@ func evaluate(ctx context.Context, samples model.Vector, pass expression, source
 			noResult = cmp.Or(noResult, fmt.Errorf("the query gave %s, which is no result. Dividing 0 by 0 does that", describe(sample)))
 			continue
 		}
-		switch holds, err := pass.holds(ctx, map[string]any{"value": value}); {
+		values["value"] = value
+		switch holds, err := pass.holds(ctx, values); {
 		case err != nil:
-			noResult = cmp.Or(noResult, fmt.Errorf("`%s` cannot be applied to %s: %w", source, describe(sample), err))
+			noResult = cmp.Or(noResult, fmt.Errorf("`%s` cannot be applied to %s: %w", pass.source, describe(sample), err))
 		case !holds:
 			bad = append(bad, sample)
 		case math.IsInf(value, 0):
@@ -133,9 +134,9 @@ func evaluate(ctx context.Context, samples model.Vector, pass expression, source
 	case len(bad) == 0:
 		return noResult
 	case len(samples) == 1:
-		return badResultf("`%s` is not met by %s", source, describe(bad[0]))
+		return badResultf("`%s` is not met by %s", pass.source, describe(bad[0]))
 	}
-	return badResultf("`%s` is not met by %d of %d series, such as %s", source, len(bad), len(samples), describe(bad[0]))
+	return badResultf("`%s` is not met by %d of %d series, such as %s", pass.source, len(bad), len(samples), describe(bad[0]))
 }
 
 func describe(sample *model.Sample) string {

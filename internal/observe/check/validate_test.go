@@ -40,7 +40,7 @@ func TestValidateRefuses(t *testing.T) {
 		check       *api.Check
 		field, want string
 	}{
-		{withQuery(`up{c="$(cluster)"}`), "prometheus.query", "$(cluster) is not a placeholder. There are cluster.name, cluster.namespace,"},
+		{withQuery(`up{c="$(cluster)"}`), "prometheus.query", "$(cluster) is not a placeholder. There are class, cluster.name, cluster.namespace,"},
 		{withQuery(`up{c="$(cluster.labels.)"}`), "prometheus.query", `"" is not a label's key`},
 		{withQuery(`up{c="$(cluster.name)"}`), "prometheus.query", "has no value in a gate"},
 		{withQuery(`up{c="$(cluster.labels.team)"}`), "prometheus.query", "has no value in a gate"},

@@ -137,6 +137,13 @@ func (p *Pool[Owner, Key, Result]) Latest(key Key) Result {
 	return none
 }
 
+// IsWanted reports whether some owner has a job of that key.
+func (p *Pool[Owner, Key, Result]) IsWanted(key Key) bool {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.entries[key] != nil && len(p.entries[key].jobs) > 0
+}
+
 // Forget drops a result and its jobs.
 func (p *Pool[Owner, Key, Result]) Forget(key Key) {
 	p.mu.Lock()
