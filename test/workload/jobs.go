@@ -36,9 +36,22 @@ func isOfJob(pod *corev1.Pod) bool {
 	return owner != nil && owner.Kind == "Job"
 }
 
+func hasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// killJobPod ends a pod, which the Job controller waits for before it lets the pod go.
+func (p *pass) killJobPod(ctx context.Context, pod *corev1.Pod, hasLostNode bool) error {
+	if pod.Status.Phase = corev1.PodFailed; hasLostNode {
+		pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByPodGC"})
+	}
+	_, err := p.client.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
+	return err
+}
+
 // runJobPod is the kubelet of a Job's pod. An image whose registry ends in .invalid cannot be pulled.
 func (p *pass) runJobPod(ctx context.Context, pod *corev1.Pod) error {
-	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+	if hasEnded(pod) {
 		return nil
 	}
 	exitCode, _ := strconv.ParseInt(pod.Annotations[ExitCodeAnnotation], 10, 32)
