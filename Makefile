@@ -42,7 +42,7 @@ test-unit: ## Run the unit tests and envtest
 	go test -timeout 20m $$(go list ./... | grep -v '/e2e$$')
 
 # These packages and tests start a program that has to be fetched or installed: an API server, the sandbox, Prometheus or Chromium.
-SLOW_PACKAGES := /(e2e|e2e/kind|webhooks|exp/runtime|test/(gitops|packaging|sandbox|scale|stored))$$
+SLOW_PACKAGES := /(e2e|e2e/kind|webhooks|exp/runtime|test/(gitops|member|packaging|sandbox|scale|stored))$$
 SLOW_TESTS := ^Test(AgainstPrometheus|Alerts|Dashboard|DashboardUpdatesLiveAndKeepsTextAsText|DashboardSaysWhenItIsOutOfDate)$$
 
 .PHONY: test-fast

@@ -53,6 +53,7 @@ type cluster struct {
 	strayPool judge.Version
 	// committed is what Git has for it, where the strategy has versionSource Git.
 	committed judge.Version
+	jobs      []*job
 }
 
 // part is a control plane or a pool.

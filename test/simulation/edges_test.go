@@ -140,6 +140,8 @@ func (e edges) Measure(ctx context.Context, check *api.Check, subject fleet.Subj
 	}
 	switch {
 	case !e.w.loop.Pause(ctx, e.w.dice("check", string(name), about, subject.Run).Between(time.Millisecond, time.Second)) || e.w.faults.noData > 0:
+	case e.w.faults.pending[subject.Params.Get("ticket")] > 0:
+		measurement.Outcome, measurement.Message = fleet.Pending, "the ticket is pending"
 	case e.w.faults.badChecks[name] > 0:
 		measurement.Outcome, measurement.Message = fleet.Bad, "the status is 500"
 	default:

@@ -20,6 +20,8 @@ type faults struct {
 	// disturbances are the faults, other than being down, that keep Sluice from being up to date.
 	disturbances int
 	badChecks    map[api.Name]int
+	// pending is by ticket.
+	pending map[string]int
 	// lagging is by kind.
 	lagging map[string]time.Duration
 	trap    *crashAfterWrite

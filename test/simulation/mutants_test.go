@@ -73,6 +73,7 @@ func TestMutants(t *testing.T) {
 	maps.Copy(stories, gitStories)
 	maps.Copy(stories, classlessStories)
 	maps.Copy(stories, onCall)
+	maps.Copy(stories, checkStories)
 	for _, m := range mutants {
 		t.Run(m.rule, func(t *testing.T) {
 			t.Setenv(withoutVariable, m.rule)

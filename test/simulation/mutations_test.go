@@ -4,6 +4,7 @@ package simulation
 const (
 	inAdmit       = "internal/decide/admit"
 	inAutorun     = "internal/decide/autorun"
+	inCheckJob    = "internal/decide/checkjob"
 	inGate        = "internal/decide/gate"
 	inKubernetes  = "internal/decide/change/kubernetes"
 	inIntervene   = "internal/decide/intervene"
@@ -45,11 +46,19 @@ var mutants = []mutant{
 	{rule: "a block stops a permit that has not begun", edits: edits(returns(inFleet, "BlockedVersion", noCause))},
 	{rule: "repeated deferrals do not stretch the limit", byStory: true, edits: edits(returns(inSchedule, "deferredSince", "since, false"))},
 
+	// Jobs, pending replies and params.
+	{rule: "a step waits for its Job", edits: edits(returns(inAdmit, "jobs", noCause))},
+	{rule: "a Job outlasts a suspension", byStory: true, edits: edits(returns(inCheckJob, "IsOver", "true"))},
+	{rule: "a restart forgets no Job that has failed", byStory: true, edits: edits(mutation{inCheckJob, "BadBefore: series.BadResults}", "BadBefore: map[bool]int{false: series.BadResults}[OFF]}"})},
+	{rule: "a pending check stops a clock", byStory: true, edits: edits(returns(inStep, "pendingCheck", noCause))},
+	{rule: "a corrected param closes the gate that it had opened", byStory: true, edits: edits(never(inGate, "fleet.HaveChanged(progress.ParamHashes, k.Run.Spec.Params)"))},
+	{rule: "a corrected param starts a soak again", byStory: true, edits: edits(never(inGate, "fleet.HaveChanged(v.progress.ParamHashes, params)"))},
+
 	// Gates.
 	{rule: "a soak lasts its length", story: "each minor is a wave", edits: edits(always(inGate, "t.soaked(&c, c.ProvenUntil) >= t.length"))},
 	{rule: "a soak counts no time in which nodes are down", edits: edits(returns(inFleet, "PassedBetween", "max(until.Sub(from), 0)"))},
 	{rule: "a soak counts no time in which Sluice is down", edits: edits(never(inFleet, "from.Before(s.FirstPass)"))},
-	{rule: "a bad check fails a soak", byStory: true, edits: edits(never(inGate, "series.TooManyBad(&check.Check)"))},
+	{rule: "a bad check fails a soak", byStory: true, edits: edits(never(inGate, "series.TooManyBad(check)"))},
 	{rule: "two approvals take two people", edits: edits(always(inGate, "!slices.Contains(people, spec.Approver.Username)"))},
 	{rule: "an approval is for its own gate", edits: edits(never(inGate, "spec.GateName != gate.Name"))},
 	{rule: "an approval is for its own run", story: "another run does not use a proof that has fallen", edits: edits(

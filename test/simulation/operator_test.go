@@ -221,6 +221,8 @@ func (w *world) actOf(remedy api.Remedy) act {
 	switch remedy.Action {
 	case api.RemedyApprove:
 		return approve{run: words[0], gate: api.Name(words[1]), thisWave: w.fleet.attentive}
+	case api.RemedyParam:
+		return setTicket{words[0], "CHG-9"}
 	case api.RemedyRetry:
 		return retry{words[0]}
 	case api.RemedyResume:

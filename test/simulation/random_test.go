@@ -19,11 +19,13 @@ type author struct {
 }
 
 // storyOf returns a seed's story. One in ten has only an ordinary week in it, and one in three has clusters with no ClusterClass.
+// In two of seven, the clusters' checks are Jobs.
 func storyOf(seed uint64) story {
 	a := &author{Rand: rand.New(rand.NewPCG(seed, 0)), story: story{seed: seed}}
 	if a.invent(); seed%3 == 2 {
 		a.dropClasses()
 	}
+	a.fleet.jobs = seed%7 < 2
 	return a.story
 }
 

@@ -110,6 +110,7 @@ var troubles = map[api.Reason]story{
 	api.ReasonSuspended:          {fleet: twoStages(hourSoak), steps: []step{upgrade, {when: soaking, do: suspend{}}}},
 	api.ReasonWaitingForApproval: {fleet: twoStages(approval), steps: []step{upgrade}},
 	api.ReasonWaitingForCheck:    {fleet: oneStage("prod1", "prod2").with(withCheck(api.BeforeCluster)), steps: []step{{do: failCheck{check: "before-cluster"}}, upgrade}},
+	api.ReasonMissingParam:       {fleet: oneStage("prod1").with(withCheck(api.AfterCluster)).with(withTickets), steps: []step{upgrade}},
 	api.ReasonDeferred:           {fleet: oneStage("prod1"), steps: []step{{do: putOff{cluster: "prod1", by: time.Hour}}, upgrade}},
 	api.ReasonVersionBlocked:     {fleet: twoStages(shortSoak), steps: []step{upgrade, {when: soaking, do: block{what: target}}}},
 	api.ReasonHeld: {fleet: oneStage("prod1"), steps: after(stepAborted, step{do: expect(func(w *world) error {

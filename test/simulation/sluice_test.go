@@ -41,8 +41,8 @@ func (w *world) startSluice() {
 		admission.SetupWithManager(mgr),
 		controllers.Setup(mgr, controllers.Dependencies{
 			Live: live, Records: cached, Inventory: inventory, OwnNamespace: "sluice-system",
-			Readers: controllers.Readers{Clusters: outside, Checks: outside, Migrations: outside, Azure: outside},
-			Writers: controllers.Writers{Azure: outside, Workloads: outside},
+			Readers: controllers.Readers{Clusters: outside, Checks: outside, Jobs: outside, Migrations: outside, Azure: outside},
+			Writers: controllers.Writers{Azure: outside, Workloads: outside, Jobs: outside},
 		}, controllers.Options{ExtensionConfig: extensionName, ProbeInterval: 30 * time.Second, CatalogInterval: 10 * time.Minute, AzureAccess: true}),
 	))
 	w.sluice = &process{Manager: mgr, hooks: &extension.Extension{Clusters: inventory, Cached: cached, Live: uncached}}

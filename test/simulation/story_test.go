@@ -41,6 +41,8 @@ type scenario struct {
 	stages     []stage
 	clusters   []member
 	checks     []api.CheckPoint
+	// jobs makes those checks Jobs, and tickets has them and the gates' use the param ticket.
+	jobs, tickets bool
 	// budget is maxAllowedFailures, and spread allows one step in each zone.
 	budget int32
 	spread bool
@@ -135,6 +137,7 @@ func (s *scenario) strategy(name string) *api.UpdateStrategy {
 	for _, one := range s.stages {
 		spec.Stages = append(spec.Stages, one.spec())
 	}
+	s.adapt(&spec)
 	return &api.UpdateStrategy{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
 }
 
