@@ -33,7 +33,7 @@ func Params(run *api.UpdateRun, strategy *api.UpdateStrategy) (warnings []string
 	for i := range strategy.Spec.Checks {
 		add(fmt.Sprintf("Check %q", strategy.Spec.Checks[i].Name), &strategy.Spec.Checks[i].Check, true)
 	}
-	for _, gate := range gatesOf(run, strategy) {
+	for _, gate := range fleet.GatesOf(run, strategy) {
 		isListed := slices.ContainsFunc(gate.AppliesTo, func(t api.ChangeType) bool { return slices.Contains(changeTypes[run.Spec.Upgrade.Type], t) })
 		if gate.Check != nil {
 			add(fmt.Sprintf("Gate %q", gate.Name), gate.Check, isListed || len(gate.AppliesTo) == 0)
@@ -46,25 +46,4 @@ func Params(run *api.UpdateRun, strategy *api.UpdateStrategy) (warnings []string
 		}
 	}
 	return warnings
-}
-
-// gatesOf returns the gates that a run has pinned or, until it has, those of its strategy.
-func gatesOf(run *api.UpdateRun, strategy *api.UpdateStrategy) (gates []api.Gate) {
-	add := func(place api.Gates) { gates = append(append(gates, place.BeforeGates...), place.AfterGates...) }
-	for _, stage := range run.Status.Plan {
-		add(stage.Gates)
-		for _, group := range stage.Groups {
-			add(group.Gates)
-		}
-	}
-	if len(run.Status.Plan) > 0 {
-		return gates
-	}
-	for _, stage := range strategy.Spec.Stages {
-		add(stage.Gates)
-		for _, group := range stage.Groups {
-			add(group.Gates)
-		}
-	}
-	return gates
 }

@@ -29,13 +29,13 @@ func (s *scenario) adapt(spec *api.UpdateStrategySpec) {
 			template := fmt.Appendf(nil, `{"spec": {"containers": [{"name": "test", "image": "test", "args": [%q]}]}}`, ticket)
 			check.HTTP, check.Job = nil, &api.JobCheck{Namespace: "tests", Template: runtime.RawExtension{Raw: template}}
 		} else if s.tickets {
-			check.HTTP.Headers = []api.HTTPHeader{{Name: "Ticket", Value: ticket}}
+			check.HTTP.Headers = &api.HTTPHeaders{{Name: "Ticket", Value: ticket}}
 		}
 	}
 	for _, stage := range spec.Stages {
 		for _, g := range slices.Concat(stage.BeforeGates, stage.AfterGates) {
 			if g.Check != nil && s.tickets {
-				g.Check.HTTP.Headers = []api.HTTPHeader{{Name: "Ticket", Value: ticket}}
+				g.Check.HTTP.Headers = &api.HTTPHeaders{{Name: "Ticket", Value: ticket}}
 			}
 		}
 	}

@@ -263,8 +263,8 @@ spec:
             x-kubernetes-validations:
             - message: a cancellation cannot be taken back; create another run instead
               rule: '!has(oldSelf.cancel) || has(self.cancel) && self.cancel == oldSelf.cancel'
-            - message: only params, suspend, attempt, skip and cancel can change;
-                create another run instead
+            - message: only suspend, attempt, skip and cancel can change, besides
+                params; create another run instead
               rule: self.strategyName == oldSelf.strategyName && self.upgrade == oldSelf.upgrade
                 && self.priority == oldSelf.priority
           status:
@@ -2238,16 +2238,11 @@ spec:
                             format: date-time
                             type: string
                           paramHashes:
-                            additionalProperties:
-                              description: Revision is a hash that changes when something
-                                is edited.
-                              maxLength: 16
-                              type: string
                             description: ParamHashes identify the values that the
-                              gate was measured with, by the params' names. If one
-                              changes, the gate begins again.
-                            maxProperties: 20
-                            type: object
+                              gate was measured with. If one changes, the gate begins
+                              again.
+                            maxLength: 1500
+                            type: string
                           phase:
                             description: GatePhase is where a gate that has been reached
                               stands.

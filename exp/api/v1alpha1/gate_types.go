@@ -178,10 +178,8 @@ type HTTPCheck struct {
 	// +optional
 	Method HTTPMethod `json:"method,omitempty"`
 	// Headers cannot hold credentials, which belong in the Secret.
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=20
 	// +optional
-	Headers []HTTPHeader `json:"headers,omitempty"`
+	Headers *HTTPHeaders `json:"headers,omitempty"`
 	// Body is sent with a POST, and may have placeholders.
 	// +kubebuilder:validation:MaxLength=8192
 	// +optional
@@ -208,6 +206,21 @@ const (
 	MethodGet  HTTPMethod = "GET"
 	MethodPost HTTPMethod = "POST"
 )
+
+// An HTTPCheck has its headers by a pointer, so that it stays comparable as it was released.
+
+// HTTPHeaders are those of a check's request.
+// +listType=atomic
+// +kubebuilder:validation:MaxItems=20
+type HTTPHeaders []HTTPHeader
+
+// All returns the headers, of which nil has none.
+func (h *HTTPHeaders) All() []HTTPHeader {
+	if h == nil {
+		return nil
+	}
+	return *h
+}
 
 // HTTPHeader is one header of a check's request.
 type HTTPHeader struct {

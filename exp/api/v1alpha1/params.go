@@ -28,5 +28,9 @@ func (p Params) Get(name string) string {
 	return ""
 }
 
+// ParamHashes identify some params' values, as sorted words of the form NAME=HASH.
+// +kubebuilder:validation:MaxLength=1500
+type ParamHashes string
+
 // ParamsMissingCondition is true on a run while a check that lies ahead of it uses a param that it lacks.
 const ParamsMissingCondition = "ParamsMissing"

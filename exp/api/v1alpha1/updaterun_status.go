@@ -255,10 +255,9 @@ type GateProgress struct {
 	// SoakingSince is set while time counts for any of a soak's clusters.
 	// +optional
 	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`
-	// ParamHashes identify the values that the gate was measured with, by the params' names. If one changes, the gate begins again.
-	// +kubebuilder:validation:MaxProperties=20
+	// ParamHashes identify the values that the gate was measured with. If one changes, the gate begins again.
 	// +optional
-	ParamHashes map[string]Revision `json:"paramHashes,omitempty"`
+	ParamHashes ParamHashes `json:"paramHashes,omitempty"`
 }
 
 // ClusterSummary counts the clusters that share a reason, and names the first few.

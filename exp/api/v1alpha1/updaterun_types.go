@@ -6,7 +6,7 @@ import (
 
 // UpdateRunSpec is one rollout to one target. Only params, suspend, attempt, skip and cancel can change.
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.cancel) || has(self.cancel) && self.cancel == oldSelf.cancel",message="a cancellation cannot be taken back; create another run instead"
-// +kubebuilder:validation:XValidation:rule="self.strategyName == oldSelf.strategyName && self.upgrade == oldSelf.upgrade && self.priority == oldSelf.priority",message="only params, suspend, attempt, skip and cancel can change; create another run instead"
+// +kubebuilder:validation:XValidation:rule="self.strategyName == oldSelf.strategyName && self.upgrade == oldSelf.upgrade && self.priority == oldSelf.priority",message="only suspend, attempt, skip and cancel can change, besides params; create another run instead"
 type UpdateRunSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63

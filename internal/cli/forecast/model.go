@@ -101,6 +101,7 @@ func (s *simulation) modelRun(runs []*api.UpdateRun) {
 	if len(others) > 0 {
 		s.assume("These unfinished runs start nothing more, and block nothing: %s", fleet.Names(others))
 	}
+	s.modelParams()
 	if s.run.Spec.Suspend {
 		s.assume("The run, which is suspended, is resumed now")
 	}

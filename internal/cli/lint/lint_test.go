@@ -42,6 +42,26 @@ spec:
     - {start: "22:00", duration: 6h, timeZone: Europe/Amsterdam}
 `
 
+const checks = `  checks:
+  - name: smoke
+    at: [AfterCluster]
+    job:
+      namespace: tests
+      template:
+        spec:
+          containers:
+          - name: smoke
+            image: smoke
+            args: ["$(version)"]
+  - name: ingress
+    at: [BeforeCluster]
+    resource:
+      apiVersion: apps/v1
+      kind: Deployment
+      selector: {}
+      pass: target.minor < 35
+`
+
 const runJSON = "{\n\t\"apiVersion\": \"sluice.dev\\/v1alpha1\",\n\t\"kind\": \"UpdateRun\",\n\t\"metadata\": {\"name\": \"shop\"},\n\t\"spec\": {\"strategyName\": \"shop\", \"upgrade\": {\"kubernetesVersion\": \"1.30\"}}\n}\n"
 
 func must[T any](value T, err error) T {
@@ -98,6 +118,10 @@ func TestProblemsNameTheLineAndTheCause(t *testing.T) {
 		{run + "---\n" + edit(strategy, "soak: 1d", "soak: 1 day", 1), `f:21: UpdateStrategy/shop: spec.stages[0].afterGates[0].soak: "1 day" should match`},
 		{edit(strategy, "name: prod", "name: dev", 1), "f:13: UpdateStrategy/shop: spec.stages[1]: Duplicate value"},
 		{edit(strategy, "Amsterdam", "Amsterdan", 1), "f:15: UpdateStrategy/shop: spec.stages[1].windows[0]"},
+		{edit(strategy+checks, "args:", "arg:", 1), "f:26: UpdateStrategy/shop: spec.checks[0].job.template.spec.containers[0].arg: unknown field"},
+		{edit(strategy+checks, `"$(version)"`, "1.30", 1), `f:26: UpdateStrategy/shop: spec.checks[0].job.template.spec.containers[0].args[0]: must be text`},
+		{edit(strategy+checks, "Deployment", "secrets", 1), "f:31: UpdateStrategy/shop: spec.checks[1].resource.kind: Invalid value: a check never reads Secrets"},
+		{edit(strategy+checks, "minor", "minr", 1), "f:33: UpdateStrategy/shop: spec.checks[1].resource.pass: Invalid value: at column 7: undefined field"},
 		{inList("List", run+"  priority: high"), "f:12: UpdateRun/shop: spec.priority: must be of type integer, not string"},
 		{run + "---\n" + edit(run, "  name", "\tname", 1), "f:13: the line is indented with a tab"},
 		{edit(run, "kind: ", "kind:\u00a0", 1), "f:2: the line has a no-break space"},

@@ -35,7 +35,7 @@ func input() *audit.Input {
 	strategy := &api.UpdateStrategy{Spec: api.UpdateStrategySpec{
 		Stages: []api.Stage{{Name: "prod", Windows: []api.Window{{Schedule: api.Schedule{Start: "22:00"}, Duration: "4h"}}}},
 		Checks: []api.ClusterCheck{{Name: "up", Check: api.Check{HTTP: &api.HTTPCheck{URL: "https://me:hunter2@shop.example/up?token=hunter2",
-			Headers: []api.HTTPHeader{{Name: "X-Key", Value: `"hunter2`}}, Body: `{"key": "hunter2"}`}}}},
+			Headers: &api.HTTPHeaders{{Name: "X-Key", Value: `"hunter2`}}, Body: `{"key": "hunter2"}`}}}},
 	}}
 	return &audit.Input{Run: &api.UpdateRun{}, Plan: []api.PlannedStage{{Name: "prod"}}, Strategy: strategy, Now: now}
 }

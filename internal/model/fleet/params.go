@@ -47,7 +47,7 @@ func textsOf(check *api.Check) (templates, expressions []string) {
 	case check.Prometheus != nil:
 		return []string{check.Prometheus.Address, check.Prometheus.Query}, []string{check.Prometheus.Pass}
 	case check.HTTP != nil:
-		for _, header := range check.HTTP.Headers {
+		for _, header := range check.HTTP.Headers.All() {
 			templates = append(templates, header.Value)
 		}
 		return append(templates, check.HTTP.URL, check.HTTP.Body), []string{check.HTTP.Pending, check.HTTP.Pass}
@@ -94,23 +94,22 @@ func (u ParamUse) Missing(params api.Params) []string {
 	return slices.DeleteFunc(slices.Clone(u.needed), func(name string) bool { return params.Get(name) != "" })
 }
 
-// Hashes identify the values that are used, by name. It is nil if none is.
-func (u ParamUse) Hashes(params api.Params) (hashes map[string]api.Revision) {
+// Hashes identify the values that are used.
+func (u ParamUse) Hashes(params api.Params) api.ParamHashes {
+	var words []string
 	for _, param := range params {
 		if u.Has(param.Name) {
-			if hashes == nil {
-				hashes = map[string]api.Revision{}
-			}
-			hashes[param.Name] = api.Revision(Hash(param.Value))
+			words = append(words, param.Name+"="+Hash(param.Value))
 		}
 	}
-	return hashes
+	slices.Sort(words)
+	return api.ParamHashes(strings.Join(words, " "))
 }
 
 // HaveChanged reports whether a value that was hashed has since been changed or removed.
-func HaveChanged(hashes map[string]api.Revision, params api.Params) bool {
-	for name, hash := range hashes {
-		if hash != api.Revision(Hash(params.Get(name))) {
+func HaveChanged(hashes api.ParamHashes, params api.Params) bool {
+	for word := range strings.FieldsSeq(string(hashes)) {
+		if name, hash, _ := strings.Cut(word, "="); hash != Hash(params.Get(name)) {
 			return true
 		}
 	}
@@ -134,13 +133,33 @@ func MissingParams(user, run string, params api.Params, checks ...*api.Check) ap
 
 // VariantOf changes when a check's measurements so far stop counting: with the values of the params that it uses, and with its Job.
 func VariantOf(check *api.Check, params api.Params) string {
-	if len(params) == 0 && check.Job == nil {
-		return ""
+	var variant string
+	if len(params) > 0 {
+		variant = string(ParamsUsedBy(check).Hashes(params))
 	}
-	hashes := ParamsUsedBy(check).Hashes(params)
-	if hashes == nil && check.Job == nil {
-		return ""
+	if job := check.Job; job != nil {
+		return Hash(variant, string(job.Namespace), string(job.Template.Raw))
 	}
-	text, _ := json.Marshal([]any{hashes, check.Job}) // both came from JSON
-	return Hash(string(text))
+	return variant
+}
+
+// GatesOf returns the gates that a run has pinned or, until it has, those of its strategy.
+func GatesOf(run *api.UpdateRun, strategy *api.UpdateStrategy) (gates []api.Gate) {
+	add := func(place api.Gates) { gates = append(append(gates, place.BeforeGates...), place.AfterGates...) }
+	for _, stage := range run.Status.Plan {
+		add(stage.Gates)
+		for _, group := range stage.Groups {
+			add(group.Gates)
+		}
+	}
+	if len(run.Status.Plan) > 0 {
+		return gates
+	}
+	for _, stage := range strategy.Spec.Stages {
+		add(stage.Gates)
+		for _, group := range stage.Groups {
+			add(group.Gates)
+		}
+	}
+	return gates
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -100,13 +101,12 @@ func decodeTemplate(raw []byte, path *field.Path) (_ *corev1.PodTemplateSpec, pr
 	}
 	template := &corev1.PodTemplateSpec{}
 	unknown, err := strictjson.UnmarshalStrict(raw, template)
-	if err != nil {
-		// Only the standard decoder's error has the field apart.
-		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(raw, template)); ok && mistyped.Field != "" {
-			path, err = path.Child(mistyped.Field), fmt.Errorf("it must be of type %s, not %s", mistyped.Type, mistyped.Value)
-		}
-		problems.report(path, err)
+	// Only the standard decoder's error has the field apart.
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(raw, new(corev1.PodTemplateSpec))); ok && err != nil {
+		at := pathAtOffset(raw, mistyped.Offset, path)
+		return nil, append(problems, field.TypeInvalid(at, field.OmitValueType{}, fmt.Sprintf("must be of type %s, not %s", mistyped.Type, mistyped.Value)))
 	}
+	problems.report(path, err)
 	for _, problem := range unknown {
 		if at, ok := errors.AsType[strictjson.FieldError](problem); ok && at.FieldPath() == "spec.template" {
 			problems.report(path.Child(at.FieldPath()), errors.New("unknown field. The template is a pod's, so write here what stands under the Job's spec.template"))
@@ -115,6 +115,27 @@ func decodeTemplate(raw []byte, path *field.Path) (_ *corev1.PodTemplateSpec, pr
 		}
 	}
 	return template, problems
+}
+
+// pathAtOffset returns the path of the value that a decoder had come to. Its own error leaves out the indexes.
+func pathAtOffset(raw []byte, offset int64, path *field.Path) *field.Path {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	opening, _ := decoder.Token()
+	for i := 0; decoder.InputOffset() < offset && decoder.More(); i++ {
+		child := path.Index(i)
+		if opening == json.Delim('{') {
+			key, _ := decoder.Token()
+			child = path.Child(fmt.Sprint(key))
+		}
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil {
+			break
+		}
+		if end := decoder.InputOffset(); end >= offset {
+			return pathAtOffset(value, offset-(end-int64(len(value))), child)
+		}
+	}
+	return path
 }
 
 var anyPlaceholder = regexp.MustCompile(`\$\(([^()$]*)\)`)

@@ -38,7 +38,7 @@ func requestOf(check *api.HTTPCheck, resolve resolver) (r request, err error) {
 	if r.address, err = expandURL(check.URL, resolve); err != nil {
 		return r, fmt.Errorf("url: %w", err)
 	}
-	for _, header := range check.Headers {
+	for _, header := range check.Headers.All() {
 		value, err := expandHeader(header, resolve)
 		if err = errors.Join(validateHeaderName(header.Name), err); err != nil {
 			return r, fmt.Errorf("header %s: %w", header.Name, err)
@@ -78,7 +78,7 @@ func expandHeader(header api.HTTPHeader, resolve resolver) (string, error) {
 
 // contentTypeOf returns the type that the check names or, with none, the one that its body looks like.
 func contentTypeOf(check *api.HTTPCheck) string {
-	for _, header := range check.Headers {
+	for _, header := range check.Headers.All() {
 		if strings.EqualFold(header.Name, contentType) {
 			return header.Value
 		}

@@ -51,9 +51,9 @@ func TestAParamStaysTextInARequest(t *testing.T) {
 				received <- []string{r.Method, r.Header.Get("Content-Type"), r.Header.Get("Accept"), r.URL.Path, r.URL.Query().Get("id"), r.Header.Get("X-Ticket"), test.decode(body)}
 			})+"/$(params.ticket)?id=$(params.ticket)", "status == 200")
 			check.HTTP.Method, check.HTTP.Body = api.MethodPost, test.body
-			check.HTTP.Headers = []api.HTTPHeader{{Name: "x-ticket", Value: "$(params.ticket)"}, {Name: "accept", Value: "text/csv"}}
+			check.HTTP.Headers = &api.HTTPHeaders{{Name: "x-ticket", Value: "$(params.ticket)"}, {Name: "accept", Value: "text/csv"}}
 			if test.given != "" {
-				check.HTTP.Headers = append(check.HTTP.Headers, api.HTTPHeader{Name: "content-type", Value: test.given})
+				*check.HTTP.Headers = append(*check.HTTP.Headers, api.HTTPHeader{Name: "content-type", Value: test.given})
 			}
 			expect(t, measure(check, withTicket(awkward)), fleet.Passed, "")
 			NewWithT(t).Expect(received).To(Receive(Equal([]string{"POST", test.sent, "text/csv", "/" + awkward, awkward, awkward, awkward})))
@@ -63,9 +63,9 @@ func TestAParamStaysTextInARequest(t *testing.T) {
 
 func TestAHeaderThatAdmissionWouldRefuseIsNotSent(t *testing.T) {
 	check := httpCheck(serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the request was sent") }), "true")
-	check.HTTP.Headers = []api.HTTPHeader{{Name: "X-Ticket", Value: "$(params.ticket)"}}
+	check.HTTP.Headers = &api.HTTPHeaders{{Name: "X-Ticket", Value: "$(params.ticket)"}}
 	expect(t, measure(check, withTicket("1\r\nX-Role: admin")), fleet.Errored, "header X-Ticket: its value holds a line break")
-	check.HTTP.Headers = []api.HTTPHeader{{Name: "authorization", Value: "Bearer x"}}
+	check.HTTP.Headers = &api.HTTPHeaders{{Name: "authorization", Value: "Bearer x"}}
 	expect(t, measure(check, withTicket("1")), fleet.Errored, "secretRef")
 }
 

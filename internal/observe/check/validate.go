@@ -61,7 +61,7 @@ func (v *validator) prometheus(check *api.PrometheusCheck, at *field.Path) {
 
 func (v *validator) http(check *api.HTTPCheck, at *field.Path) {
 	v.report(at.Child("url"), errorOf(expandURL(check.URL, v.resolve)))
-	for i, header := range check.Headers {
+	for i, header := range check.Headers.All() {
 		v.report(at.Child("headers").Index(i).Child("name"), validateHeaderName(header.Name))
 		v.report(at.Child("headers").Index(i).Child("value"), errorOf(expandHeader(header, v.resolve)))
 	}
