@@ -60,7 +60,7 @@ func TestValidateRefusesTheNewerFields(t *testing.T) {
 		{container(`command: ["$(params.a)"]`), first + "command[0]", script},
 		{container(`env: [{name: A, value: "$(params.a)"}, {name: B, value: "$(A)"}], command: [sh, -c, "echo $(B)"]`), first + "command[2]", `write "$B"`},
 		{container(`args: ["$(KEY_$(params.a))"]`), first + "args[0]", "would choose a variable"},
-		{container(`args: ["$(verison)"]`), first + "args[0]", "is not a placeholder"},
+		{container(`args: ["$(release)"]`), first + "args[0]", "is not a placeholder"},
 		{container(`workingDir: "/$(version)"`), "job.template", "is replaced only in"},
 		{container(`comand: [x]`), first + "comand", "unknown field"},
 		{container(`args: x`), first + "args", "must be of type []string, not string"},
