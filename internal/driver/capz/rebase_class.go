@@ -30,9 +30,11 @@ type class struct {
 // readClass hashes what a class and its templates make of a cluster.
 func readClass(ctx context.Context, live client.Reader, key fleet.Key) (class, error) {
 	read := class{ClusterClass: &clusterv1.ClusterClass{}}
-	if err := live.Get(ctx, key, read.ClusterClass); err != nil {
+	if err := live.Get(ctx, key, read.ClusterClass); apierrors.IsNotFound(err) {
 		read.notReady = fmt.Sprintf("There is no ClusterClass %q in namespace %q", key.Name, key.Namespace)
-		return read, client.IgnoreNotFound(err)
+		return read, nil
+	} else if err != nil {
+		return read, err
 	}
 	if kind := read.Spec.ControlPlane.TemplateRef.Kind; kind != controlPlaneKind+"Template" {
 		read.notReady = fmt.Sprintf("ClusterClass %s has a %s, and CAPI cannot change the kind of a control plane", key, kind)

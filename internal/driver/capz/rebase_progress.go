@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -48,9 +49,10 @@ type resourceOwner struct {
 
 func (f follower) follow(ctx context.Context, key fleet.Key) error {
 	cluster := &clusterv1.Cluster{}
-	if err := f.live.Get(ctx, key, cluster); err != nil || !f.isReconciled(cluster) {
+	if err := f.live.Get(ctx, key, cluster); err != nil {
 		return err
 	}
+	f.followTopology(cluster)
 	pools, err := driver.Live(f.live).MachinePools(ctx, key)
 	if err != nil {
 		return err
@@ -71,8 +73,7 @@ func (f follower) follow(ctx context.Context, key fleet.Key) error {
 			return err
 		}
 		if permit := describeClassRef(cluster).Permit; reference.Kind == controlPlaneKind && permit != "" && owner.Annotations[api.ClassStepAnnotation] != permit {
-			f.Unapplied = awaitingCAPI(cluster)
-			return nil
+			f.Unreconciled = cmp.Or(f.Unreconciled, awaitingCAPI(cluster))
 		}
 		if err := f.followOwner(ctx, owner); err != nil {
 			return err
@@ -85,16 +86,24 @@ func awaitingCAPI(cluster *clusterv1.Cluster) string {
 	return "Waiting for CAPI to apply class " + cluster.GetClassKey().Name
 }
 
-func (f follower) isReconciled(cluster *clusterv1.Cluster) bool {
+var (
+	// faultOfClass tells CAPI's errors that are about the class from those that pass, such as a node that it cannot find while Azure replaces it.
+	faultOfClass = regexp.MustCompile(`failed to apply patches|is invalid|denied the request`)
+	// quotedTemplate is a whole patch, which CAPI quotes before it gives the cause.
+	quotedTemplate = regexp.MustCompile(`template: "(?:[^"\\]|\\.)*"`)
+)
+
+func (f follower) followTopology(cluster *clusterv1.Cluster) {
 	switch condition := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ClusterTopologyReconciledCondition); {
 	case condition == nil || condition.ObservedGeneration != cluster.Generation:
-		f.Unapplied = awaitingCAPI(cluster)
-	case topologyError(cluster) != nil:
-		f.Unapplied, f.FailingSince = fmt.Sprintf("CAPI cannot apply class %s: %s", cluster.GetClassKey().Name, flatten(condition.Message)), condition.LastTransitionTime.Time
-	case condition.Status != metav1.ConditionTrue:
-		f.Unapplied = awaitingCAPI(cluster) + ": " + flatten(condition.Message)
+		f.Unreconciled = awaitingCAPI(cluster)
+	case condition.Status == metav1.ConditionTrue:
+	case faultOfClass.MatchString(condition.Message):
+		cause := flatten(quotedTemplate.ReplaceAllString(condition.Message, "template"))
+		f.Unreconciled, f.FailingSince = fmt.Sprintf("CAPI cannot apply class %s: %s", cluster.GetClassKey().Name, cause), condition.LastTransitionTime.Time
+	default:
+		f.Unreconciled = awaitingCAPI(cluster) + ": " + flatten(condition.Message)
 	}
-	return f.Unapplied == ""
 }
 
 func (f follower) followOwner(ctx context.Context, owner *resourceOwner) error {
@@ -135,7 +144,7 @@ func (f follower) followResource(ctx context.Context, owner *resourceOwner, want
 	actual.SetGroupVersionKind(wanted.GroupVersionKind())
 	isPart := name.Kind == managedClusterKind || name.Kind == agentPoolKind
 	switch err := f.live.Get(ctx, client.ObjectKey{Namespace: owner.Namespace, Name: name.Name}, actual); {
-	case apierrors.IsNotFound(err):
+	case apierrors.IsNotFound(err), meta.IsNoMatchError(err):
 		f.Unapplied = cmp.Or(f.Unapplied, awaitingCAPZ(name, "it is new"))
 		return nil
 	case apierrors.IsForbidden(err) && !isPart:

@@ -130,13 +130,12 @@ type RebaseProgress struct {
 	// Time is when the observation began.
 	Time  time.Time
 	Error string
-	// Unapplied says what CAPI or CAPZ has yet to pass on. Nothing below is known while it is set.
-	Unapplied string
-	// FailingSince is set while that is because CAPI fails to reconcile the topology.
+	// Unreconciled says why CAPI is not known to have applied the class. FailingSince is set while the class itself is at fault.
+	Unreconciled string
 	FailingSince time.Time
-	// Unsent says what ASO or Azure has yet to finish.
-	Unsent    string
-	Resources []Resource
+	// Unapplied says what CAPZ has yet to hand to ASO, and Unsent what ASO or Azure has yet to finish.
+	Unapplied, Unsent string
+	Resources         []Resource
 }
 
 // Resource is one of the ASO objects that a class has CAPZ make.

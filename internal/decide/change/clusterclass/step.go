@@ -124,13 +124,16 @@ func (r rebase) reachesAzure() bool {
 		r.WaitFor(r.lastWords(r.awaitingCAPI()))
 		return false
 	}
-	if failure := cmp.Or(r.notApplied(seen), r.resourceFailure(seen)); failure != nil {
+	if failure := cmp.Or(r.resourceFailure(seen), r.notApplied(seen)); failure != nil {
 		r.Fail(*failure)
 		return false
 	}
 	switch {
 	case seen.Error != "":
 		r.WaitFor(api.Causef(api.ReasonCouldNotCheck, "The cluster's objects could not be read: %s", seen.Error))
+		return false
+	case seen.Unreconciled != "" && !r.Is(api.ClassAppliedCondition): // later, CAPI may well stumble over a node that Azure is replacing
+		r.WaitFor(api.Causef(api.ReasonApplyingClass, "%s", seen.Unreconciled))
 		return false
 	case seen.Unapplied != "":
 		r.WaitFor(api.Causef(api.ReasonApplyingClass, "%s", seen.Unapplied))

@@ -55,7 +55,7 @@ func (r rebase) notApplied(seen *fleet.RebaseProgress) *api.Failure {
 		r.Requests.Observations[len(r.Requests.Observations)-1].After = giveUp
 		return nil
 	}
-	return &api.Failure{Reason: api.ReasonClassNotApplied, Message: api.Messagef("%s", seen.Unapplied)}
+	return &api.Failure{Reason: api.ReasonClassNotApplied, Message: api.Messagef("%s", seen.Unreconciled)}
 }
 
 // resourceFailure finds an error of the class's other objects, or a cluster or a pool that the class has had made anew.
@@ -70,7 +70,7 @@ func (r rebase) resourceFailure(seen *fleet.RebaseProgress) *api.Failure {
 				Reason:  api.ReasonResourceReplaced,
 				Message: api.Messagef("Class %s names the ASO object differently, so CAPZ has made %s and deletes the old one, in Azure too. A retry would let later stages do the same", r.to.Name, resource.Name),
 			}
-		case !resource.IsPart && resource.Error != nil && resource.Error.Lasting:
+		case !resource.IsPart && seen.Unreconciled == "" && resource.Error != nil && resource.Error.Lasting:
 			return step.AzureFailure(resource.Name, resource.Error)
 		}
 	}
