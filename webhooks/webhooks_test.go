@@ -148,6 +148,9 @@ var _ = DescribeTable("A new object is refused with the field and the cause",
 	Entry("an override for no cluster", "ScheduleOverride", "{clusterName: a, expedite: true, reason: r}", `spec.clusterName.*no Cluster "a"`),
 	Entry("more than all", "UpdateStrategy", strategy("stages: [{name: a, maxConcurrency: 120%}]"), `maxConcurrency.*120%`),
 	Entry("CEL that does not compile", "UpdateStrategy", strategy(`stages: [{name: a}], checks: [{name: c, at: [AfterCluster], http: {url: "http://x", pass: "stats == 200"}}]`), `checks\[0\].http.pass.*stats`),
+	Entry("a check of two kinds", "UpdateStrategy", strategy(`stages: [{name: a}], checks: [{name: c, at: [AfterCluster], http: {url: "http://x", pass: "true"}, job: {namespace: t, template: {}}}]`), `exactly one of prometheus, http, job and resource`),
+	Entry("a misspelt field of a Job", "UpdateStrategy", strategy(`stages: [{name: a}], checks: [{name: c, at: [AfterCluster], job: {namespace: t, template: {spec: {contaners: []}}}}]`), `job.template.spec.contaners.*unknown field`),
+	Entry("a look at a Secret", "UpdateStrategy", strategy(`stages: [{name: a}], checks: [{name: c, at: [AfterCluster], resource: {apiVersion: v1, kind: Secret, selector: {}, pass: "true"}}]`), `resource.kind.*never reads Secrets`),
 	Entry("an unknown finding", "UpdateStrategy", strategy("stages: [{name: a}], ignoredFindings: [Deprecated]"), `ignoredFindings\[0\].*DeprecatedAPIUsage`),
 	Entry("a freeze that ends first", "UpdateStrategy", strategy(`stages: [{name: a}], freezes: [{name: f, startTime: "2027-01-02T00:00:00Z", endTime: "2027-01-01T00:00:00Z"}]`), `endTime must be after`),
 	Entry("an unquoted 1.30", "UpdateRun", "{strategyName: shop, upgrade: {kubernetesVersion: 1.30}}", `spec.upgrade.kubernetesVersion.*must be of type string`),
@@ -194,7 +197,7 @@ var _ = Describe("A held cluster", func() {
 		held := object("UpdateStrategy", "held", `{versionSource: Cluster, clusterSelector: {matchLabels: {fleet: held}},
 			namespaceSelector: {matchExpressions: [{key: left, operator: DoesNotExist}]}, stages: [{name: dev}]}`)
 		Expect(errors.Join(ann.Create(ctx, namespace), ann.Create(ctx, held))).To(Succeed())
-		Expect(ann.Create(ctx, object("UpdateRun", "by-hand", `{strategyName: held, upgrade: {kubernetesVersion: "1.35"}}`))).To(MatchError(ContainSubstring("only NodeImageOnly")))
+		Expect(ann.Create(ctx, object("UpdateRun", "by-hand", `{strategyName: held, upgrade: {kubernetesVersion: "1.35"}}`))).To(MatchError(ContainSubstring("no run to a version")))
 
 		refused := MatchError(ContainSubstring("team/held"))
 		Expect(ann.Patch(ctx, namespace, merge(`{"metadata":{"labels":{"left":"yes"}}}`))).To(refused)

@@ -54,6 +54,7 @@ type cluster struct {
 	// committed is what Git has for it, where the strategy has versionSource Git.
 	committed judge.Version
 	class     clusterClass
+	jobs      []*job
 }
 
 // part is a control plane or a pool.

@@ -12,7 +12,7 @@ var classMutants = []mutant{
 	{rule: "a cluster that joins is tried before its step", byStory: true, edits: edits(begins(inClass, "tryAgain", "if OFF && member.TrialOf(c.target(member)) != nil { return api.Cause{} };"))},
 
 	// Truth.
-	{rule: "a step waits for CAPI", edits: edits(returns(inCAPZ, "isReconciled", "true"), never(inCAPZ, "owner.Annotations[api.ClassStepAnnotation] != permit"))},
+	{rule: "a step waits for CAPI", edits: edits(returns(inCAPZ, "followTopology", ""), never(inCAPZ, "owner.Annotations[api.ClassStepAnnotation] != permit"))},
 	{rule: "a step waits for CAPZ", edits: edits(returns(inCAPZ, "firstUnset", `""`))},
 	{rule: "a step waits for CAPZ to remove a field", edits: edits(returns(inCAPZ, "firstLeftOver", `""`))},
 	{rule: "a step waits for Azure", edits: edits(never(inClass, `unsent != ""`), returns(inClass, "nodesPending", noCause))},

@@ -18,7 +18,9 @@ type author struct {
 	serial int
 }
 
-// storyOf returns a seed's story. One in ten has only an ordinary week in it, one in three has clusters with no ClusterClass, and one in five moves clusters to other classes.
+// storyOf returns a seed's story. One in ten has only an ordinary week in it, and one in three has clusters with no ClusterClass.
+// In two of seven, the clusters' checks are Jobs.
+// One in five moves clusters to other classes.
 func storyOf(seed uint64) story {
 	a := &author{Rand: rand.New(rand.NewPCG(seed, 0)), story: story{seed: seed}}
 	if a.invent(); seed%3 == 2 {
@@ -27,6 +29,7 @@ func storyOf(seed uint64) story {
 	if movesClasses(seed) {
 		a.addClassMoves()
 	}
+	a.fleet.jobs = seed%7 < 2
 	return a.story
 }
 

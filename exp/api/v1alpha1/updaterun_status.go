@@ -267,6 +267,9 @@ type GateProgress struct {
 	// SoakingSince is set while time counts for any of a soak's clusters.
 	// +optional
 	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`
+	// ParamHashes identify the values that the gate was measured with. If one changes, the gate begins again.
+	// +optional
+	ParamHashes ParamHashes `json:"paramHashes,omitempty"`
 }
 
 // ClusterSummary counts the clusters that share a reason, and names the first few.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/cli/command"
 	"github.com/capz-sluice/sluice/internal/cli/lint"
 )
@@ -40,6 +41,26 @@ spec:
   - name: prod
     windows:
     - {start: "22:00", duration: 6h, timeZone: Europe/Amsterdam}
+`
+
+const checks = `  checks:
+  - name: smoke
+    at: [AfterCluster]
+    job:
+      namespace: tests
+      template:
+        spec:
+          containers:
+          - name: smoke
+            image: smoke
+            args: ["$(version)"]
+  - name: ingress
+    at: [BeforeCluster]
+    resource:
+      apiVersion: apps/v1
+      kind: Deployment
+      selector: {}
+      pass: target.minor < 35
 `
 
 const runJSON = "{\n\t\"apiVersion\": \"sluice.dev\\/v1alpha1\",\n\t\"kind\": \"UpdateRun\",\n\t\"metadata\": {\"name\": \"shop\"},\n\t\"spec\": {\"strategyName\": \"shop\", \"upgrade\": {\"kubernetesVersion\": \"1.30\"}}\n}\n"
@@ -98,6 +119,10 @@ func TestProblemsNameTheLineAndTheCause(t *testing.T) {
 		{run + "---\n" + edit(strategy, "soak: 1d", "soak: 1 day", 1), `f:21: UpdateStrategy/shop: spec.stages[0].afterGates[0].soak: "1 day" should match`},
 		{edit(strategy, "name: prod", "name: dev", 1), "f:13: UpdateStrategy/shop: spec.stages[1]: Duplicate value"},
 		{edit(strategy, "Amsterdam", "Amsterdan", 1), "f:15: UpdateStrategy/shop: spec.stages[1].windows[0]"},
+		{edit(strategy+checks, "args:", "arg:", 1), "f:26: UpdateStrategy/shop: spec.checks[0].job.template.spec.containers[0].arg: unknown field"},
+		{edit(strategy+checks, `"$(version)"`, "1.30", 1), `f:26: UpdateStrategy/shop: spec.checks[0].job.template.spec.containers[0].args[0]: must be text`},
+		{edit(strategy+checks, "Deployment", "secrets", 1), "f:31: UpdateStrategy/shop: spec.checks[1].resource.kind: Invalid value: a check never reads Secrets"},
+		{edit(strategy+checks, "minor", "minr", 1), "f:33: UpdateStrategy/shop: spec.checks[1].resource.pass: Invalid value: at column 7: undefined field"},
 		{inList("List", run+"  priority: high"), "f:12: UpdateRun/shop: spec.priority: must be of type integer, not string"},
 		{run + "---\n" + edit(run, "  name", "\tname", 1), "f:13: the line is indented with a tab"},
 		{edit(run, "kind: ", "kind:\u00a0", 1), "f:2: the line has a no-break space"},
@@ -111,6 +136,40 @@ func TestProblemsNameTheLineAndTheCause(t *testing.T) {
 		linter.Check(t.Context(), "f", []byte(test.file))
 		if len(linter.Problems) != 1 || !strings.HasPrefix(linter.Problems[0].String(), test.want) {
 			t.Errorf("want one problem that begins\n%s\ngot\n%s", test.want, linter.Problems)
+		}
+	}
+}
+
+func TestClassRuns(t *testing.T) {
+	edit := strings.Replace
+	class := edit(run, `kubernetesVersion: "1.30"`, "type: ClusterClass\n    clusterClass: {name: aks-v2, from: aks}", 1)
+	git := edit(strategy, "UpdateRun", "Git", 1)
+	const byGit = `f:8: UpdateRun/shop: spec.upgrade.type: strategy "shop" has versionSource Git`
+	linter := must(lint.New())
+	for name, test := range map[string]struct {
+		files []string
+		want  string
+	}{
+		"alone":                  {[]string{class}, ""},
+		"from any class":         {[]string{edit(class, ", from: aks", "", 1)}, ""},
+		"with its strategy":      {[]string{strategy, class}, ""},
+		"beside one for Git":     {[]string{class, edit(git, "name: shop", "name: lab", 1)}, ""},
+		"made by Sluice":         {[]string{git, edit(class, "  name: shop", "  name: shop\n  labels: {"+api.AutomaticLabel+": "+api.AutomaticBump+"}", 1)}, ""},
+		"from a backup":          {[]string{git, edit(class, "  name: shop", "  name: shop\n  annotations: {sluice.dev/state: Completed}", 1)}, ""},
+		"after a strategy: Git":  {[]string{git, class}, byGit},
+		"before a strategy: Git": {[]string{class, git, git}, byGit},
+		"to its own class":       {[]string{edit(class, "aks-v2", "aks", 1)}, "f:9: UpdateRun/shop: spec.upgrade.clusterClass: from and name are the same class"},
+		"a bad name":             {[]string{edit(class, "aks-v2", "AKS_2", 1)}, `f:9: UpdateRun/shop: spec.upgrade.clusterClass.name: "AKS_2" should match`},
+		"no type":                {[]string{run + "    clusterClass: {name: aks-v2}\n"}, "f:7: UpdateRun/shop: spec.upgrade: clusterClass is required for the type ClusterClass"},
+		"with a version":         {[]string{class + `    kubernetesVersion: "1.30"`}, "f:7: UpdateRun/shop: spec.upgrade: kubernetesVersion is required for Full and Patch, and not allowed"},
+	} {
+		fresh := *linter
+		for _, file := range test.files {
+			fresh.Check(t.Context(), "f", []byte(file))
+		}
+		isAsWanted := len(fresh.Problems) == 1 && strings.HasPrefix(fresh.Problems[0].String(), test.want)
+		if test.want == "" && len(fresh.Problems) > 0 || test.want != "" && !isAsWanted {
+			t.Errorf("%s: want %q, got %s", name, test.want, fresh.Problems)
 		}
 	}
 }

@@ -63,13 +63,15 @@ func TestAClassStepGoesThroughCAPIAndASOToTheNodes(t *testing.T) {
 	p.begin()
 	p.see(time.Second, fleet.RebaseProgress{Error: "timeout"})
 	p.expect(api.PermitUpdating, api.ReasonCouldNotCheck, "timeout")
+	p.see(time.Second, fleet.RebaseProgress{Unreconciled: "CAPI is slow"})
+	p.expect(api.PermitUpdating, api.ReasonApplyingClass, "CAPI is slow")
 	p.see(time.Second, fleet.RebaseProgress{Unapplied: "Waiting for CAPZ"})
 	p.expect(api.PermitUpdating, api.ReasonApplyingClass, "Waiting for CAPZ")
 	p.see(time.Second, fleet.RebaseProgress{Unsent: "Waiting for ASO"})
 	p.expect(api.PermitUpdating, api.ReasonApplyingClass, "Waiting for ASO")
 
 	p.Member.Pools[0].State = fleet.Updating
-	p.see(time.Second, fleet.RebaseProgress{})
+	p.see(time.Second, fleet.RebaseProgress{Unreconciled: "CAPI stumbles over a node, after it has applied the class"})
 	p.expect(api.PermitUpdating, api.ReasonApplyingClass, "has not settled")
 
 	p.Member.Pools[0].State = fleet.Succeeded
@@ -146,7 +148,7 @@ func TestWhatFailsAClassStep(t *testing.T) {
 			p.expect(api.PermitFailed, api.ReasonAzureError, `ResourceGroup "shop" failed in Azure (InvalidTag)`)
 		},
 		"CAPI fails for a minute": func(p permitted) {
-			failing := fleet.RebaseProgress{Unapplied: "a patch fails", FailingSince: p.Now.Add(-time.Hour)}
+			failing := fleet.RebaseProgress{Unreconciled: "a patch fails", FailingSince: p.Now.Add(-time.Hour)}
 			p.see(59*time.Second, failing)
 			p.expect(api.PermitUpdating, api.ReasonApplyingClass, "a patch fails")
 			p.see(time.Second, failing)
