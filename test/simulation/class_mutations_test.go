@@ -36,6 +36,7 @@ var classMutants = []mutant{
 	{rule: "a lost status brings back no approval from before an edit", edits: edits(returns(inClass, "assumeEdit", ""))},
 	{rule: "a step does not pass for that of a deleted permit", edits: edits(returns(inFleet, "PermitHash", "Hash(string(run), strconv.Itoa(int(sequence)))"))},
 	{rule: "dev takes a new revision before prod does, although its permits are gone", edits: edits(never(inClass, "last != nil && c.isOutdated(last)"))},
+	{rule: "a cluster that joins a proven stage with the class must show that it is well", edits: edits(never(inOrder, "member.Unproven"))},
 	{rule: "a proof of one revision does not serve a later run", edits: edits(returns(inClass, "ProofName", "c.String()"))},
 	{rule: "prod's class waits for a request in dev", edits: edits(always(inOrder, "hasNoBumps && !awaited"))},
 

@@ -101,6 +101,12 @@ var classStories = map[string]story{
 		{do: stopCAPZ{lasting: aWhile}}, {do: rebase{"dev1", classV2}}, moveTo(classV2), prodEndsAtNew,
 	}},
 
+	"a cluster that joins a proven stage with the class must show that it is well": {fleet: devAndProd().with(prodWaits), steps: []step{
+		{do: rebase{"dev1", classV3}}, {do: rebase{"prod1", classV3}}, {after: 3 * time.Minute, do: goBack},
+		{when: awaitingApproval, do: join{member: member{name: "dev2", group: "dev", at: old}, nodesDown: true}},
+		{after: time.Minute, do: approve{run: "back", gate: "entry"}}, {after: aWhile, do: hasClass("prod1", classV3)},
+	}},
+
 	// Preflight.
 	"a missing variable in prod shows before dev starts": {fleet: devAndProd(), steps: []step{
 		moveTo(classNoTier), {after: aWhile, do: runSays("move", api.ReasonRebaseRefused)}, {do: hasClass("dev1", className)},

@@ -142,6 +142,8 @@ type Assessment struct {
 	Next version.Version
 	// Type is the kind of step that the member has to take, or took. It is empty if that is not known.
 	Type api.ChangeType
+	// Unproven is set with NeedsStep if the member has been given the change, and only a step can show that. No stage's proof stands without it.
+	Unproven bool
 	// Cause explains every need but HasChange. With NeedsStep, it is set only if the step cannot be named yet.
 	Cause api.Cause
 }

@@ -129,6 +129,8 @@ func (in *Input) whyNotCompleted(stage *wave.Stage) string {
 		switch {
 		case member.Resumes != nil:
 			return fmt.Sprintf("the failed step of cluster %s is retried", member.Key)
+		case member.Unproven && member.State == wave.NeedsStep:
+			return fmt.Sprintf("cluster %s has it, and has taken no step to show that", member.Key)
 		case wasSkipped.Has(member.Member) && !in.isSkipped(member):
 			return fmt.Sprintf("the skip of cluster %s has been undone", member.Key)
 		}

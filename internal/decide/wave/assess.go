@@ -129,7 +129,7 @@ func (in *Input) assessMember(cluster *fleet.Member, stage *Stage) Member {
 			member.State, member.Cause = Deferred, deferred
 			return member
 		}
-		member.State = NeedsStep
+		member.State, member.Unproven = NeedsStep, need.Unproven
 	case change.HasChange:
 		if rollback := cluster.Rollback(); rollback.Reason == api.ReasonRolledBackInAzure {
 			member.State, member.Cause = Unconfirmed, rollback

@@ -141,7 +141,7 @@ func (c *newClass) Assess(member *fleet.Member, _ change.Evidence) change.Assess
 		cause := api.Causef(api.ReasonClassChanged, "Somebody has given it class %s since this run moved it", member.ClassRef.Current.Name)
 		return change.Assessment{Cause: cause.Advise("To move it again", remedy.Retry(c.Run.Name)).Advise("To leave it", remedy.SkipCluster(c.Run.Name, member.Key))}
 	}
-	return change.Assessment{Need: change.NeedsStep, Type: api.ChangeClusterClass}
+	return change.Assessment{Need: change.NeedsStep, Type: api.ChangeClusterClass, Unproven: c.has(member)}
 }
 
 // assessOutsider is for a member that the run is not about.
