@@ -48,7 +48,7 @@ func (r classRecorder) Handle(ctx context.Context, request admission.Request) ad
 	if err := errors.Join(err, decodeUpdate(request, w.before, w.next)); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	if r.ignores(w.before) || isTrial(ctx) {
+	if r.ignores(w.before) || isTrialRequest(request) {
 		return admission.Allowed("")
 	}
 	if w.user == r.Self {

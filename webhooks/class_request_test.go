@@ -100,6 +100,14 @@ var _ = Describe("With versionSource Git, a cluster that is asked for a class", 
 		Expect(g.classes(ctx)).To(moved)
 	})
 
+	It("is tried with the class itself in the dry run of a person's plan", func(ctx SpecContext) {
+		tried := g.stored(ctx)
+		Expect(ann.Patch(ctx, tried, merge(`{"spec": {"topology": {"classRef": {"name": "aks-v3"}}}}`), client.DryRunAll, client.FieldOwner(capz.TrialManager))).To(Succeed())
+		Expect(tried.Spec.Topology.ClassRef.Name).To(Equal("aks-v3"))
+		Expect(ann.Patch(ctx, tried, merge(`{"spec": {"topology": {"classRef": {"name": "aks-v3"}}}}`), client.FieldOwner(capz.TrialManager))).To(Succeed())
+		Expect(g.classes(ctx)).To(HaveExactElements("aks", "aks-v3"), "only a dry run is let through")
+	})
+
 	It("has no run from a person", func(ctx SpecContext) {
 		run := object("UpdateRun", g.name, `{strategyName: `+g.name+`, upgrade: {type: ClusterClass, clusterClass: {name: aks-v2}}}`)
 		Expect(ann.Create(ctx, run)).To(MatchError(ContainSubstring("Commit the Clusters' spec.topology.classRef")))

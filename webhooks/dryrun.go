@@ -87,5 +87,9 @@ func (t dryRunTrier) isSelected(ctx context.Context, object *unstructured.Unstru
 // isTrial reports whether the request is Sluice's trial, of somebody's dry run or of a rebase. Validating webhooks are called together, and the first refusal hides the others.
 func isTrial(ctx context.Context) bool {
 	request, _ := admission.RequestFromContext(ctx) // the server always puts it there
+	return isTrialRequest(request)
+}
+
+func isTrialRequest(request admission.Request) bool {
 	return ptr.Deref(request.DryRun, false) && fieldManager(request) == capz.TrialManager
 }

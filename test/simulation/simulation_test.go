@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 700, "how many random stories to tell")
+	seeds     = flag.Uint64("seeds", 1000, "how many random stories to tell")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed to begin with")
 	seed      = flag.Uint64("seed", 0, "tell this one story, shrunk if it fails, and print all that happens in it")
 	onlyClass = flag.Bool("only-classes", false, "pass over the seeds that move no cluster to another class")

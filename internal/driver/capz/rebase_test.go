@@ -101,3 +101,29 @@ func TestWhatCAPZHasYetToHandOver(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatCAPISaysOfAClass(t *testing.T) {
+	for name, test := range map[string]struct {
+		condition, unreconciled string
+		isFailing               bool
+	}{
+		"it has applied it":  {condition: `status: "True", observedGeneration: 2`},
+		"it has not seen it": {condition: `status: "True", observedGeneration: 1`, unreconciled: "Waiting for CAPI to apply class v2"},
+		"a node is away": {
+			condition:    `status: "False", observedGeneration: 2, message: "failed to get Node a"`,
+			unreconciled: "Waiting for CAPI to apply class v2: failed to get Node a",
+		},
+		"a patch fails": {
+			condition:    `status: "False", observedGeneration: 2, message: 'failed to apply patches: failed to render template: "a: {{ fail \"no\" }}": no'`,
+			unreconciled: "CAPI cannot apply class v2: failed to apply patches: failed to render template: no", isFailing: true,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, f := NewWithT(t), follower{RebaseProgress: &fleet.RebaseProgress{}}
+			f.followTopology(decodeYAML[clusterv1.Cluster](g, `{metadata: {generation: 2}, spec: {topology: {classRef: {name: v2}}},
+  status: {conditions: [{type: TopologyReconciled, lastTransitionTime: "2026-03-02T09:00:00Z", `+test.condition+`}]}}`))
+			g.Expect(f.Unreconciled).To(Equal(test.unreconciled))
+			g.Expect(f.FailingSince.IsZero()).To(Equal(!test.isFailing))
+		})
+	}
+}

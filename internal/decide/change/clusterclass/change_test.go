@@ -219,3 +219,25 @@ func TestBlocker(t *testing.T) {
 		})
 	}
 }
+
+func TestPinRefusesAFromThatNoMemberHasHad(t *testing.T) {
+	for name, test := range map[string]struct {
+		arrange func(moving)
+		reason  api.Reason
+	}{
+		"members have it": {func(moving) {}, ""},
+		"all have been moved from it": {func(m moving) {
+			stepped(m.dev, api.PermitSucceeded, pinned)
+			stepped(m.prod, api.PermitSucceeded, pinned)
+		}, ""},
+		"it is misspelt":                 {func(m moving) { m.Run.Spec.Upgrade.ClusterClass.From = "ask" }, api.ReasonNoClusters},
+		"although one has the new class": {func(m moving) { m.Run.Spec.Upgrade.ClusterClass.From, m.dev.ClassRef.Current = "ask", v2 }, api.ReasonNoClusters},
+	} {
+		m := newMoving()
+		m.Run.Annotations = nil
+		test.arrange(m)
+		if got := (clusterclass.Kind{}).Pin(change.Rollout{Run: m.Run, Status: &m.Run.Status, Strategy: m.Strategy, Members: m.Members}); got.Reason != test.reason {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}

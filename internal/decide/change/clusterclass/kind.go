@@ -2,6 +2,8 @@
 package clusterclass
 
 import (
+	"slices"
+
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 	"github.com/capz-sluice/sluice/internal/decide/change"
 	"github.com/capz-sluice/sluice/internal/model/fleet"
@@ -29,7 +31,7 @@ func (k Kind) Unsuited(run *api.UpdateRun, strategy *api.UpdateStrategy) api.Cau
 // Pin only makes sure that the run is about some cluster. The class's revision is pinned in Prepare, once it has been read.
 func (Kind) Pin(rollout change.Rollout) api.Cause {
 	c := newClassOf(rollout)
-	if c.assumeEdit(); c.FollowsBumps() || len(c.boundStages) > 0 {
+	if c.assumeEdit(); c.FollowsBumps() || len(c.boundStages) > 0 && !c.hasUnknownOrigin() {
 		return api.Cause{}
 	}
 	cause := api.Causef(api.ReasonNoClusters, "The strategy's stages have no cluster whose class Sluice can change")
@@ -37,6 +39,13 @@ func (Kind) Pin(rollout change.Rollout) api.Cause {
 		cause.Message = api.Messagef("spec.upgrade.clusterClass.from: no cluster in the strategy's stages has class %s", c.class.From)
 	}
 	return change.OrGiveUp(cause, rollout.Run)
+}
+
+// hasUnknownOrigin reports whether a new run's from names a class that no member has or has had, as after a typing error.
+func (c *newClass) hasUnknownOrigin() bool {
+	return c.class.From != "" && c.Run.State() == "" && !slices.ContainsFunc(c.Members, func(member *fleet.Member) bool {
+		return c.origin(member) == c.class.From
+	})
 }
 
 // Repin has nothing to do: every plan looks for an edit of the class.

@@ -177,6 +177,10 @@ func (c *newClass) holdRun(member *fleet.Member, cause api.Cause) api.Cause {
 // tryAgain tries a member's rebase once more just before its permit.
 func (c *newClass) tryAgain(member *fleet.Member, agenda *fleet.Agenda) api.Cause {
 	since := c.since()
+	// The gate that has just opened may have been approved after an edit.
+	if history := c.Status.History; len(history) > 0 && history[len(history)-1].Event == api.EventGateOpened {
+		since = fleet.Latest(since, &history[len(history)-1].Time)
+	}
 	if last := member.Permits.Latest(); last != nil {
 		since = fleet.Latest(since, last.Status.CompletionTime)
 	}
