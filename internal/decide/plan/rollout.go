@@ -171,7 +171,7 @@ func (r *rollout) haltIfOverruled(others []*rollout) {
 			r.status.Halt = nil
 			r.halt(api.Causef(api.ReasonSuperseded, "Run %q, which is newer, takes clusters of this run to %s", other.stored.Name, other.target()).
 				About(api.Facts{RunName: other.stored.Name}).
-				Advise("To give this run up", remedy.Cancel(r.stored.Name)).Advise("To go on with it, and halt the other", remedy.Retry(r.stored.Name)))
+				Advise("To undo that, and go on with this run", remedy.Retry(r.stored.Name)).Advise("Otherwise give it up", remedy.Cancel(r.stored.Name)))
 			return
 		}
 	}
