@@ -197,6 +197,9 @@ var classStories = map[string]story{
 		moveTo(classDisk), {when: halted, after: time.Minute, do: goBack}, {when: completed, do: hasClass("dev1", className)}, {do: tookClassSteps("prod1", 0)},
 		{do: runSays("move", api.ReasonSuperseded, api.RemedyCancel)},
 	}},
+	"a run that has given way blocks no other": {fleet: devAndProd(), steps: []step{
+		moveTo(classDisk), {when: halted, after: time.Minute, do: goBack}, {when: completed, do: startRun{name: "up", to: target}}, {after: aWhile, do: isAt("prod1", target)},
+	}},
 	"a run to the old class halts one that is still going": {fleet: devAndProd(shortSoak), steps: []step{
 		moveTo(classV2), {when: soaking, do: goBack}, {after: time.Minute, do: runSays("move", api.ReasonSuperseded)}, {when: completed, do: hasClass("dev1", className)}, prodKeepsOld,
 	}},
@@ -239,6 +242,7 @@ var classStories = map[string]story{
 	}},
 	"a revert goes back from a class that Azure refuses": {fleet: devAndProd().with(byGit), steps: []step{
 		{do: commitClass{all: true, to: classDisk}}, {when: halted, after: time.Minute, do: commitClass{all: true, to: className}}, {after: aWhile, do: hasClass("dev1", className)},
+		{do: commitClass{all: true, to: className, version: target}}, {after: aWhile, do: isAt("prod1", target)},
 	}},
 	"a deleted automatic run for a class comes back suspended": {fleet: devAndProd(shortSoak).with(byGit), steps: []step{
 		commitV2, {when: soaking, do: deleteRun{}}, {after: aWhile}, prodKeepsOld,

@@ -127,6 +127,11 @@ func (s *UpdateRunStatus) Cause() Cause {
 	return Summary(s.Conditions).About(s.Facts).WithRemedies(s.Remedies...)
 }
 
+// IsSuperseded reports whether the run has halted to give way to a newer one. It then blocks no other run.
+func (s *UpdateRunStatus) IsSuperseded() bool {
+	return s.Halt != nil && s.Halt.Reason == ReasonSuperseded
+}
+
 // Record adds an event of the current wave to the history.
 func (s *UpdateRunStatus) Record(event RunEvent, stage Name, message Message, at metav1.Time) {
 	entry := HistoryEntry{Sequence: 1, Time: at, Event: event, Wave: s.CurrentWave, StageName: stage, Message: message}

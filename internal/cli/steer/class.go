@@ -24,12 +24,17 @@ func (w writer) warn(format string, args ...any) {
 
 // warnOfClass is for a run that the API server has taken, or would take.
 func (w writer) warnOfClass(ctx context.Context, run *api.UpdateRun) {
-	class := string(run.Spec.Upgrade.ClusterClass.Name)
+	class, from := string(run.Spec.Upgrade.ClusterClass.Name), string(run.Spec.Upgrade.ClusterClass.From)
 	live, err := w.Client()
 	if class == "" || err != nil {
 		return
 	}
-	if known, err := command.ClassNames(ctx, live); err == nil && !slices.Contains(known, class) {
+	switch known, err := command.ClassNames(ctx, live); {
+	case err != nil:
+	case from != "" && !slices.Contains(known, from):
+		w.warn("the run will move no cluster, since %v", command.NotFound("ClusterClass", from, known))
+		return
+	case !slices.Contains(known, class):
 		w.warn("the run can start nothing yet, since %v", command.NotFound("ClusterClass", class, known))
 	}
 	w.warnOfOverruled(ctx, run)
@@ -52,12 +57,8 @@ func (w writer) warnOfOverruled(ctx context.Context, run *api.UpdateRun) {
 		if other.Ended() || other.Spec.Cancel != nil || !fleet.Overrules(run, later, other, &other.Status) {
 			continue
 		}
-		fate := "It halts once this one is at work, and then blocks"
-		if other.Status.Halt != nil {
-			fate = "It stays halted, and so blocks"
-		}
-		w.warn("this run overrules run %s, which moves clusters to %s. %s other runs. To give it up: %s",
-			other.Name, other.Spec.Upgrade.Subject(), fate, remedy.Cancel(other.Name).Command)
+		w.warn("this run overrules run %s, which moves clusters to %s. That one is Superseded once this one is at work. To give it up: %s",
+			other.Name, other.Spec.Upgrade.Subject(), remedy.Cancel(other.Name).Command)
 	}
 }
 
@@ -69,7 +70,7 @@ func movesOthers(other *api.UpdateRun, spec api.UpdateRunSpec) bool {
 // alreadyMaking refuses a run because of an unfinished one for the same upgrade.
 func alreadyMaking(other *api.UpdateRun) error {
 	if other.Spec.Upgrade.Type == api.UpgradeClusterClass && other.Status.Halt != nil { // as after going back
-		return fmt.Errorf("run %q has halted on its way to %s, and would block another. To go on with it: %s. To begin afresh, first: %s",
+		return fmt.Errorf("run %q has halted on its way to %s. To go on with it: %s. To begin afresh, first: %s",
 			other.Name, other.Spec.Upgrade.Subject(), remedy.Retry(other.Name).Command, remedy.Cancel(other.Name).Command)
 	}
 	return fmt.Errorf("run %q is already making this upgrade. See: %s. To start another beside it, give --name", other.Name, remedy.ShowRun(other.Name).Command)

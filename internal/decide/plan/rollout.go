@@ -158,25 +158,6 @@ func (r *rollout) assess() {
 	r.current, r.outcome = &order.Input{Input: in, Wave: wave.Assess(in), Gates: gates, Proofs: facts.proofs, Agenda: facts.agenda}, order.Outcome{}
 }
 
-// haltIfOverruled keeps two runs from undoing each other's steps. Where runs follow bumps, each member's request decides between them.
-// It replaces the cause of an earlier halt, whose advice to retry would undo the newer run.
-func (r *rollout) haltIfOverruled(others []*rollout) {
-	isSuperseded := r.halted() && r.status.Halt.Reason == api.ReasonSuperseded
-	if r.current == nil || !r.started() || r.ended() || isSuperseded || r.target().FollowsBumps() {
-		return
-	}
-	for _, other := range others {
-		isAtWork := other.current != nil && other.started() && !other.ended() && !other.halted() && other.unprepared.IsZero()
-		if isAtWork && other.overrules(r.run) {
-			r.status.Halt = nil
-			r.halt(api.Causef(api.ReasonSuperseded, "Run %q, which is newer, takes clusters of this run to %s", other.stored.Name, other.target()).
-				About(api.Facts{RunName: other.stored.Name}).
-				Advise("To undo that, and go on with this run", remedy.Retry(r.stored.Name)).Advise("Otherwise give it up", remedy.Cancel(r.stored.Name)))
-			return
-		}
-	}
-}
-
 // advance takes the run through its stages and waves, as far as it can go without starting a step.
 func (r *rollout) advance() {
 	for r.current != nil && !r.ended() {
@@ -334,6 +315,8 @@ func (r *rollout) complete() {
 	switch {
 	case len(status.Exceptions) > 0:
 		r.cause = api.Causef(api.ReasonCompletedWithExceptions, "The rollout of %s is complete, except for: %s", goal, describe(status.Exceptions))
+	case goal.FollowsBumps() && !anyDone && r.hasMovedAny():
+		r.cause = api.Causef(api.ReasonCompleted, "No cluster asks for %s any longer", goal)
 	case goal.FollowsBumps() && !anyDone:
 		r.cause = api.Causef(api.ReasonCompleted, "No cluster has reached %s in this run, and none waits for it any longer", goal)
 	case !tookStep && len(status.ChangeTypes) == 0 && r.stored.Spec.Attempt == 1:
@@ -342,6 +325,15 @@ func (r *rollout) complete() {
 		r.cause = api.Causef(api.ReasonCompleted, "The rollout of %s is complete", goal)
 	}
 	r.record(api.EventCompleted, "", r.cause.Message)
+}
+
+// hasMovedAny reports whether a step of the run has brought some cluster its target.
+func (r *rollout) hasMovedAny() bool {
+	return slices.ContainsFunc(r.facts.Members, func(member *fleet.Member) bool {
+		return slices.ContainsFunc(member.Permits, func(permit *api.ClusterUpdate) bool {
+			return permit.IssuedBy(r.stored) && permit.Status.Phase == api.PermitSucceeded && fleet.VersionOf(permit) == r.target().Version()
+		})
+	})
 }
 
 // report returns the run's status, and its members' positions if they are asked for.

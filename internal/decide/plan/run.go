@@ -130,14 +130,10 @@ func (r *run) halt(cause api.Cause) {
 	}
 }
 
-func (r *run) overrules(other *run) bool {
-	return fleet.Overrules(r.stored, &r.status, other.stored, &other.status)
-}
-
 // blockedBy says which halted run keeps this one from starting steps, and remembers it.
 func (r *run) blockedBy(runs []*run) api.Cause {
 	i := slices.IndexFunc(runs, func(other *run) bool {
-		return other.halted() && r.stored.Spec.Priority <= other.stored.Spec.Priority && !r.overrules(other)
+		return other.halted() && !other.status.IsSuperseded() && r.stored.Spec.Priority <= other.stored.Spec.Priority && !r.overrules(other)
 	})
 	if i < 0 {
 		return api.Cause{}
@@ -179,7 +175,7 @@ func (r *run) record(event api.RunEvent, stage api.Name, message api.Message) {
 
 // waysOutOfHalt puts a cancellation first where a retry would only halt another run.
 func (r *run) waysOutOfHalt() []api.Remedy {
-	if r.status.Halt.Reason == api.ReasonSuperseded {
+	if r.status.IsSuperseded() {
 		return []api.Remedy{remedy.Cancel(r.stored.Name), remedy.Retry(r.stored.Name)}
 	}
 	return []api.Remedy{remedy.Retry(r.stored.Name)}

@@ -82,7 +82,9 @@ func (s *Situation) skippedBy(run *api.UpdateRun) api.Cause {
 // runHold says why a run may start no cluster at all.
 func (s *Situation) runHold(run *api.UpdateRun) api.Cause {
 	for i := range s.Runs {
-		if other := &s.Runs[i]; isHalted(other) && other.Spec.Priority >= run.Spec.Priority && !fleet.Overrules(run, &run.Status, other, &other.Status) {
+		other := &s.Runs[i]
+		givesWay := other != run && (other.Status.IsSuperseded() || fleet.Overrules(run, &run.Status, other, &other.Status))
+		if isHalted(other) && other.Spec.Priority >= run.Spec.Priority && !givesWay {
 			return api.Causef(api.ReasonBlockedByHaltedRun, "Run %q has halted", other.Name).Advise("See", remedy.ShowRun(other.Name))
 		}
 	}

@@ -512,7 +512,7 @@ var table = []Row{
 		{Place: Permit, Meaning: "The class could not be written to the Cluster. Sluice keeps trying.", Advice: "The message has the refusal."},
 	}},
 	{Reason: api.ReasonSuperseded, Classes: classes{HoldsRun}, Uses: uses{
-		{Place: RunHalted, Meaning: "A newer run takes some of its clusters to another class. This replaces the cause of an earlier halt.", Remedies: actions{api.RemedyCancel, api.RemedyRetry}},
+		{Place: RunHalted, Meaning: "A newer run takes some of its clusters to another class. This replaces the cause of an earlier halt, and blocks no other run.", Remedies: actions{api.RemedyCancel, api.RemedyRetry}},
 	}},
 	{Reason: api.ReasonApplyingClass, Uses: uses{
 		{Place: Permit, Meaning: "The class is on its way through CAPI, CAPZ and ASO to Azure. The message says how far it has come.", Remedies: actions{api.RemedyAbort}},

@@ -94,9 +94,14 @@ func MigratePool(cluster types.NamespacedName) api.Remedy {
 	return plugin(api.RemedyMigratePool, "migrate-pool %s POOL --to NAME", cluster)
 }
 
-// ReplacePool is MigratePool for a pool that is known.
+// ReplacePool replaces a pool by one with another setting.
 func ReplacePool(cluster types.NamespacedName, pool string) api.Remedy {
-	return plugin(api.RemedyMigratePool, "migrate-pool %s %s --to NAME", cluster, pool)
+	return plugin(api.RemedyMigratePool, "migrate-pool %s %s --to NAME --set VARIABLE=VALUE", cluster, pool)
+}
+
+// MovePods empties a pool into one that a person has added.
+func MovePods(cluster types.NamespacedName, pool string) api.Remedy {
+	return plugin(api.RemedyMigratePool, "migrate-pool %s %s --to NAME --manual", cluster, pool)
 }
 
 // RetryMigration takes a failed migration up again.

@@ -1,6 +1,7 @@
 package clusterclass
 
 import (
+	"fmt"
 	"time"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
@@ -93,10 +94,22 @@ func (r rebase) adviseGoingBack(failure api.Cause) api.Cause {
 	default:
 		failure = failure.Advise(lead, remedy.RunClass(member.Placement.Strategies[0], api.ClassChange{Name: class.From, From: class.Name}))
 	}
+	return adviseNewPools(failure, member)
+}
+
+func adviseNewPools(failure api.Cause, member *fleet.Member) api.Cause {
+	var refused []string
 	for i := range member.Pools {
 		if pool := &member.Pools[i]; pool.Error != nil && pool.Error.Code == immutableCode {
-			return failure.Advise("A pool gets that setting only when it is made, so go back, and then replace it, with --set for a variable that has the setting", remedy.ReplacePool(member.Key, pool.TopologyName))
+			refused = append(refused, pool.TopologyName)
 		}
 	}
-	return failure
+	if len(refused) == 0 {
+		return failure
+	}
+	lead := fmt.Sprintf("A pool gets that setting only when it is made. So go back, and replace %s, here and in each cluster that is to have the class", fleet.Names(refused))
+	if member.Placement.TakesRequests {
+		return failure.Advise(lead+". Commit a new pool that has the setting, and then", remedy.MovePods(member.Key, refused[0]))
+	}
+	return failure.Advise(lead, remedy.ReplacePool(member.Key, refused[0]))
 }

@@ -183,6 +183,13 @@ func (j *Judge) mayOverrule(r, other *run) bool {
 	return isToAnother && j.noticedBy(latest(r.created, r.retried)).After(other.created)
 }
 
+// hasGivenWay reports whether a run other than r has been overruled by a third, since it was last retried.
+func (j *Judge) hasGivenWay(r, other *run) bool {
+	return other != r && slices.ContainsFunc(j.runs, func(newer *run) bool {
+		return j.mayOverrule(newer, other) && j.noticedBy(latest(newer.created, newer.retried)).After(other.retried)
+	})
+}
+
 // goesElsewhere reports whether a run was made after a class step had failed, to take the cluster to another class.
 func goesElsewhere(r *run, f failure) bool {
 	isToAnother := r.class() != "" && classOf(f.permit) != "" && r.class() != classOf(f.permit)

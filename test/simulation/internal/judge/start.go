@@ -197,7 +197,7 @@ func (j *Judge) judgeRunMayGo(s *step) *Breach {
 	}
 	for _, other := range j.runs {
 		couldBlock := other.exists() && other.strategy() == s.strategy && other.object.Spec.Priority >= r.object.Spec.Priority
-		if couldBlock && j.stored(other.halted.since()) && !j.mayOverrule(r, other) {
+		if couldBlock && j.stored(other.halted.since()) && !j.mayOverrule(r, other) && !j.hasGivenWay(r, other) {
 			return refuse(Limits, "a halted run blocks those of no higher priority", ", while "+other.name()+" is halted")
 		}
 	}
