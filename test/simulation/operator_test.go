@@ -58,7 +58,12 @@ func (w *world) tendRun(run *api.UpdateRun) {
 		w.createStrategy(run.Spec.StrategyName)
 	case api.ReasonWaitingForBump:
 		w.bumpStage(run)
-	case api.ReasonSoaking, api.ReasonSoakPaused, api.ReasonWaitingForSchedule, api.ReasonWaitingForCheck, api.ReasonDeferred:
+	case api.ReasonWaitingForCheck:
+		// Other checks are measured again by themselves, but a Job that has failed is not.
+		if slices.ContainsFunc(cause.Remedies(), func(remedy api.Remedy) bool { return remedy.Action == api.RemedyRetry }) {
+			w.applyRemedies(cause)
+		}
+	case api.ReasonSoaking, api.ReasonSoakPaused, api.ReasonWaitingForSchedule, api.ReasonDeferred:
 		// Waiting is enough, although the wait could be set aside.
 	default:
 		w.applyRemedies(cause)
