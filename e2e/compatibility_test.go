@@ -7,7 +7,9 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-sluice/sluice/e2e/framework"
@@ -53,4 +55,15 @@ func upgradeCAPZsOwnClass(ctx context.Context, s *sandbox.Sandbox) {
 	Eventually(fleet.StartRun("run", framework.To("1.35"))).Should(And(framework.HavePhase(api.RunCompleted), framework.HaveReason(api.ReasonCompleted)))
 	fleet.ExpectPromises(promises.Reached("v1.35.2", "dev"))
 	Expect(fleet.InAzure("dev").Pools).To(And(HaveKey("pool0"), HaveKey("pool1")))
+
+	By("moving it to a copy of that class")
+	class := &clusterv1.ClusterClass{}
+	Expect(framework.Client.Get(ctx, client.ObjectKey{Namespace: classNamespace, Name: "capz"}, class)).To(Succeed())
+	class.ObjectMeta = metav1.ObjectMeta{Namespace: classNamespace, Name: "capz-v2"}
+	Expect(framework.Client.Create(ctx, class)).To(Succeed())
+	rebase := api.UpdateRunSpec{Upgrade: api.Upgrade{Type: api.UpgradeClusterClass, ClusterClass: api.ClassChange{Name: "capz-v2"}}}
+	Eventually(fleet.StartRun("rebase", rebase)).Should(And(framework.HavePhase(api.RunCompleted), framework.HaveReason(api.ReasonCompleted)))
+	moved := &clusterv1.Cluster{}
+	Expect(framework.Client.Get(ctx, cluster, moved)).To(Succeed())
+	Expect(moved.GetClassKey()).To(Equal(client.ObjectKeyFromObject(class)))
 }

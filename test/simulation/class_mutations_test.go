@@ -50,6 +50,10 @@ var classMutants = []mutant{
 	// Going back.
 	{rule: "a halted run does not block the run back", story: "a run to the old class takes over from a halted one", byStory: true, edits: edits(returns(inFleet, "Overrules", "false"))},
 	{rule: "a run to the old class takes over from a halted one", byStory: true, edits: edits(returns(inFleet, "overrulesFailure", "false"))},
+	{rule: "a run that has given way blocks no other", byStory: true, edits: edits(returns("exp/api/v1alpha1", "IsSuperseded", "false"))},
+	{rule: "a halted run for requests gives way to the revert", story: "a revert goes back from a class that Azure refuses", byStory: true, edits: edits(
+		begins(inPlan, "canGiveWay", "if OFF && r.current != nil && r.target().FollowsBumps() { return false };"),
+	)},
 	{rule: "a run to the old class halts one that is still going", byStory: true, edits: edits(returns(inPlan, "haltIfOverruled", ""))},
 	{rule: "no two runs move a cluster back and forth", story: "a run to the old class halts one that is still going", edits: edits(returns(inPlan, "haltIfOverruled", ""), returns(inClass, "wasMovedAway", "false"))},
 	{rule: "a run does not undo a person's rebase", byStory: true, edits: edits(returns(inClass, "wasMovedAway", "false"))},

@@ -23,6 +23,15 @@ func prodIsEmpty(s *scenario) {
 	s.stages = slices.Insert(s.stages, 1, stage{name: "test"})
 }
 
+func someRunSays(message string) expect {
+	return func(w *world) error {
+		if !slices.ContainsFunc(memapi.All[*api.UpdateRun](w.api), func(run *api.UpdateRun) bool { return string(run.Status.Cause().Message) == message }) {
+			return fmt.Errorf("no run says %q", message)
+		}
+		return nil
+	}
+}
+
 func moveTo(class string) step {
 	return step{do: startClassRun{name: "move", to: class, from: className}}
 }
@@ -236,6 +245,7 @@ var classStories = map[string]story{
 	}},
 	"a revert of a class takes back what has not begun, and stages the rest": {fleet: devAndProd(approval).with(byGit), steps: []step{
 		commitV2, {when: awaitingApproval, do: commitClass{all: true, to: className}}, prodKeepsOld, {do: hasClass("dev1", className)}, {do: tookClassSteps("prod1", 0)},
+		{do: someRunSays("No cluster asks for class " + classV2 + " any longer")},
 	}},
 	"a revert of a class stops a Pending permit": {fleet: oneStage("prod1").with(withClasses).with(byGit), steps: []step{
 		commitV2, {when: permitPending, do: commitClass{all: true, to: className}}, prodKeepsOld, {do: tookClassSteps("prod1", 0)},
