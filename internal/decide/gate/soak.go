@@ -20,6 +20,10 @@ type soakSeries struct {
 	failed bool
 }
 
+// isRunning passes over one lost look at a cluster's health, though that time is not counted. Among thousands there is always one,
+// and the status would do nothing but pause and go on.
+func (s *soakSeries) isRunning() bool { return s.Passing() || s.check == "" && s.MissedOne() }
+
 // quote names the series before one of its messages.
 func (s *soakSeries) quote(message string) string {
 	if s.check == "" {
@@ -86,7 +90,7 @@ func (v visit) soakCause(unfinished []soakSeries, allStopped bool) api.Cause {
 	for i := range unfinished {
 		switch s := &unfinished[i]; {
 		case s.Last.Outcome == "":
-		case !s.Passing():
+		case !s.isRunning():
 			paused = cmp.Or(paused, s.quote(s.Awaits()))
 		case !s.Last.InDoubtSince.IsZero():
 			inDoubt = cmp.Or(inDoubt, s.quote(s.Last.Message))
@@ -144,8 +148,9 @@ func (v visit) addMember(state *soakState, member *fleet.Member, checks []fleet.
 	if health.Last.Time.Before(v.progress.StartTime.Time) {
 		health = fleet.Series{}
 	}
-	state.series = append(state.series, soakSeries{Series: health, member: member, failed: health.BadInARow >= UnhealthyInARow})
-	passing := health.Passing()
+	own := soakSeries{Series: health, member: member, failed: health.BadInARow >= UnhealthyInARow}
+	state.series = append(state.series, own)
+	passing := own.isRunning()
 	for _, request := range checks {
 		request.ID.Cluster, request.Subject = member.Key, v.subject(member)
 		series, check := v.Measurements[request.ID], request.Check

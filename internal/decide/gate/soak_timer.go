@@ -89,7 +89,7 @@ func (t soakTimer) expectedEnd(series []soakSeries) *metav1.Time {
 	}
 	var last time.Time
 	for i := range series {
-		if !series[i].Passing() {
+		if !series[i].isRunning() {
 			return nil
 		}
 		if end := t.endOf(&series[i]); end.After(last) {

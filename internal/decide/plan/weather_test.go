@@ -37,6 +37,25 @@ func TestThePausesOfASoaksClustersDoNotAddUp(t *testing.T) {
 	s.Expect(s.pass(2*time.Minute)).To(ConsistOf("prod"), "each has lost half an hour")
 }
 
+func TestOneLostLookCostsASoakItsTimeButDoesNotPauseIt(t *testing.T) {
+	s, run := soakingScene(t, "")
+	s.pass(10 * time.Minute)
+	before, starting := run.Status.DeepCopy(), func(azure *fleet.AzureState) { azure.State = "Starting" }
+	s.azure["dev"] = starting
+	s.pass(time.Minute)
+	s.Expect(&run.Status).To(Equal(before))
+	delete(s.azure, "dev")
+	s.pass(time.Minute)
+	s.expectCause(run, api.ReasonSoaking)
+
+	s.azure["dev"] = starting
+	s.pass(2 * time.Minute)
+	s.expectCause(run, api.ReasonSoakPaused, "ns/dev")
+	delete(s.azure, "dev")
+	s.Expect(s.pass(170*time.Minute)).To(BeEmpty(), "the five minutes between passes are lost")
+	s.Expect(s.pass(time.Minute)).To(ConsistOf("prod"))
+}
+
 func TestResyncsDoNotHoldUpAStageThatHadTheVersion(t *testing.T) {
 	s := newScene(t, `stages: [{name: dev, afterGates: [{name: bake, soak: 1h}]}, {name: prod}]`)
 	s.add("v1.35.2", "dev")

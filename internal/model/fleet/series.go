@@ -129,6 +129,11 @@ func (s Series) PassedBetween(from, until time.Time) time.Duration {
 // Passing reports whether the latest measurement passed.
 func (s Series) Passing() bool { return s.Last.Outcome == Passed }
 
+// MissedOne reports whether the latest measurement gave no result, and the one before it passed.
+func (s Series) MissedOne() bool {
+	return s.Last.Outcome == Errored && s.ErrorsInARow == 1 && s.BadInARow == 0 && !s.LastPass.IsZero()
+}
+
 // Awaits says what a series that is not passing waits for. It is empty before anything is known.
 func (s Series) Awaits() string { return cmp.Or(s.Running, s.Problem) }
 

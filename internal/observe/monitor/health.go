@@ -68,7 +68,7 @@ func (h *Health) Job(request fleet.ObservationRequest, every time.Duration) prob
 				h.warnIfLate(ctx, result.Health.Time.Sub(last.Health.Time), expectedGap)
 			}
 			outcome := result.Record.Series.Last.Outcome
-			result.verdict = fleet.Hash(fmt.Sprint(result.Health.Azure, result.Health.Nodes, outcome))
+			result.verdict = fleet.Hash(fmt.Sprint(result.Health.Azure, result.Health.Nodes, outcome, result.Record.Series.MissedOne()))
 			// Each bad observation counts toward a limit.
 			return result, result.verdict != last.verdict || outcome == fleet.Bad
 		},

@@ -15,13 +15,18 @@ const interval = 30 * time.Second
 
 var noon = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
-// wellCluster is healthy whenever it is observed.
+// wellCluster is healthy whenever it can be read.
 type wellCluster struct {
 	now  time.Time
 	last monitor.HealthResult
+	// nodesError, if it is set, is the reply in place of the nodes.
+	nodesError string
 }
 
 func (c *wellCluster) Health(context.Context, *fleet.Cluster) *fleet.Health {
+	if c.nodesError != "" {
+		return &fleet.Health{Time: c.now, NodesError: c.nodesError}
+	}
 	return &fleet.Health{Time: c.now, Nodes: &fleet.NodeState{}}
 }
 
@@ -85,4 +90,16 @@ func TestLatenessHidesNoBadResultAndAddsNone(t *testing.T) {
 	g.Expect(bad.BadInARow).To(Equal(1))
 	g.Expect(add(bad, fleet.Passed)).To(And(HaveField("BadInARow", 0), HaveField("Passing()", true)))
 	g.Expect(add(fleet.PassingUntil(noon), fleet.Passed)).To(And(HaveField("BadResults", 0), HaveField("ErrorsInARow", 0)))
+}
+
+func TestTheSecondLostLookIsNewsSinceItPausesASoak(t *testing.T) {
+	cluster := &wellCluster{now: noon}
+	cluster.observe(0, interval, false)
+	cluster.nodesError = "no route"
+	var news []bool
+	for range 3 {
+		_, changed := cluster.observe(interval, interval, true)
+		news = append(news, changed)
+	}
+	NewWithT(t).Expect(news).To(Equal([]bool{true, true, false}))
 }
