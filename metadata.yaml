@@ -5,3 +5,6 @@ releaseSeries:
 - major: 0
   minor: 1
   contract: v1beta2
+- major: 0
+  minor: 2
+  contract: v1beta2

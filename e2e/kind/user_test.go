@@ -21,7 +21,7 @@ func TestKind(t *testing.T) {
 }
 
 // The manual installs the first, and upgrades to the second. test/kind/run.sh has built them.
-const lastRelease, thisRelease = "v0.1.0", "v0.1.1"
+const lastRelease, thisRelease = "v0.1.0", "v0.2.0"
 
 // user is a person at a shell, with a home of their own, in the folder of a release.
 type user struct{ home, release string }
@@ -58,7 +58,7 @@ func (u *user) configure() {
 AZURE_AUTHORITY_HOST: %s/
 AZURE_RESOURCE_MANAGER_ENDPOINT: %[1]s
 AZURE_RESOURCE_MANAGER_AUDIENCE: %[1]s
-%s%s`, azure, u.read("providers.yaml"), strings.ReplaceAll(sluice, "/home/you", u.home)))
+%s%s`, azure, u.read("providers.yaml"), strings.NewReplacer("/home/you", u.home, thisRelease, u.release).Replace(sluice)))
 
 	credential := fmt.Sprintf("AZURE_SUBSCRIPTION_ID=%s\nAZURE_TENANT_ID=%s\nAZURE_CLIENT_ID=%s\nAZURE_CLIENT_SECRET=%s\n", aks.SubscriptionID, aks.TenantID, aks.ClientID, aks.ClientSecret)
 	for _, release := range []string{lastRelease, thisRelease} {
@@ -66,11 +66,11 @@ AZURE_RESOURCE_MANAGER_AUDIENCE: %[1]s
 	}
 }
 
-// follow runs all the commands of a section of the manual.
+// follow runs all the commands of a section of the manual, for the user's release.
 func (u *user) follow(page, heading string) {
 	GinkgoHelper()
 	for _, block := range commands(page, heading) {
-		u.run(block)
+		u.run(strings.ReplaceAll(block, thisRelease, u.release))
 	}
 }
 

@@ -1,4 +1,4 @@
-VERSION ?= $(shell git describe --tags --exact-match --match 'v*' 2>/dev/null || echo v0.1.0-dev)
+VERSION ?= $(shell git describe --tags --exact-match --match 'v*' 2>/dev/null || echo v0.2.0-dev)
 IMAGE ?= ghcr.io/capz-sluice/sluice
 RELEASE_DIR ?= out
 PLUGIN_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64

@@ -13,7 +13,7 @@ import (
 
 func main() {
 	var r release
-	pflag.StringVar(&r.version, "version", "", "Version of the release, such as v0.1.0")
+	pflag.StringVar(&r.version, "version", "", "Version of the release, such as v0.2.0")
 	pflag.StringVar(&r.repository, "image", "", "Repository of the manager's image, without a tag")
 	pflag.StringVar(&r.dir, "out", "out", "Directory to write to")
 	pflag.Var(&r.pluginPlatforms, "plugin-platforms", "Platforms of the plugin, such as 'linux/amd64 darwin/arm64'")

@@ -46,7 +46,7 @@ make_releases() {
     git archive $last_release | tar -x -C "$source"
   fi
   release "$source" v0.1.0
-  release . v0.1.1
+  release . v0.2.0
 }
 
 published_providers() {
