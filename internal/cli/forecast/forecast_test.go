@@ -7,6 +7,7 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"pgregory.net/rapid"
 
@@ -37,7 +38,7 @@ func (b *builder) add(group, at string, past ...time.Duration) *fleet.Cluster {
 	v, name := version.Of(at), fmt.Sprintf("c%04d", len(b.Clusters))
 	part := fleet.Part{Requested: v, Reported: v, State: fleet.Succeeded, Synced: true}
 	cluster := &fleet.Cluster{
-		Identity: fleet.Identity{Key: fleet.Key{Namespace: "shop", Name: name}, Labels: map[string]string{api.GroupLabel: group}},
+		Identity: fleet.Identity{Key: fleet.Key{Namespace: "shop", Name: name}, UID: types.UID(name), Labels: map[string]string{api.GroupLabel: group}},
 		Desired:  v, Class: fleet.Class{UsesPlanHandler: true}, Azure: fleet.AzureCluster{Region: "westeurope"},
 		ClassRef:     fleet.ClassRef{Current: fleet.Key{Namespace: "shop", Name: "aks"}},
 		ControlPlane: part, Pools: []fleet.Pool{{Name: "user", Part: part, Machines: fleet.Machines{Count: 3}}},
@@ -52,6 +53,11 @@ func (b *builder) add(group, at string, past ...time.Duration) *fleet.Cluster {
 		})
 	}
 	return cluster
+}
+
+func (b *builder) override(cluster *fleet.Cluster, spec api.ScheduleOverrideSpec) {
+	spec.ClusterName = cluster.Key.Name
+	b.Overrides.Items = append(b.Overrides.Items, api.ScheduleOverride{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", CreationTimestamp: metav1.NewTime(monday)}, Spec: spec})
 }
 
 func (b *builder) ask(upgrade api.UpgradeType) (*fleetstate.State, Question) {
@@ -99,6 +105,34 @@ func TestFinish(t *testing.T) {
 	}
 }
 
+func TestTeamsDatesAreKept(t *testing.T) {
+	b := newBuilder(api.UpdateStrategySpec{MaxDeferral: "2w", Stages: []api.Stage{{Name: "dev", Windows: daily("22:00", "4h")}}})
+	b.add("dev", "v1.34.6", time.Hour)
+	b.override(b.add("dev", "v1.34.6", time.Hour), api.ScheduleOverrideSpec{NotBefore: new(metav1.NewTime(monday.Add(72 * time.Hour)))})
+	b.override(b.add("dev", "v1.34.6", time.Hour), api.ScheduleOverrideSpec{Expedite: true, Sequence: 1})
+	starts := map[string]time.Duration{}
+	for _, cluster := range Of(b.ask(api.UpgradeFull)).Clusters {
+		starts[cluster.Name] = cluster.Steps[0].Start.Sub(monday)
+	}
+	if diff := gocmp.Diff(map[string]time.Duration{"c0000": 13 * time.Hour, "c0001": (72 + 13) * time.Hour, "c0002": 0}, starts); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAClusterThatWasRolledBackFromABlockedPatchIsNotSentToAnEarlierOne(t *testing.T) {
+	b := newBuilder(api.UpdateStrategySpec{BlockedVersions: []api.BlockedVersion{{Version: "v1.35.2"}}, Stages: []api.Stage{{Name: "dev"}, {Name: "prod"}}})
+	b.Catalogs.Items[0].Status.Versions = []api.OfferedVersion{{Version: "v1.34.6"}, {Version: "v1.35.1"}, {Version: "v1.35.2"}}
+	b.add("dev", "v1.35.2", time.Hour)
+	b.add("prod", "v1.34.6")
+	record := &b.Permits.Items[0]
+	record.Spec.FromVersion, record.Spec.Intervention, record.Status.Phase = "v1.34.6", &api.InterventionRecord{Action: api.InterventionRollback}, api.PermitFailed
+
+	f := Of(b.ask(api.UpgradeFull))
+	if f.Stuck.Reason != api.ReasonNothingProven || len(f.Clusters[0].Steps) > 0 {
+		t.Errorf("it says %q, and has the steps %v", f.Stuck.Message, f.Clusters[0].Steps)
+	}
+}
+
 func TestAPoolThatTrailsTakesAStepForEachMinor(t *testing.T) {
 	for _, source := range []api.VersionSource{api.VersionSourceUpdateRun, api.VersionSourceGit} {
 		b := newBuilder(api.UpdateStrategySpec{VersionSource: source, Stages: []api.Stage{{Name: "dev"}}})
@@ -137,6 +171,7 @@ func randomFleet(t *rapid.T) *builder {
 	spec := api.UpdateStrategySpec{
 		VersionSource: rapid.SampledFrom([]api.VersionSource{api.VersionSourceUpdateRun, api.VersionSourceCluster, api.VersionSourceGit}).Draw(t, "source"),
 		Spread:        []api.Spread{{Label: "pair", MaxConcurrency: 1}},
+		MaxDeferral:   "2w",
 		Stages: []api.Stage{
 			{Name: "dev", Limits: limits(), Gates: api.Gates{AfterGates: gates("after-dev")}},
 			{Name: "prod", Limits: limits(), Gates: api.Gates{BeforeGates: gates("before-prod")}, Groups: []api.Group{
@@ -164,6 +199,12 @@ func randomFleet(t *rapid.T) *builder {
 		if oneIn(3, "paired") {
 			cluster.Labels["pair"] = rapid.SampledFrom([]string{"a", "b"}).Draw(t, "pair")
 		}
+		if oneIn(10, "deferred") {
+			b.override(cluster, api.ScheduleOverrideSpec{NotBefore: new(metav1.NewTime(monday.Add(time.Duration(rapid.IntRange(1, 60).Draw(t, "hours")) * time.Hour)))})
+		}
+		if oneIn(15, "expedited") {
+			b.override(cluster, api.ScheduleOverrideSpec{Expedite: true, Sequence: 1})
+		}
 		if oneIn(20, "management") {
 			cluster.Labels[api.ManagementClusterLabel] = "true"
 		}
@@ -184,6 +225,9 @@ func TestTheQueueChangesNothing(t *testing.T) {
 
 		thorough := newSimulation(state, question)
 		for thorough.planFleet() && !thorough.nextEvent(thorough.wakeAt).IsZero() {
+			if thorough.now.After(monday.AddDate(0, 3, 0)) {
+				t.Fatalf("it never finishes: %s", thorough.run.Status.Cause().Message)
+			}
 			thorough.advance(thorough.nextEvent(thorough.wakeAt))
 		}
 		want, got := thorough.conclude(), Of(state, question)

@@ -68,10 +68,12 @@ func newSimulation(state *fleetstate.State, question Question) *simulation {
 }
 
 func (s *simulation) assumeOfFailures(members []*fleet.Member) {
-	var retried, others []string
+	var retried, blocked, others []string
 	for _, m := range members {
 		switch failure := m.Permits.Failure(); {
 		case failure == nil:
+		case needsBreakGlass(m):
+			blocked = append(blocked, m.Key.String())
 		case failure.ChangesClass() == s.movesClass():
 			retried = append(retried, m.Key.String())
 		default:
@@ -81,9 +83,18 @@ func (s *simulation) assumeOfFailures(members []*fleet.Member) {
 	if len(retried) > 0 {
 		s.assume("The failed steps of %s are retried, and take as long as whole ones", fleet.Names(retried))
 	}
+	if len(blocked) > 0 {
+		s.assume("The steps of %s to a blocked version are finished first, by a break-glass", fleet.Names(blocked))
+	}
 	if len(others) > 0 {
 		s.assume("The failed steps of %s, which are of another kind, are mended first", fleet.Names(others))
 	}
+}
+
+// needsBreakGlass reports whether the member has a step to finish that no retry takes up.
+func needsBreakGlass(m *fleet.Member) bool {
+	failure := m.Permits.Failure()
+	return failure != nil && !m.BlockedResumption(failure).IsZero()
 }
 
 func (s *simulation) assume(format string, args ...any) {
@@ -159,14 +170,16 @@ func (s *simulation) modelMember(actual *fleet.Member) {
 	for i := range cluster.Pools {
 		cluster.Pools[i].Count = 0 // so the shared observation, which has no nodes, misses none
 	}
-	m := &member{Member: fleet.Member{Cluster: &cluster, Placement: actual.Placement, Migration: actual.Migration, Observations: s.seen}}
+	m := &member{Member: fleet.Member{Cluster: &cluster, Placement: actual.Placement, Migration: actual.Migration, Overrides: actual.Overrides, Observations: s.seen}}
 	for _, permit := range actual.Permits {
 		if permit.Status.Phase == api.PermitSucceeded {
 			m.Permits = append(m.Permits, permit)
 		}
 	}
 	unfinished := actual.Permits.Unfinished()
-	if open := cmp.Or(unfinished, actual.Permits.Failure()); open != nil {
+	if open := cmp.Or(unfinished, actual.Permits.Failure()); needsBreakGlass(actual) {
+		s.settle(m, fleet.VersionOf(open))
+	} else if open != nil {
 		s.settle(m, cmp.Or(version.Of(open.Spec.FromVersion), m.Version()))
 	}
 	m.record = Cluster{ClusterReference: m.Reference(), Stage: m.Placement.Stage, Group: m.Placement.Group, Version: cmp.Or(m.Version(), m.Desired).API()}

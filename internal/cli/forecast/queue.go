@@ -30,6 +30,8 @@ type queue struct {
 	wakeAt   time.Time
 	// needsFleet is true if a plan of the front alone would come out differently.
 	needsFleet bool
+	// nextDate is when the first deferral ends, or zero.
+	nextDate time.Time
 }
 
 // line is one group's part of a queue, in the planner's order.
@@ -51,12 +53,12 @@ func (s *simulation) newQueue() *queue {
 	sizes := map[api.Name]int{}
 	for i := range s.positions {
 		position := &s.positions[i]
-		placement := &position.Member.Placement
+		placement, queued := &position.Member.Placement, position.Waits() && reason.Queued.Has(position.Cause.Reason)
+		q.noteOverrides(position, queued, s.now)
 		if placement.Stage != q.stage {
 			continue
 		}
 		sizes[placement.Group]++
-		queued := position.Waits() && reason.Queued.Has(position.Cause.Reason)
 		if !queued && position.State != api.MemberUpdating {
 			continue
 		}
@@ -71,13 +73,21 @@ func (s *simulation) newQueue() *queue {
 			l.inFlight++
 		}
 	}
-	q.needsFleet = s.movesClass() && s.classNeedsFleet(q)
+	q.needsFleet = q.needsFleet || s.movesClass() && s.classNeedsFleet(q)
 	run := *s.run
 	// The earlier stages are left out: without their members, their proofs would fall.
 	current := max(0, slices.IndexFunc(run.Status.Stages, func(stage api.StageProgress) bool { return stage.Name == q.stage }))
 	run.Status.History, run.Status.Outline, run.Status.Plan, run.Status.Stages = nil, nil, run.Status.Plan[current:], run.Status.Stages[current:]
 	q.snapshot.Runs, q.snapshot.Strategy = []*api.UpdateRun{&run}, withCounts(s.snapshot.Strategy, q.stage, sizes)
 	return q
+}
+
+// noteOverrides allows for a member that is expedited or comes late, and so takes its turn outside the lines.
+func (q *queue) noteOverrides(position *plan.Position, queued bool, now time.Time) {
+	if len(position.Member.Overrides) > 0 {
+		_, until := position.Member.Deferral(now)
+		q.nextDate, q.needsFleet = earlier(q.nextDate, until), q.needsFleet || queued || position.State == api.MemberUpdating
+	}
 }
 
 func (s *simulation) hasAfterGates(group api.Name) bool {
@@ -110,8 +120,8 @@ func withCounts(strategy *api.UpdateStrategy, name api.Name, sizes map[api.Name]
 
 // followQueue refills slots until the whole fleet needs a plan. It is false if nothing would ever happen again.
 func (s *simulation) followQueue(q *queue) bool {
-	if opens := s.stageGateOpens(); !opens.IsZero() {
-		s.wakeAt = opens // a soak's hourly checkpoints are for restarts, and change nothing here
+	if opens := s.stageGateOpens(); !opens.IsZero() && !q.needsFleet {
+		s.wakeAt = earlier(opens, q.nextDate) // a soak's hourly checkpoints are for restarts, and change nothing here
 	}
 	for first := true; ; first = false {
 		next := s.nextEvent(s.wakeAt, q.wakeAt)
