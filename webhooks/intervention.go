@@ -76,5 +76,5 @@ func (v interventionValidator) ValidateDelete(ctx context.Context, intervention 
 	if err != nil || member.Cluster == nil || member.Deleting || !member.Placement.Enforced || !fleet.BelongsTo(intervention, &member.Identity) {
 		return nil, err
 	}
-	return nil, fmt.Errorf("the intervention keeps ASO from upgrading the cluster again, and ends when the step is taken up again. For the way on: %s", remedy.ShowCluster(member.Key).Command)
+	return nil, fmt.Errorf("the intervention keeps ASO from upgrading the cluster again, and ends when the step has been taken up again and its pools have finished. For the way on: %s", remedy.ShowCluster(member.Key).Command)
 }

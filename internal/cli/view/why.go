@@ -160,6 +160,8 @@ func partLink(subject string, part *fleet.Part, to version.Version) Link {
 	switch {
 	case part.Failing():
 		link.Progress, link.Reason = Failed, api.ReasonAzureError
+	case part.Held != "":
+		link.Progress = Waiting
 	case part.Confirms(to):
 		link.Progress = Done
 	case part.Requested.Less(to):

@@ -38,7 +38,7 @@ func (a act) stop() (claimed bool) {
 	case record == nil:
 		a.withoutRecord()
 	case a.takenUpBy(record) != nil:
-		a.end("ClusterUpdate %q has taken the step up again", a.takenUpBy(record).Name)
+		a.giveWay(a.takenUpBy(record))
 	case a.Spec.Abort != nil:
 		a.abort(record)
 		return true
@@ -53,6 +53,16 @@ func (a act) end(format string, args ...any) {
 	if a.status.Phase != api.InterventionEnded {
 		a.report(api.InterventionEnded, api.Causef(api.ReasonReleased, format, args...))
 	}
+}
+
+// giveWay ends the intervention once the permit has lifted every hold, which it does only when the pools have finished.
+func (a act) giveWay(permit *api.ClusterUpdate) {
+	if a.HeldObjects == 0 || a.status.Phase == api.InterventionEnded {
+		a.end("ClusterUpdate %q has taken the step up again", permit.Name)
+		return
+	}
+	a.report(api.InterventionInEffect, api.Causef(api.ReasonHeld,
+		"ClusterUpdate %q has taken the step up again. Until the pools have finished it, the other parts stay held, and no change to them reaches Azure", permit.Name))
 }
 
 func (a act) record() *api.ClusterUpdate {
