@@ -78,6 +78,16 @@ func TestDashboardPageTimelineAgreesWithTheReport(t *testing.T) {
 	b.Expect(b.texts(".failures li")).To(ConsistOf(And(HavePrefix("shop/dev-1 to v1.34.6 · attempt 1"), ContainSubstring(drainErr))))
 }
 
+func TestDashboardPageNamesThePatchThatARetryHasReplaced(t *testing.T) {
+	b, w := newTab(t), newWorld(t, shopStrategy, aks{name: "dev-1", version: "v1.33.8"}, aks{name: "staging-1", version: "v1.33.8"})
+	w.do("run shop --to 1.35")
+	w.after(20*time.Minute, "dev-1")
+	w.do("block v1.34.6 --strategy shop --reason DNS")
+	w.do("retry " + run)
+	b.open(w.dashboard(b.WithT), "")
+	b.Expect(b.texts(".patches")).To(ConsistOf(ContainSubstring("steps to v1.34.6")))
+}
+
 func TestDashboardPageCountsNoHiddenStepAsAWait(t *testing.T) {
 	b, w := newTab(t), eventful(t)
 	w.after(15*time.Minute, "eu-1")

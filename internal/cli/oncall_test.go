@@ -2,6 +2,11 @@ package cli_test
 
 import (
 	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
 )
 
 func TestCancel(t *testing.T) {
@@ -29,6 +34,21 @@ func TestBlock(t *testing.T) {
 	w.show("run shop --to v1.34.6 --dry-run")
 	w.show("block v1.34.6 --strategy shop --undo")
 	w.show("block v1.34.6 --strategy shop --undo")
+	w.golden()
+}
+
+func TestADeferredClusterShowsInAStageThatHasGoneOn(t *testing.T) {
+	w := newWorld(t, `{metadata: {name: shop}, spec: {versionSource: UpdateRun, maxDeferral: 2w, stages: [{name: dev}]}}`,
+		aks{name: "dev-1", version: "v1.34.6"}, aks{name: "dev-2", version: "v1.34.6"})
+	now := metav1.NewTime(w.clock.Now())
+	w.check(w.Create(t.Context(), &api.ScheduleOverride{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "dev-2"},
+		Spec:       api.ScheduleOverrideSpec{ClusterName: "dev-2", Since: &now, NotBefore: new(metav1.NewTime(now.Add(72 * time.Hour))), Reason: "launch", RequestedBy: "ann"},
+	}))
+	w.do("run shop --to 1.35")
+	w.after(30*time.Minute, "dev-1")
+	w.show("get " + run)
+	w.show("plan shop --to 1.35")
 	w.golden()
 }
 

@@ -34,6 +34,8 @@ type chart struct {
 	Lanes []lane
 	// Legend has the kinds of bar that are drawn.
 	Legend []activity
+	// OtherPatches lists those of view.Timeline.
+	OtherPatches string
 }
 
 type lane struct {
@@ -61,7 +63,7 @@ type length struct {
 }
 
 func newChart(run *view.Run, timeline *view.Timeline) chart {
-	c := chart{Span: timeline.Span}
+	c := chart{Span: timeline.Span, OtherPatches: text.Join(timeline.OtherPatches, ", ")}
 	for i, source := range timeline.Lanes {
 		l := lane{Lane: source, Key: "rest", Gates: source.GatesToPass[:min(len(source.GatesToPass), gatesShown)]}
 		l.MoreGates = len(source.GatesToPass) - len(l.Gates)

@@ -132,9 +132,10 @@ func (t tree) wave(label string, wave *view.Wave, last bool) text.Node {
 	return node
 }
 
-// folded reports whether a stage or a group gets one row only.
+// folded reports whether a stage or a group gets one row only. One that has finished may still have clusters that were deferred.
 func (t tree) folded(place *view.Place) bool {
-	return t.detail != unfolded && !t.explains(place.Progress)
+	hasLateClusters := place.Progress == view.Done && place.Counts.Waiting+place.Counts.Updating > 0
+	return t.detail != unfolded && !t.explains(place.Progress) && !hasLateClusters
 }
 
 // explains reports whether clusters with this progress get their cause beside them. In a whole tree, an earlier stage says why one is pending.

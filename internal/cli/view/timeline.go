@@ -33,6 +33,8 @@ type Timeline struct {
 	Lanes []*Lane
 	// Failures are the steps that have failed, whatever came of the cluster since. The newest is first.
 	Failures []Step
+	// OtherPatches are no wave's version, but have steps in the lanes of their minor's wave.
+	OtherPatches []api.Version
 }
 
 // Lane is one stage in one wave. One with no Wave has the steps that belong to none of the run's stages.
@@ -166,9 +168,12 @@ func (t *Timeline) addStep(permit *api.ClusterUpdate, step Step, now time.Time) 
 	if span.StartTime.IsZero() {
 		return
 	}
-	lane := t.find(permit.Spec.Upgrade.KubernetesVersion, cmp.Or(step.Stage, NoStage))
+	to := permit.Spec.Upgrade.KubernetesVersion
+	lane := t.find(to, cmp.Or(step.Stage, NoStage))
 	if lane == nil {
 		lane = t.rest()
+	} else if to != lane.Wave.Version && !slices.Contains(t.OtherPatches, to) {
+		t.OtherPatches = append(t.OtherPatches, to)
 	}
 	lane.Time[activity] = append(lane.Time[activity], span)
 }
