@@ -2370,6 +2370,12 @@ spec:
                 maxItems: 4
                 type: array
                 x-kubernetes-list-type: atomic
+              repinnedAttempt:
+                description: RepinnedAttempt is the latest attempt in which a wave
+                  was replaced by another patch. Earlier approvals count only for
+                  the waves that they name.
+                format: int32
+                type: integer
               retryTime:
                 description: RetryTime is when that attempt began, unless it is the
                   first.

@@ -35,6 +35,9 @@ type UpdateRunStatus struct {
 	// RetryTime is when that attempt began, unless it is the first.
 	// +optional
 	RetryTime *metav1.Time `json:"retryTime,omitempty"`
+	// RepinnedAttempt is the latest attempt in which a wave was replaced by another patch. Earlier approvals count only for the waves that they name.
+	// +optional
+	RepinnedAttempt int32 `json:"repinnedAttempt,omitempty"`
 	// +optional
 	Phase RunPhase `json:"phase,omitempty"`
 	// +listType=map

@@ -55,9 +55,12 @@ func (k *Keeper) approvers(gate *api.Gate, at time.Time) (people []string, expir
 	return people, expiries
 }
 
-// isVoid reports whether the change has been edited, or the gate rejected, since the approval was given. Within one second, the approval loses.
+// isVoid reports whether the change has been edited or replaced, or the gate rejected, since the approval was given. Within one second, the approval loses.
 func (k *Keeper) isVoid(approval *api.UpdateApproval) bool {
 	if edited := k.Change.EditTime(); !edited.IsZero() && !approval.CreationTimestamp.After(edited) {
+		return true
+	}
+	if len(approval.Spec.Waves) == 0 && approval.Spec.Attempt < k.RepinnedAttempt {
 		return true
 	}
 	return slices.ContainsFunc(k.Rejections, func(rejection api.Rejection) bool {

@@ -19,7 +19,9 @@ import (
 type Keeper struct {
 	Run     *api.UpdateRun
 	Attempt int32
-	Change  change.Subject
+	// RepinnedAttempt is as in the run's status.
+	RepinnedAttempt int32
+	Change          change.Subject
 	// Types are the kinds of step that the wave has. A gate applies if it lists one of them, or lists none.
 	Types []api.ChangeType
 	Skips membership.Skips

@@ -130,6 +130,55 @@ func TestARetryRepinsAWithdrawnPatchAndProvesItAgain(t *testing.T) {
 	s.Expect(run.Status.Waves).To(Equal([]api.Version{"v1.35.3"}))
 }
 
+func TestAReplacedWaveNeedsItsApprovalAgain(t *testing.T) {
+	s := newScene(t, `stages: [{name: dev}, {name: prod, beforeGates: [{name: board, approval: {}}]}]`)
+	s.add("v1.34.6", "dev", "prod")
+	run := s.runTo("1.35")
+	s.plan()
+	s.decide(run, "board", api.Approve, "ann")
+	s.Catalogs["west"] = catalog("v1.34.6", "v1.35.3")
+	s.Expect(s.finish("dev")).To(BeEmpty())
+	run.Spec.Attempt++
+	s.Expect(s.plan()).To(ConsistOf("dev"))
+	s.Expect(s.finish("dev")).To(BeEmpty())
+	s.expectCause(run, api.ReasonWaitingForApproval, "v1.35.3")
+
+	s.decide(run, "board", api.Approve, "ann")
+	run.Spec.Attempt++
+	s.Expect(s.plan()).To(ConsistOf("prod"), "a retry that replaces nothing keeps it")
+}
+
+func TestABlockedPatchProvesNoEarlierOne(t *testing.T) {
+	s := newScene(t, "blockedVersions: [{version: v1.35.2, reason: DNS}]\n"+devThenProd)
+	s.Catalogs["west"] = catalog("v1.34.6", "v1.35.1", "v1.35.2")
+	s.add("v1.35.2", "dev")
+	s.add("v1.34.6", "prod")
+	run := s.runTo("1.35")
+	s.Expect(s.plan()).To(BeEmpty())
+	s.expectCause(run, api.ReasonNothingProven, "v1.35.1", "--stage dev")
+
+	s.add("v1.34.6", "dev-2")
+	s.Expect(s.plan()).To(ConsistOf("dev-2"))
+	s.Expect(s.finish("dev-2")).To(ConsistOf("prod"))
+	s.finish("prod")
+	s.expectCause(run, api.ReasonCompletedWithExceptions, "VersionBlocked (ns/dev)")
+}
+
+func TestAStepThatHasBegunRehearsesForLaterStages(t *testing.T) {
+	s := newScene(t, devThenProd)
+	s.add("v1.34.6", "dev", "prod")
+	first := s.runTo("1.35")
+	s.plan()
+	s.moveTo("dev", "v1.35.2")
+	s.end(api.PermitFailed, "dev")
+	first.Spec.Cancel = &api.Cancellation{Reason: "start again"}
+	s.plan()
+	second := s.run("again", `upgrade: {kubernetesVersion: "1.35"}`)
+	s.plan()
+	s.Expect(second.Status.Waves).To(HaveLen(1))
+	s.Expect(second.Status.Unrehearsed).To(BeEmpty())
+}
+
 func TestARunThatLostItsStatusHalts(t *testing.T) {
 	s := newScene(t, devThenProd)
 	s.add("v1.34.6", "dev", "prod")

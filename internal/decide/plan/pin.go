@@ -46,6 +46,7 @@ func (r *rollout) repin(kind change.Kind, in change.Rollout) {
 	kind.Repin(in)
 	for i, wave := range r.status.Waves {
 		if wave != before[i] {
+			r.status.RepinnedAttempt = r.status.ObservedAttempt
 			r.record(api.EventRetried, "", api.Messagef("Wave %s takes the place of %s, which is blocked or withdrawn", wave, before[i]))
 		}
 	}

@@ -75,7 +75,7 @@ func (r *rollout) assess() {
 		Strategy: facts.Strategy, Membership: facts.membership, Skips: r.skips, Now: r.now,
 	}
 	gates := &gate.Keeper{
-		Run: r.stored, Attempt: r.status.ObservedAttempt, Change: in.Change, Skips: r.skips,
+		Run: r.stored, Attempt: r.status.ObservedAttempt, RepinnedAttempt: r.status.RepinnedAttempt, Change: in.Change, Skips: r.skips,
 		Approvals: facts.Approvals, Rejections: r.status.Rejections, Checks: facts.Strategy.Spec.Checks, Measurements: facts.Measurements,
 	}
 	r.current, r.outcome = &order.Input{Input: in, Wave: wave.Assess(in), Gates: gates, Proofs: facts.proofs, Agenda: facts.agenda}, order.Outcome{}

@@ -210,13 +210,14 @@ var table = []Row{
 			Place: MemberWaits, Meaning: "The strategy blocks the patch or the node image that its step would bring.",
 			Advice: "A retry moves a run to the next patch, unless that patch is the run's exact target.", Remedies: actions{api.RemedyRetry, api.RemedyBlock, api.RemedyCancel},
 		},
+		{Place: MemberExcused, Meaning: "It has a later patch than the run's, and that one is blocked. So it proves nothing.", Advice: "It takes the next patch that is released."},
 		{Place: Stalled, Meaning: "The strategy blocks the run's target.", Remedies: actions{api.RemedyBlock, api.RemedyCancel}},
 		{Place: Permit, Meaning: "The step does not start, or goes on to no further pool, because of a block.", Remedies: actions{api.RemedyBlock}},
 		{Place: LeftBehind, Meaning: "Its newest node image is blocked.", Advice: "It is taken up with the next image.", Remedies: actions{api.RemedyBlock}},
 	}},
 	{Reason: api.ReasonHeld, Classes: classes{OwnTrouble, Curable}, Uses: uses{
 		{Place: MemberWaits, Meaning: "Sluice still holds ASO for an abort or a rollback whose record is missing, as after a restore.", Remedies: actions{api.RemedyBreakGlass}},
-		{Place: Intervention, Meaning: "ASO is held. A force reaches Azure only when the step is taken up again.", Remedies: actions{api.RemedyShow, api.RemedyBreakGlass}},
+		{Place: Intervention, Meaning: "ASO is held, until the step has been taken up again and its pools have finished. A force reaches Azure only when the step is taken up again.", Remedies: actions{api.RemedyShow, api.RemedyBreakGlass}},
 	}},
 	{Reason: api.ReasonRolledBackInAzure, Classes: classes{OwnTrouble, Curable}, Uses: uses{
 		{

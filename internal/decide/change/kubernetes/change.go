@@ -94,8 +94,18 @@ func (n *newVersion) Assess(member *fleet.Member, _ change.Evidence) change.Asse
 		return n.assessBelow(member)
 	case member.Version().Less(n.version): // only its pools are behind
 		return change.Assessment{Type: n.typeTaken(member), Cause: change.Unsettled(member.Cluster)}
+	case n.hasBlockedPatchInstead(member):
+		cause := api.Causef(api.ReasonVersionBlocked, "It has the blocked %s and never had %s, so it can neither take nor prove that", member.Version(), n.version)
+		return change.Assessment{Need: change.Unreachable, Cause: cause}
 	}
 	return change.Assessment{Need: change.HasChange, Type: n.typeTaken(member)}
+}
+
+// hasBlockedPatchInstead is the exception to a later version's standing for this one: what is known to be bad vouches for nothing.
+func (n *newVersion) hasBlockedPatchInstead(member *fleet.Member) bool {
+	at := member.Version()
+	isLaterPatch := at != n.version && at.Minor == n.version.Minor
+	return isLaterPatch && member.Placement.Blocks.OfVersion(at) != nil && member.Permits.LatestTo(n.version) == nil
 }
 
 // assessBelow is for a member that has a step to take before it has the wave's version.

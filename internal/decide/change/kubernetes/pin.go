@@ -94,6 +94,9 @@ func (Kind) Repin(rollout change.Rollout) {
 		}
 		status.Waves[i] = fresh[wave].API()
 	}
+	if len(fresh) > 0 {
+		status.Unrehearsed = unrehearsed(rollout, PinnedWaves(status))
+	}
 }
 
 // replacements maps each withdrawn wave to the patch that would be pinned now.
@@ -127,7 +130,8 @@ func unrehearsed(rollout change.Rollout, waves []version.Version) []api.Unrehear
 	rehearsed, paths := map[step]bool{}, newPaths(waves[len(waves)-1], rollout.Catalogs)
 	for _, member := range rollout.Members {
 		for _, permit := range member.Permits {
-			if permit.Status.Phase == api.PermitSucceeded {
+			// A step that has begun is finished before its stage can prove anything.
+			if permit.Status.Phase == api.PermitSucceeded || permit == member.Permits.Open() {
 				rehearsed[step{version.Of(permit.Spec.FromVersion).Minor, fleet.VersionOf(permit)}] = true
 			}
 		}
