@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +17,19 @@ var found = map[string]story{
 		{do: startRun{name: "run4", to: "v1.35"}},
 		{do: lagWatch{kind: "ClusterUpdate", by: 15 * time.Second, lasting: 7 * time.Minute}},
 		{when: poolsUpgrading, do: restore{order: []objectKind{permits}, gap: 27 * time.Second}},
+	}},
+	"a failed step of a cluster that has lost its stage asks for one": {seed: 3411, fleet: scenario{
+		bumps: true, classes: true, stages: []stage{{name: "dev"}}, clusters: []member{{name: "dev2", group: "dev", at: "v1.34.6"}},
+	}, steps: []step{
+		{do: startClassRun{name: "class8", to: "aks-v2"}},
+		{when: lastPoolUpgrading, do: abort{}},
+		{do: relabel{group: "nowhere"}},
+		{after: time.Minute, do: expect(func(w *world) error {
+			if message := w.latestPermit(w.clusters["dev2"]).Cause().Message; !strings.Contains(string(message), "has no stage") {
+				return fmt.Errorf("it says: %s", message)
+			}
+			return nil
+		})},
 	}},
 	"a rejection is seen at once, also as a permit changes": {seed: 17529, fleet: scenario{
 		bumps: true, stages: []stage{{name: "dev", after: []gate{{name: "extra-approval", approvers: 1}}}, {name: "prod"}},

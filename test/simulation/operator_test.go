@@ -135,6 +135,9 @@ func (w *world) tendCluster(c *cluster) {
 	if m := memapi.Find[*api.UpdateMember](w.api, c.key()); m != nil {
 		cause := m.Status.Cause.Cause()
 		w.cure(c, cause.Reason)
+		if hasNoStage := w.fleet.stageOf(api.Name(c.object().Labels[api.GroupLabel])) == ""; m.Status.State == api.MemberFailed && hasNoStage {
+			w.advised("label "+c.name, relabel{cluster: c.name, group: w.fleet.clusters[0].group})
+		}
 		isForgottenBump := cause.Reason == api.ReasonBumpPending && !w.isAwaited(c)
 		if m.Status.State == api.MemberFailed || cause.Reason == api.ReasonHeld || cause.Reason == api.ReasonVersionBlocked || isForgottenBump {
 			w.applyRemedies(cause)

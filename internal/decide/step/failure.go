@@ -113,6 +113,9 @@ func (p *Progress) adviseRetry(cause api.Cause, lead string) api.Cause {
 	if missing := p.missingStrategy(permit); !missing.IsZero() && !p.Member.Placement.Enforced {
 		return missing.Wrapf(cause.Reason, "%s. ", cause.Message)
 	}
+	if problem := p.Member.Placement.Problem; problem.Reason == api.ReasonUnassigned {
+		cause.Message = api.Messagef("%s. No run takes the step up while the cluster has no stage. %s", cause.Message, problem.Message)
+	}
 	own, blocked := slices.IndexFunc(p.Runs, func(run api.UpdateRun) bool { return p.isTakenUpByRetryOf(&run) }), p.Member.BlockedResumption(permit)
 	switch cluster := fleet.ClusterOf(permit); {
 	case !blocked.IsZero():
