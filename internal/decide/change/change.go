@@ -144,6 +144,8 @@ type Assessment struct {
 	Type api.ChangeType
 	// Unproven is set with NeedsStep if the member has been given the change, and only a step can show that. No stage's proof stands without it.
 	Unproven bool
+	// ProvesNothing is set with HasChange if the member is past the change in a way that says nothing of it. It must be well all the same.
+	ProvesNothing bool
 	// Cause explains every need but HasChange. With NeedsStep, it is set only if the step cannot be named yet.
 	Cause api.Cause
 }

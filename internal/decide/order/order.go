@@ -185,10 +185,13 @@ func (w *walk) cannotProve(stage *wave.Stage) api.Cause {
 			names = append(names, name)
 		}
 		return api.Causef(api.ReasonWaitingForBump, "Waiting for stage %q to prove %s. %s: %s", stage.Name(), w.Change, w.Change.HowToRequest(), fleet.Names(names))
-	case stage.Counts[wave.Done] > 0:
+	case hasWitness(stage):
 		return api.Cause{}
 	case stage.Counts[wave.Deferred] > 0:
 		return w.allDeferred(stage)
+	case stage.Counts[wave.Done] > 0:
+		return api.Causef(api.ReasonNothingProven, "Stage %q is at a later patch, which is blocked, so it cannot prove %s", stage.Name(), w.Change).
+			Advise("To go on without that proof", skip).Advise("To wait for the next patch instead", remedy.Cancel(w.Run.Name))
 	case len(stage.Select(wave.HasChange)) > 0:
 		return w.allStopped(stage)
 	}
@@ -197,6 +200,16 @@ func (w *walk) cannotProve(stage *wave.Stage) api.Cause {
 		return cause.Advise("Fix the failed step, then", remedy.Retry(w.Run.Name)).Advise("To go on without the stage", skip)
 	}
 	return cause.Advise("Bring one back, or", skip)
+}
+
+// hasWitness reports whether some member that is done can vouch for the change.
+func hasWitness(stage *wave.Stage) bool {
+	for _, member := range stage.Members() {
+		if member.State == wave.Done && !member.ProvesNothing {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *walk) allStopped(stage *wave.Stage) api.Cause {

@@ -160,8 +160,6 @@ func TestABlockedPatchProvesNoEarlierOne(t *testing.T) {
 	s.add("v1.34.6", "dev-2")
 	s.Expect(s.plan()).To(ConsistOf("dev-2"))
 	s.Expect(s.finish("dev-2")).To(ConsistOf("prod"))
-	s.finish("prod")
-	s.expectCause(run, api.ReasonCompletedWithExceptions, "VersionBlocked (ns/dev)")
 }
 
 func TestAStepThatHasBegunRehearsesForLaterStages(t *testing.T) {

@@ -139,7 +139,7 @@ func (in *Input) assessMember(cluster *fleet.Member, stage *Stage) Member {
 			member.State, member.Cause = Unconfirmed, rollback
 			break
 		}
-		member.HasChange = true
+		member.HasChange, member.ProvesNothing = true, need.ProvesNothing
 		member.State, member.Cause = in.confirm(cluster, stage, evidence.Counted)
 	case change.Undetermined:
 		member.State = Unconfirmed

@@ -45,8 +45,8 @@ type Member struct {
 	State State
 	// HasChange is true for the members that a proof of the stage is about, whether or not they are Done yet.
 	HasChange bool
-	// Unproven is as in change.Assessment.
-	Unproven bool
+	// Unproven and ProvesNothing are as in change.Assessment.
+	Unproven, ProvesNothing bool
 	// Next is the version of its step, if it has one that changes the version. Type is the kind of that step, or of the one it took.
 	Next version.Version
 	Type api.ChangeType

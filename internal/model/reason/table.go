@@ -65,7 +65,10 @@ var table = []Row{
 		{Place: Stalled, Meaning: "A stage matches no cluster.", Advice: "Mend its selector or the labels, or skip it.", Remedies: actions{api.RemedySkip}},
 	}},
 	{Reason: api.ReasonNothingProven, Uses: uses{
-		{Place: Stalled, Meaning: "All of a stage's members are excused, stopped or have failed.", Advice: "Bring one back, or skip the stage.", Remedies: actions{api.RemedyRetry, api.RemedySkip}},
+		{
+			Place: Stalled, Meaning: "All of a stage's members are excused, stopped, have failed, or are at a later patch that is blocked.",
+			Advice: "Bring one back, or skip the stage.", Remedies: actions{api.RemedyRetry, api.RemedySkip, api.RemedyCancel},
+		},
 	}},
 
 	// Halts.
@@ -210,7 +213,6 @@ var table = []Row{
 			Place: MemberWaits, Meaning: "The strategy blocks the patch or the node image that its step would bring.",
 			Advice: "A retry moves a run to the next patch, unless that patch is the run's exact target.", Remedies: actions{api.RemedyRetry, api.RemedyBlock, api.RemedyCancel},
 		},
-		{Place: MemberExcused, Meaning: "It has a later patch than the run's, and that one is blocked. So it proves nothing.", Advice: "It takes the next patch that is released."},
 		{Place: Stalled, Meaning: "The strategy blocks the run's target.", Remedies: actions{api.RemedyBlock, api.RemedyCancel}},
 		{Place: Permit, Meaning: "The step does not start, or goes on to no further pool, because of a block.", Remedies: actions{api.RemedyBlock}},
 		{Place: LeftBehind, Meaning: "Its newest node image is blocked.", Advice: "It is taken up with the next image.", Remedies: actions{api.RemedyBlock}},

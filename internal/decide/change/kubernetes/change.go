@@ -94,11 +94,8 @@ func (n *newVersion) Assess(member *fleet.Member, _ change.Evidence) change.Asse
 		return n.assessBelow(member)
 	case member.Version().Less(n.version): // only its pools are behind
 		return change.Assessment{Type: n.typeTaken(member), Cause: change.Unsettled(member.Cluster)}
-	case n.hasBlockedPatchInstead(member):
-		cause := api.Causef(api.ReasonVersionBlocked, "It has the blocked %s and never had %s, so it can neither take nor prove that", member.Version(), n.version)
-		return change.Assessment{Need: change.Unreachable, Cause: cause}
 	}
-	return change.Assessment{Need: change.HasChange, Type: n.typeTaken(member)}
+	return change.Assessment{Need: change.HasChange, Type: n.typeTaken(member), ProvesNothing: n.hasBlockedPatchInstead(member)}
 }
 
 // hasBlockedPatchInstead is the exception to a later version's standing for this one: what is known to be bad vouches for nothing.
