@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop
-  resourceVersion: "4193"
-  uid: 376860cf-dcb2-4252-9250-09170e2c59c8
+  resourceVersion: "3939"
+  uid: 270a75cf-3cee-494d-82f8-40e651cc62c9
 spec:
   channel: TargetKubernetesVersion
   longTermSupport: true
@@ -16,8 +16,8 @@ spec:
   targetKubernetesVersion: "1.35"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
-    message: The next run is for v1.35.2, at 2027-01-29T03:29:20Z, when the minimum
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
+    message: The next run is for v1.35.2, at 2027-01-29T06:40:02Z, when the minimum
       age of 4w is reached
     observedGeneration: 1
     reason: WaitingForAge
@@ -26,7 +26,7 @@ status:
   next:
     clusters: 2
     kubernetesVersion: v1.35.2
-    notBefore: "2027-01-29T03:29:20Z"
+    notBefore: "2027-01-29T06:40:02Z"
     type: Full
   observedGeneration: 1
 ---
@@ -35,50 +35,50 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"Aborted","message":"admin aborted the step: the
-      drain hangs","time":"2027-01-01T03:31:45Z"}'
-  creationTimestamp: "2027-01-01T03:31:45Z"
+      drain hangs","time":"2027-01-01T06:41:13Z"}'
+  creationTimestamp: "2027-01-01T06:41:13Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-abort-091345
+  name: shop-dev-abort-b640b6
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4183"
-  uid: 7cbe5fc5-a72b-4838-9dd8-75169479db1c
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "3935"
+  uid: ba1296ae-3c3d-4810-9792-8578d6cc76cf
 spec:
   attempt: 1
   clusterName: shop-dev
   fromVersion: v1.34.5
   intervention:
     action: Abort
-    name: shop-dev-abort-dq7tl
+    name: shop-dev-abort-76n45
   reason: the drain hangs
   requestedBy: admin
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
   sequence: 3
   stageName: dev
-  startBefore: "2027-01-01T03:31:45Z"
+  startBefore: "2027-01-01T06:41:13Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
 status:
-  completionTime: "2027-01-01T03:31:45Z"
+  completionTime: "2027-01-01T06:41:13Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:13Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
     reason: Aborted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:13Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
@@ -99,21 +99,21 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"Aborted","message":"admin aborted the step: the
-      drain hangs","time":"2027-01-01T03:31:45Z"}'
-  creationTimestamp: "2027-01-01T03:31:31Z"
+      drain hangs","time":"2027-01-01T06:41:13Z"}'
+  creationTimestamp: "2027-01-01T06:41:05Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-v1-34-6-452fea
+  name: shop-dev-v1-34-6-cd652e
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4184"
-  uid: a598191c-a368-4386-8ae7-64e4e2bcd630
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "3937"
+  uid: 28275214-6b7a-4448-a540-335075b405cd
 spec:
   attempt: 1
   checks:
@@ -127,10 +127,10 @@ spec:
     value: CHG-1042
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
   sequence: 1
   stageName: dev
-  startBefore: "2027-01-01T03:36:31Z"
+  startBefore: "2027-01-01T06:46:05Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
@@ -139,22 +139,22 @@ status:
   - at: AfterControlPlane
     name: has-a-namespace
     value: 1 object
-  completionTime: "2027-01-01T03:31:45Z"
+  completionTime: "2027-01-01T06:41:13Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:31Z"
+  - lastTransitionTime: "2027-01-01T06:41:05Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
     reason: Aborted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:34Z"
+  - lastTransitionTime: "2027-01-01T06:41:07Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:13Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
@@ -169,25 +169,25 @@ status:
   remedies:
   - action: Retry
     command: kubectl sluice retry shop-patch
-  startTime: "2027-01-01T03:31:32Z"
+  startTime: "2027-01-01T06:41:06Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T03:31:45Z"
+  creationTimestamp: "2027-01-01T06:41:13Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-dev-abort-
   generation: 1
-  name: shop-dev-abort-dq7tl
+  name: shop-dev-abort-76n45
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4329"
-  uid: 2040df88-a44a-44af-bea4-32b20690fa7d
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "4021"
+  uid: c3757b01-c256-4dfa-ae93-ebd6d4d8c87d
 spec:
   abort: {}
   clusterName: shop-dev
@@ -196,7 +196,7 @@ spec:
   sequence: 3
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:51Z"
+  - lastTransitionTime: "2027-01-01T06:41:17Z"
     message: 'The step is aborted, and nothing has been undone. ASO sends nothing
       for the cluster, not even a change of size, until the step is taken up again.
       For the way on: kubectl sluice why default/shop-dev'
@@ -227,36 +227,36 @@ status:
   remedies:
   - action: Show
     command: kubectl sluice why default/shop-dev
-  startTime: "2027-01-01T03:31:47Z"
+  startTime: "2027-01-01T06:41:14Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ScheduleOverride
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:30Z"}'
-  creationTimestamp: "2027-01-01T03:31:30Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:05Z"}'
+  creationTimestamp: "2027-01-01T06:41:05Z"
   generateName: shop-prod-1-
   generation: 1
-  name: shop-prod-1-hhrdb
+  name: shop-prod-1-mmqqt
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-1
-    uid: e6c8917e-c03a-43eb-9dc6-ef1895f65261
-  resourceVersion: "3869"
-  uid: 6507f6ba-ee39-4b5f-9f51-54d2cbe0f0d1
+    uid: 2e02bff1-7b54-4435-97af-eb99b8383c29
+  resourceVersion: "3734"
+  uid: 1a1569ba-403c-4a93-b604-fec3081a0c73
 spec:
   clusterName: shop-prod-1
-  notBefore: "2027-01-04T03:31:30Z"
+  notBefore: "2027-01-04T06:41:05Z"
   reason: launch week
   requestedBy: admin
   sequence: 1
-  since: "2027-01-01T03:31:30Z"
+  since: "2027-01-01T06:41:05Z"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:30Z"
-    message: The cluster starts no step before Mon 2027-01-04 03:31 UTC
+  - lastTransitionTime: "2027-01-01T06:41:05Z"
+    message: The cluster starts no step before Mon 2027-01-04 06:41 UTC
     observedGeneration: 1
     reason: Deferred
     status: "True"
@@ -266,7 +266,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -276,9 +276,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4200"
-  uid: b8cb4857-f026-4f97-a525-ddf1b3133e25
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "3944"
+  uid: 86c3fdfb-3a93-47fd-8575-8e9a8cf686ab
 status:
   cause:
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
@@ -287,10 +287,10 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry shop-patch
-    since: "2027-01-01T03:31:45Z"
+    since: "2027-01-01T06:41:13Z"
   clusterClass:
     current: aks
-  permitName: shop-dev-abort-091345
+  permitName: shop-dev-abort-b640b6
   region: shop
   runs:
   - cause:
@@ -300,11 +300,11 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry shop-patch
-      since: "2027-01-01T03:31:45Z"
+      since: "2027-01-01T06:41:13Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Failed
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     wave: v1.34.6
   stageName: dev
   state: Failed
@@ -334,7 +334,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -344,35 +344,35 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-1
-    uid: e6c8917e-c03a-43eb-9dc6-ef1895f65261
-  resourceVersion: "3921"
-  uid: 0a163968-b1d1-41af-be7f-f8eb9d865743
+    uid: 2e02bff1-7b54-4435-97af-eb99b8383c29
+  resourceVersion: "3744"
+  uid: bd6324bb-e8e2-4d7d-86d1-19635c56b306
 status:
   cause:
-    message: 'admin has deferred the cluster until Mon 2027-01-04 03:31 UTC: launch
+    message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
       week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
     reason: Deferred
     remedies:
     - action: Defer
       command: kubectl sluice defer default/shop-prod-1 --undo
-    since: "2027-01-01T03:31:31Z"
+    since: "2027-01-01T06:41:05Z"
   clusterClass:
     current: aks
   groupName: prod
   region: shop
   runs:
   - cause:
-      message: 'admin has deferred the cluster until Mon 2027-01-04 03:31 UTC: launch
+      message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       reason: Deferred
       remedies:
       - action: Defer
         command: kubectl sluice defer default/shop-prod-1 --undo
-      since: "2027-01-01T03:31:31Z"
+      since: "2027-01-01T06:41:05Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Waiting
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     wave: v1.34.6
   stageName: live
   state: Waiting
@@ -386,6 +386,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.34.5
     current: v1.34.5
@@ -400,7 +401,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -410,9 +411,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: e291e6fd-4781-4343-90d3-48e29689a4c2
-  resourceVersion: "4201"
-  uid: 5be41784-56f6-4776-9a57-b68c99c2e5ce
+    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
+  resourceVersion: "3943"
+  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
 status:
   cause:
     facts:
@@ -425,7 +426,7 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry shop-patch
-    since: "2027-01-01T03:31:45Z"
+    since: "2027-01-01T06:41:13Z"
   clusterClass:
     current: aks
   groupName: prod
@@ -442,11 +443,11 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry shop-patch
-      since: "2027-01-01T03:31:45Z"
+      since: "2027-01-01T06:41:13Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Pending
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     wave: v1.34.6
   stageName: live
   state: Pending
@@ -460,6 +461,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.34.5
     current: v1.34.5
@@ -475,25 +477,25 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:31:31Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T03:31:31Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:41617/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/8957a69de1"},{"sequence":6,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T03:31:30Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T03:31:30Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-hhrdb/714d1968ca"},{"sequence":10,"time":"2027-01-01T03:31:45Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-091345"}]'
-    sluice.dev/notified: '{"chat":{"sequence":4,"time":1798774305,"action":10}}'
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"}]'
+    sluice.dev/notified: '{"chat":{"sequence":4,"time":1798785673,"action":10}}'
     sluice.dev/state: Halted
-  creationTimestamp: "2027-01-01T03:31:31Z"
+  creationTimestamp: "2027-01-01T06:41:05Z"
   generation: 1
   name: shop-patch
-  resourceVersion: "4211"
-  uid: 95e47774-3079-4229-b474-bdc764c8a8be
+  resourceVersion: "3946"
+  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
 spec:
   attempt: 1
   params:
@@ -509,14 +511,14 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:31Z"
+  - lastTransitionTime: "2027-01-01T06:41:05Z"
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     observedGeneration: 1
     reason: ClusterFailed
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:13Z"
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     observedGeneration: 1
@@ -542,32 +544,32 @@ status:
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     reason: ClusterFailed
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
   history:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   observedAttempt: 1
   observedGeneration: 1
@@ -586,7 +588,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -609,23 +611,23 @@ status:
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T03:31:31Z"
+      openTime: "2027-01-01T06:41:05Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T03:31:31Z"
+      startTime: "2027-01-01T06:41:05Z"
     name: dev
     phase: Updating
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T03:31:31Z"
+    startTime: "2027-01-01T06:41:05Z"
   - clusters: 2
     name: live
     phase: Pending
     selectorHash: 1e961c41d8
     waiting: 2
-  startTime: "2027-01-01T03:31:31Z"
+  startTime: "2027-01-01T06:41:05Z"
   waiting:
   - clusters:
-    - message: 'admin has deferred the cluster until Mon 2027-01-04 03:31 UTC: launch
+    - message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       name: shop-prod-1
       namespace: default
@@ -638,12 +640,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:29Z"}'
-  creationTimestamp: "2027-01-01T03:31:29Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop
-  resourceVersion: "3870"
-  uid: e92928e3-c9b2-458e-8c72-7762f7db2d2d
+  resourceVersion: "3735"
+  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
 spec:
   checks:
   - at:
@@ -688,7 +690,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -709,7 +711,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -718,7 +720,7 @@ status:
   deferrals:
   - name: shop-prod-1
     namespace: default
-    since: "2027-01-01T03:31:30Z"
+    since: "2027-01-01T06:41:05Z"
   observedGeneration: 1
   stages:
   - clusters: 1
@@ -732,12 +734,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:29Z"}'
-  creationTimestamp: "2027-01-01T03:31:29Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop-edge
-  resourceVersion: "3761"
-  uid: 4be375ba-1c40-4e72-91ca-5b383b91c165
+  resourceVersion: "3724"
+  uid: 025ebf22-a447-49f7-8653-f9138b218119
 spec:
   blockedVersions:
   - reason: DNS regression
@@ -857,7 +859,7 @@ spec:
 status:
   clusters: 0
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
     message: 'Observing 0 clusters: nothing is held or started'
     observedGeneration: 1
     reason: Observing
@@ -875,14 +877,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T03:29:20Z"
+  creationTimestamp: "2027-01-01T06:40:02Z"
   generation: 1
   name: shop
-  resourceVersion: "724"
-  uid: bdd59a4c-bc6b-44cf-93c4-96ede29ec88d
+  resourceVersion: "757"
+  uid: f1f008fc-2ff3-45b9-99e6-93cdff13f015
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:29:20Z"
+  - lastTransitionTime: "2027-01-01T06:40:02Z"
     message: The versions are those that Azure offers in shop
     observedGeneration: 1
     reason: ReadFromAzure
@@ -891,7 +893,7 @@ status:
   newest: v1.35.2
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
@@ -899,14 +901,14 @@ status:
     - v1.32.9
     - v1.32.11
     version: v1.31.11
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
     - v1.32.9
     - v1.32.11
     version: v1.31.13
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.32.11
@@ -914,14 +916,14 @@ status:
     - v1.33.7
     - v1.33.8
     version: v1.32.9
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.33.6
     - v1.33.7
     - v1.33.8
     version: v1.32.11
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.33.7
@@ -930,7 +932,7 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.6
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.33.8
@@ -938,14 +940,14 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.7
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.34.4
     - v1.34.5
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.34.5
@@ -953,25 +955,25 @@ status:
     - v1.35.1
     - v1.35.2
     version: v1.34.4
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.34.6
     - v1.35.1
     - v1.35.2
     version: v1.34.5
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.35.1
     - v1.35.2
     version: v1.34.6
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.35.2
     version: v1.35.1
-  - firstSeen: "2027-01-01T03:29:20Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades: []
     version: v1.35.2
@@ -979,11 +981,11 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop-edge
-  resourceVersion: "3770"
-  uid: c5b548ed-c7df-4af2-b63e-a1c849e25620
+  resourceVersion: "3732"
+  uid: 838c4478-b4f8-457b-8e6c-0ee181f8cfaa
 spec:
   versions:
   - upgrades:
@@ -992,7 +994,7 @@ spec:
   - version: v1.34.6
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
     message: The versions are those in spec.versions. Azure is not asked
     observedGeneration: 1
     reason: ListedInSpec
@@ -1001,11 +1003,11 @@ status:
   newest: v1.34.6
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T03:31:29Z"
+  - firstSeen: "2027-01-01T06:41:04Z"
     upgrades:
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T03:31:29Z"
+  - firstSeen: "2027-01-01T06:41:04Z"
     version: v1.34.6
 ---
 apiVersion: containerservice.azure.com/v1api20250801
@@ -1015,15 +1017,15 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "4"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev
-    sluice.dev/hold: '{"permit":"shop-dev-abort-091345","sequence":3}'
-  creationTimestamp: "2027-01-01T03:29:20Z"
+    sluice.dev/hold: '{"permit":"shop-dev-abort-b640b6","sequence":3}'
+  creationTimestamp: "2027-01-01T06:40:01Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 4
   labels:
     serviceoperator.azure.com/owner-group-kind: ResourceGroup.resources.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: 1134b0ab-f019-4184-bd5e-5d6408ab874c
+    serviceoperator.azure.com/owner-uid: ccbeb63e-0cda-4667-8fbe-8613d012e613
     sluice.dev/held-for: shop-dev
   name: shop-dev
   namespace: default
@@ -1032,13 +1034,13 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedControlPlane
-    name: shop-dev-5skbk
-    uid: a9e50bbb-a5e2-4be2-8d52-b1ae24d92501
+    name: shop-dev-bpws8
+    uid: 420be95e-cd56-4ca5-986b-ea5875ca76ba
   - apiVersion: resources.azure.com/v1api20200601storage
     kind: ResourceGroup
     name: shop-dev
-    uid: 1134b0ab-f019-4184-bd5e-5d6408ab874c
-  uid: 35746371-f912-4c75-a7ca-d86ee87fe625
+    uid: ccbeb63e-0cda-4667-8fbe-8613d012e613
+  uid: 74a9630b-0cce-47e3-9607-1986436257d1
 ---
 apiVersion: containerservice.azure.com/v1api20250801
 kind: ManagedClustersAgentPool
@@ -1047,15 +1049,15 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "2"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/system
-    sluice.dev/hold: '{"permit":"shop-dev-abort-091345","sequence":3}'
-  creationTimestamp: "2027-01-01T03:29:41Z"
+    sluice.dev/hold: '{"permit":"shop-dev-abort-b640b6","sequence":3}'
+  creationTimestamp: "2027-01-01T06:40:05Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 2
   labels:
     serviceoperator.azure.com/owner-group-kind: ManagedCluster.containerservice.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: 35746371-f912-4c75-a7ca-d86ee87fe625
+    serviceoperator.azure.com/owner-uid: 74a9630b-0cce-47e3-9607-1986436257d1
     sluice.dev/held-for: shop-dev
   name: shop-dev-system
   namespace: default
@@ -1064,13 +1066,13 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedMachinePool
-    name: shop-dev-system-8wvl5
-    uid: 321c34ee-d724-44c8-8bd8-46e66cdf206e
+    name: shop-dev-system-t9gbr
+    uid: 737291c3-dadd-4994-a663-64f315c24cd9
   - apiVersion: containerservice.azure.com/v1api20250801storage
     kind: ManagedCluster
     name: shop-dev
-    uid: 35746371-f912-4c75-a7ca-d86ee87fe625
-  uid: 096d286f-dc49-4b5a-b860-56f206fae188
+    uid: 74a9630b-0cce-47e3-9607-1986436257d1
+  uid: dfd5d9ed-13f0-49e1-b979-93e13b9569ab
 ---
 apiVersion: containerservice.azure.com/v1api20250801
 kind: ManagedClustersAgentPool
@@ -1079,17 +1081,17 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "2"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/poller-resume-id: GenericClient.CreateOrUpdateByID
-    serviceoperator.azure.com/poller-resume-token: '{"type":"GenericResource","token":{"asyncURL":"https://127.0.0.1:27340/subscriptions/00000000-0000-0000-0000-00000000a115/providers/Microsoft.ContainerService/locations/shop/operations/00a97c48-2b37-402c-b5de-1e2c96775ebf?api-version=2025-08-01","locURL":"","origURL":"https://127.0.0.1:27340/subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user?api-version=2025-08-01","method":"PUT","finalState":"","state":"Upgrading"}}'
+    serviceoperator.azure.com/poller-resume-token: '{"type":"GenericResource","token":{"asyncURL":"https://127.0.0.1:28562/subscriptions/00000000-0000-0000-0000-00000000a115/providers/Microsoft.ContainerService/locations/shop/operations/6598ac22-3d77-46ef-9ce4-03c5613f4cba?api-version=2025-08-01","locURL":"","origURL":"https://127.0.0.1:28562/subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user?api-version=2025-08-01","method":"PUT","finalState":"","state":"Upgrading"}}'
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user
-    sluice.dev/hold: '{"permit":"shop-dev-abort-091345","sequence":3}'
-  creationTimestamp: "2027-01-01T03:29:44Z"
+    sluice.dev/hold: '{"permit":"shop-dev-abort-b640b6","sequence":3}'
+  creationTimestamp: "2027-01-01T06:40:06Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 2
   labels:
     serviceoperator.azure.com/owner-group-kind: ManagedCluster.containerservice.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: 35746371-f912-4c75-a7ca-d86ee87fe625
+    serviceoperator.azure.com/owner-uid: 74a9630b-0cce-47e3-9607-1986436257d1
     sluice.dev/held-for: shop-dev
   name: shop-dev-user
   namespace: default
@@ -1098,10 +1100,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedMachinePool
-    name: shop-dev-user-7c96t
-    uid: cba794d3-9708-4581-a2ce-063cff46fb09
+    name: shop-dev-user-mcw67
+    uid: 49e830e1-fc59-4edc-98cc-edf44be7717a
   - apiVersion: containerservice.azure.com/v1api20250801storage
     kind: ManagedCluster
     name: shop-dev
-    uid: 35746371-f912-4c75-a7ca-d86ee87fe625
-  uid: a551d7dd-0585-4c45-a765-ba786030f821
+    uid: 74a9630b-0cce-47e3-9607-1986436257d1
+  uid: 1ea82418-6026-4fcc-a0e0-a9f96ba3b9d3

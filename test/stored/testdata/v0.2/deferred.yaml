@@ -1,20 +1,20 @@
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:33:41Z"
+  creationTimestamp: "2027-01-01T06:41:43Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-prod-2-v1-34-6-5dbd16
+  name: shop-prod-2-v1-34-6-01fbbe
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: e291e6fd-4781-4343-90d3-48e29689a4c2
-  resourceVersion: "5218"
-  uid: afb4a504-e6da-4f6f-95da-04e5fa9e9b6b
+    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
+  resourceVersion: "4825"
+  uid: 11cf213f-3e06-4624-a5a9-aca5a2e65621
 spec:
   attempt: 3
   checks:
@@ -29,10 +29,10 @@ spec:
     value: CHG-1042
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
   sequence: 1
   stageName: live
-  startBefore: "2027-01-01T03:38:37Z"
+  startBefore: "2027-01-01T06:46:43Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
@@ -44,21 +44,21 @@ status:
   - at: AfterCluster
     name: has-a-namespace
     value: 1 object
-  completionTime: "2027-01-01T03:34:34Z"
+  completionTime: "2027-01-01T06:41:51Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:34:34Z"
+  - lastTransitionTime: "2027-01-01T06:41:51Z"
     message: The cluster is at v1.34.6
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:34:14Z"
+  - lastTransitionTime: "2027-01-01T06:41:46Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T03:34:34Z"
+  - lastTransitionTime: "2027-01-01T06:41:51Z"
     message: Azure confirms every pool at v1.34.6, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -66,19 +66,19 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T03:33:56Z"
+  startTime: "2027-01-01T06:41:44Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T03:33:31Z"
+  creationTimestamp: "2027-01-01T06:41:43Z"
   generateName: shop-patch-
   generation: 1
   labels:
     sluice.dev/run: shop-patch
-  name: shop-patch-9bq8q
-  resourceVersion: "4925"
-  uid: 8b9e789d-c196-4104-801a-0545d6fe7c53
+  name: shop-patch-glzvf
+  resourceVersion: "4631"
+  uid: 0900e2a0-384e-46a7-9c86-ded8a173d8a7
 spec:
   approver:
     username: admin
@@ -87,12 +87,12 @@ spec:
   gateName: board
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -102,9 +102,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: e291e6fd-4781-4343-90d3-48e29689a4c2
-  resourceVersion: "5222"
-  uid: 5be41784-56f6-4776-9a57-b68c99c2e5ce
+    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
+  resourceVersion: "4833"
+  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
 status:
   clusterClass:
     current: aks
@@ -113,7 +113,7 @@ status:
   runs:
   - name: shop-patch
     state: Done
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     wave: v1.34.6
   stageName: live
   state: Done
@@ -126,6 +126,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: 5520dd8463
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -141,32 +142,32 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:31:31Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T03:31:31Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:41617/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/8957a69de1"},{"sequence":6,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T03:31:30Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T03:31:30Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-hhrdb/714d1968ca"},{"sequence":10,"time":"2027-01-01T03:31:45Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-091345"},{"sequence":11,"time":"2027-01-01T03:31:53Z","user":"admin","action":"Retry","subject":"attempt
-      2"},{"sequence":12,"time":"2027-01-01T03:32:11Z","user":"admin","action":"Reject","subject":"gate
-      board","comment":"wait for the ingress fix","key":"decision/52fd3d5e-e912-47f3-adea-5f41a2196c7a"},{"sequence":13,"time":"2027-01-01T03:32:28Z","user":"admin","action":"Force","subject":"cluster
-      default/shop-prod-2 until 2027-01-01T05:32:13Z","comment":"the budget''s owner
-      agrees","key":"force/default/shop-prod-2-force-w2mj9/2027-01-01T05:32:13Z"},{"sequence":14,"time":"2027-01-01T03:33:21Z","user":"admin","action":"Retry","subject":"attempt
-      3"},{"sequence":15,"time":"2027-01-01T03:33:27Z","user":"admin","action":"Skip","subject":"gate
-      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T03:33:31Z","user":"admin","action":"Approve","subject":"gate
-      board","key":"decision/8b9e789d-c196-4104-801a-0545d6fe7c53"}]'
-    sluice.dev/notified: '{"chat":{"sequence":14,"time":1798774475,"action":16}}'
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"},{"sequence":11,"time":"2027-01-01T06:41:19Z","user":"admin","action":"Retry","subject":"attempt
+      2"},{"sequence":12,"time":"2027-01-01T06:41:34Z","user":"admin","action":"Reject","subject":"gate
+      board","comment":"wait for the ingress fix","key":"decision/25ff1b64-6faf-4fbe-97f8-41d702223df5"},{"sequence":13,"time":"2027-01-01T06:41:37Z","user":"admin","action":"Force","subject":"cluster
+      default/shop-prod-2 until 2027-01-01T08:41:35Z","comment":"the budget''s owner
+      agrees","key":"force/default/shop-prod-2-force-878tw/2027-01-01T08:41:35Z"},{"sequence":14,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Retry","subject":"attempt
+      3"},{"sequence":15,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Skip","subject":"gate
+      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T06:41:43Z","user":"admin","action":"Approve","subject":"gate
+      board","key":"decision/0900e2a0-384e-46a7-9c86-ded8a173d8a7"}]'
+    sluice.dev/notified: '{"chat":{"sequence":14,"time":1798785711,"action":16}}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:31:31Z"
+  creationTimestamp: "2027-01-01T06:41:05Z"
   generation: 4
   name: shop-patch
-  resourceVersion: "5235"
-  uid: 95e47774-3079-4229-b474-bdc764c8a8be
+  resourceVersion: "4834"
+  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
 spec:
   attempt: 3
   params:
@@ -185,17 +186,17 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:31Z"
+  - lastTransitionTime: "2027-01-01T06:41:05Z"
     message: 'All is done but for 1 cluster whose date has not come. default/shop-prod-1:
-      admin has deferred the cluster until Mon 2027-01-04 03:31 UTC: launch week.
+      admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch week.
       To end that: kubectl sluice defer default/shop-prod-1 --undo'
     observedGeneration: 4
     reason: Deferred
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:33:22Z"
+  - lastTransitionTime: "2027-01-01T06:41:42Z"
     message: 'All is done but for 1 cluster whose date has not come. default/shop-prod-1:
-      admin has deferred the cluster until Mon 2027-01-04 03:31 UTC: launch week.
+      admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch week.
       To end that: kubectl sluice defer default/shop-prod-1 --undo'
     observedGeneration: 4
     reason: Deferred
@@ -211,89 +212,89 @@ status:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 2 has begun
     sequence: 5
-    time: "2027-01-01T03:31:53Z"
+    time: "2027-01-01T06:41:19Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
       1 object'
     sequence: 6
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 7
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 8
     stageName: live
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: Halted
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     sequence: 9
     stageName: live
-    time: "2027-01-01T03:32:11Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 3 has begun
     sequence: 10
-    time: "2027-01-01T03:33:22Z"
+    time: "2027-01-01T06:41:42Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 11
     stageName: live
-    time: "2027-01-01T03:33:22Z"
+    time: "2027-01-01T06:41:42Z"
     wave: v1.34.6
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 12
     stageName: live
-    time: "2027-01-01T03:33:31Z"
+    time: "2027-01-01T06:41:43Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "rest" was skipped: urgent security patch'
     sequence: 13
     stageName: live
-    time: "2027-01-01T03:34:35Z"
+    time: "2027-01-01T06:41:51Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "live" has proven v1.34.6
     sequence: 14
     stageName: live
-    time: "2027-01-01T03:34:35Z"
+    time: "2027-01-01T06:41:51Z"
     wave: v1.34.6
   observedAttempt: 3
   observedGeneration: 4
@@ -312,7 +313,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -331,60 +332,60 @@ status:
     gateName: board
     runRef:
       name: shop-patch
-      uid: 95e47774-3079-4229-b474-bdc764c8a8be
-    time: "2027-01-01T03:32:11Z"
+      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   remedies:
   - action: Defer
     command: kubectl sluice defer default/shop-prod-1 --undo
-  retryTime: "2027-01-01T03:33:22Z"
+  retryTime: "2027-01-01T06:41:42Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:32:09Z"
+    completionTime: "2027-01-01T06:41:34Z"
     done: 1
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T03:31:31Z"
+      openTime: "2027-01-01T06:41:05Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T03:31:31Z"
+      startTime: "2027-01-01T06:41:05Z"
     - message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
         1 object'
       name: bake
-      openTime: "2027-01-01T03:32:09Z"
+      openTime: "2027-01-01T06:41:34Z"
       phase: Open
-      startTime: "2027-01-01T03:32:06Z"
-    members: hL0OsQ==
+      startTime: "2027-01-01T06:41:30Z"
+    members: M9rCHw==
     name: dev
     phase: Completed
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T03:31:31Z"
+    startTime: "2027-01-01T06:41:05Z"
   - clusters: 2
-    completionTime: "2027-01-01T03:34:35Z"
+    completionTime: "2027-01-01T06:41:51Z"
     done: 1
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T03:33:31Z"
+      openTime: "2027-01-01T06:41:43Z"
       phase: Open
-      startTime: "2027-01-01T03:33:22Z"
+      startTime: "2027-01-01T06:41:42Z"
     - message: 'Gate "rest" was skipped: urgent security patch'
       name: rest
-      openTime: "2027-01-01T03:34:35Z"
+      openTime: "2027-01-01T06:41:51Z"
       phase: Skipped
-      startTime: "2027-01-01T03:34:35Z"
-    lateMembers: ywlxvQ==
-    members: RqVbOQ==
+      startTime: "2027-01-01T06:41:51Z"
+    lateMembers: oExWCw==
+    members: 3YV8mQ==
     name: live
     phase: Completed
     selectorHash: 1e961c41d8
-    startTime: "2027-01-01T03:32:09Z"
+    startTime: "2027-01-01T06:41:34Z"
     waiting: 1
-  startTime: "2027-01-01T03:31:31Z"
+  startTime: "2027-01-01T06:41:05Z"
   waiting:
   - clusters:
-    - message: 'admin has deferred the cluster until Mon 2027-01-04 03:31 UTC: launch
+    - message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       name: shop-prod-1
       namespace: default
@@ -397,12 +398,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:29Z"}'
-  creationTimestamp: "2027-01-01T03:31:29Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop
-  resourceVersion: "5224"
-  uid: e92928e3-c9b2-458e-8c72-7762f7db2d2d
+  resourceVersion: "4827"
+  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
 spec:
   checks:
   - at:
@@ -447,7 +448,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -468,7 +469,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -477,33 +478,33 @@ status:
   deferrals:
   - name: shop-prod-1
     namespace: default
-    since: "2027-01-01T03:31:30Z"
+    since: "2027-01-01T06:41:05Z"
   observedGeneration: 1
   proofs:
   - change: v1.34.6
     gates:
     - bake
     gatesHash: eab4ab5f38
-    members: hL0OsQ==
+    members: M9rCHw==
     runRef:
       name: shop-patch
-      uid: 95e47774-3079-4229-b474-bdc764c8a8be
+      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     selectorHash: 133221e6a7
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
   - change: v1.34.6
     gates:
     - rest
     gatesHash: 928527f892
-    members: RqVbOQ==
+    members: 3YV8mQ==
     runRef:
       name: shop-patch
-      uid: 95e47774-3079-4229-b474-bdc764c8a8be
+      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     selectorHash: 1e961c41d8
     skippedGates:
     - rest
     stageName: live
-    time: "2027-01-01T03:34:35Z"
+    time: "2027-01-01T06:41:51Z"
   stages:
   - clusters: 1
     name: dev
@@ -522,14 +523,14 @@ metadata:
     serviceoperator.azure.com/operator-namespace: capz-system
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-prod-2/providers/Microsoft.ContainerService/managedClusters/shop-prod-2
     sluice.dev/forced: "true"
-  creationTimestamp: "2027-01-01T03:29:17Z"
+  creationTimestamp: "2027-01-01T06:40:01Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 5
   labels:
     serviceoperator.azure.com/owner-group-kind: ResourceGroup.resources.azure.com
     serviceoperator.azure.com/owner-name: shop-prod-2
-    serviceoperator.azure.com/owner-uid: 8c990004-7ad6-4feb-9939-e62788bec2fd
+    serviceoperator.azure.com/owner-uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
   name: shop-prod-2
   namespace: default
   ownerReferences:
@@ -537,10 +538,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedControlPlane
-    name: shop-prod-2-c4c2c
-    uid: 739dc562-69d7-4b66-94b6-d391097d4a0c
+    name: shop-prod-2-jrhl5
+    uid: 09c07de8-94c8-4f76-bda9-ba5a6f34514c
   - apiVersion: resources.azure.com/v1api20200601storage
     kind: ResourceGroup
     name: shop-prod-2
-    uid: 8c990004-7ad6-4feb-9939-e62788bec2fd
-  uid: 38ca0de7-fe0d-4ec0-ba53-b0b436523937
+    uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
+  uid: 36787362-e21b-4d53-9aba-59f3fc816662

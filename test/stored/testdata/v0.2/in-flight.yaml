@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T03:31:28Z"
+  creationTimestamp: "2027-01-01T06:41:10Z"
   generation: 1
   name: fleet
-  resourceVersion: "3736"
-  uid: d84bd9a1-a900-42d0-8ecb-a1abb68d7c4e
+  resourceVersion: "3851"
+  uid: a3adee0b-fdcf-45d3-8d8c-f90b7daa5496
 spec:
   channel: Patch
   minimumAge: 3d
@@ -15,7 +15,7 @@ spec:
   suspend: true
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:28Z"
+  - lastTransitionTime: "2027-01-01T06:41:10Z"
     message: The profile is suspended. Every cluster has what the Patch channel offers
     observedGeneration: 1
     reason: Suspended
@@ -26,20 +26,20 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:31:30Z"
+  creationTimestamp: "2027-01-01T06:41:11Z"
   generation: 1
   labels:
     sluice.dev/run: fleet-up
     sluice.dev/strategy: fleet
-  name: fleet-dev-v1-35-2-765a20
+  name: fleet-dev-v1-35-2-09b560
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-dev
-    uid: af8d89e2-4c30-4cbe-98e7-5fced782374a
-  resourceVersion: "4108"
-  uid: 365d6469-4283-4371-949e-d4cbd1709c26
+    uid: 856bc4a3-ed8d-4201-8a74-adf770aca283
+  resourceVersion: "4032"
+  uid: 82d8f138-e0b9-4e76-9e23-18dc36137f3e
 spec:
   attempt: 1
   clusterName: fleet-dev
@@ -49,29 +49,29 @@ spec:
     value: CHG-7
   runRef:
     name: fleet-up
-    uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
   sequence: 1
   stageName: dev
-  startBefore: "2027-01-01T03:36:30Z"
+  startBefore: "2027-01-01T06:46:11Z"
   upgrade:
     kubernetesVersion: v1.35.2
     type: Full
 status:
-  completionTime: "2027-01-01T03:31:39Z"
+  completionTime: "2027-01-01T06:41:17Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:39Z"
+  - lastTransitionTime: "2027-01-01T06:41:17Z"
     message: The cluster is at v1.35.2
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:32Z"
+  - lastTransitionTime: "2027-01-01T06:41:14Z"
     message: Azure confirms the control plane at v1.35.2
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T03:31:39Z"
+  - lastTransitionTime: "2027-01-01T06:41:17Z"
     message: Azure confirms every pool at v1.35.2, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -79,25 +79,25 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T03:31:31Z"
+  startTime: "2027-01-01T06:41:12Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:31:45Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/run: fleet-up
     sluice.dev/strategy: fleet
-  name: fleet-prod-1-v1-35-2-01d321
+  name: fleet-prod-1-v1-35-2-f5cef9
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-1
-    uid: 3e0448fd-b4c0-4666-97ef-0e3a8a9e3833
-  resourceVersion: "4327"
-  uid: d2365986-70a9-4562-afd0-85adbd18f07a
+    uid: 96b694ec-ff05-4491-9579-c47bff1fc84d
+  resourceVersion: "4391"
+  uid: 51922695-fecc-4e8f-9726-fbbeab405860
 spec:
   attempt: 1
   clusterName: fleet-prod-1
@@ -107,29 +107,29 @@ spec:
     value: CHG-7
   runRef:
     name: fleet-up
-    uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
   sequence: 1
   stageName: prod
-  startBefore: "2027-01-01T03:36:44Z"
+  startBefore: "2027-01-01T06:46:21Z"
   upgrade:
     kubernetesVersion: v1.35.2
     type: Full
 status:
-  completionTime: "2027-01-01T03:31:51Z"
+  completionTime: "2027-01-01T06:41:31Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:51Z"
+  - lastTransitionTime: "2027-01-01T06:41:31Z"
     message: The cluster is at v1.35.2
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:47Z"
+  - lastTransitionTime: "2027-01-01T06:41:24Z"
     message: Azure confirms the control plane at v1.35.2
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T03:31:51Z"
+  - lastTransitionTime: "2027-01-01T06:41:31Z"
     message: Azure confirms every pool at v1.35.2, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -137,25 +137,25 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T03:31:45Z"
+  startTime: "2027-01-01T06:41:22Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:31:45Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/run: fleet-up
     sluice.dev/strategy: fleet
-  name: fleet-prod-2-v1-35-2-a57aba
+  name: fleet-prod-2-v1-35-2-741daa
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-2
-    uid: 51fa3ba0-5352-43e0-9ded-e8c075d3dc8b
-  resourceVersion: "4239"
-  uid: 2ba8b8df-f0ac-44c1-9924-d61b3281eb2e
+    uid: f312641a-bb6c-44bc-8877-e00d13e78340
+  resourceVersion: "4195"
+  uid: 562ed5ec-3bf3-4b31-ad95-dedd16646dd9
 spec:
   attempt: 1
   clusterName: fleet-prod-2
@@ -165,28 +165,28 @@ spec:
     value: CHG-7
   runRef:
     name: fleet-up
-    uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
   sequence: 1
   stageName: prod
-  startBefore: "2027-01-01T03:36:44Z"
+  startBefore: "2027-01-01T06:46:21Z"
   upgrade:
     kubernetesVersion: v1.35.2
     type: Full
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:21Z"
     message: Azure is upgrading the pools to v1.35.2
     observedGeneration: 1
     reason: UpgradingPools
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:21Z"
     message: Azure is upgrading the pools to v1.35.2
     observedGeneration: 1
     reason: UpgradingPools
     status: "True"
     type: Reconciling
-  - lastTransitionTime: "2027-01-01T03:31:47Z"
+  - lastTransitionTime: "2027-01-01T06:41:24Z"
     message: Azure confirms the control plane at v1.35.2
     observedGeneration: 1
     reason: Confirmed
@@ -194,29 +194,29 @@ status:
     type: ControlPlaneUpgraded
   observedGeneration: 1
   phase: Updating
-  startTime: "2027-01-01T03:31:45Z"
+  startTime: "2027-01-01T06:41:22Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: NodePoolMigration
 metadata:
   annotations:
-    sluice.dev/migration-record: '{"uid":"ca4efe00-2b4c-466f-a789-fe67d65c348b"}'
-    sluice.dev/start-time: "2027-01-01T03:31:30Z"
+    sluice.dev/migration-record: '{"uid":"5d2be5d9-0809-474a-81c5-981221445705"}'
+    sluice.dev/start-time: "2027-01-01T06:41:12Z"
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:11Z"
   finalizers:
   - sluice.dev/node-pool-migration
   generateName: fleet-tools-user-
   generation: 1
-  name: fleet-tools-user-5wdxc
+  name: fleet-tools-user-ncgzt
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-tools
-    uid: 201384e3-052d-4918-bc73-d1c8ae012c72
-  resourceVersion: "4069"
-  uid: ca4efe00-2b4c-466f-a789-fe67d65c348b
+    uid: dfb8547a-8444-411f-8f2b-b83c3739825c
+  resourceVersion: "4101"
+  uid: 5d2be5d9-0809-474a-81c5-981221445705
 spec:
   attempt: 1
   clusterName: fleet-tools
@@ -232,43 +232,43 @@ spec:
   topologyEdits: Automatic
 status:
   attempt: 1
-  attemptTime: "2027-01-01T03:31:29Z"
+  attemptTime: "2027-01-01T06:41:11Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
-    message: Pool "user" is empty, and is kept until 2027-01-01T04:31:37Z. To go back
+  - lastTransitionTime: "2027-01-01T06:41:11Z"
+    message: Pool "user" is empty, and is kept until 2027-01-01T07:41:20Z. To go back
       to it, delete the migration
     observedGeneration: 1
     reason: Soaking
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
-    message: Pool "user" is empty, and is kept until 2027-01-01T04:31:37Z. To go back
+  - lastTransitionTime: "2027-01-01T06:41:11Z"
+    message: Pool "user" is empty, and is kept until 2027-01-01T07:41:20Z. To go back
       to it, delete the migration
     observedGeneration: 1
     reason: Soaking
     status: "True"
     type: Reconciling
   drain:
-    completionTime: "2027-01-01T03:31:37Z"
+    completionTime: "2027-01-01T06:41:20Z"
     drainedNodes: 1
     nodes: 1
     oldPool: user
-    startTime: "2027-01-01T03:31:37Z"
+    startTime: "2027-01-01T06:41:19Z"
   observedGeneration: 1
   phase: Drained
-  startTime: "2027-01-01T03:31:30Z"
+  startTime: "2027-01-01T06:41:12Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T03:31:43Z"
+  creationTimestamp: "2027-01-01T06:41:20Z"
   generateName: fleet-up-
   generation: 1
   labels:
     sluice.dev/run: fleet-up
-  name: fleet-up-b4gwz
-  resourceVersion: "4141"
-  uid: 13b0ce10-fbbc-4750-96ca-d6cb9f46072b
+  name: fleet-up-5blcc
+  resourceVersion: "4104"
+  uid: 01387d7d-54fb-4b28-8990-f19c734032b8
 spec:
   approver:
     username: admin
@@ -278,14 +278,14 @@ spec:
   gateName: board
   runRef:
     name: fleet-up
-    uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
   waves:
   - v1.35.2
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:28Z"
+  creationTimestamp: "2027-01-01T06:41:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -295,9 +295,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-dev
-    uid: af8d89e2-4c30-4cbe-98e7-5fced782374a
-  resourceVersion: "4113"
-  uid: 395f3d15-ffb7-4c2d-b2f4-98f3c80380d8
+    uid: 856bc4a3-ed8d-4201-8a74-adf770aca283
+  resourceVersion: "4035"
+  uid: 6230099e-6731-4b81-8ebe-99680108dc72
 status:
   clusterClass:
     current: aks
@@ -305,7 +305,7 @@ status:
   runs:
   - name: fleet-up
     state: Done
-    uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
     wave: v1.35.2
   stageName: dev
   state: Done
@@ -315,6 +315,7 @@ status:
     newest: v1.35.2
     patchSupported: true
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.35.2
     current: v1.35.2
@@ -329,7 +330,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:28Z"
+  creationTimestamp: "2027-01-01T06:41:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -339,9 +340,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-1
-    uid: 3e0448fd-b4c0-4666-97ef-0e3a8a9e3833
-  resourceVersion: "4332"
-  uid: f79fef9c-e553-4912-b6dd-ad77eb3d0559
+    uid: 96b694ec-ff05-4491-9579-c47bff1fc84d
+  resourceVersion: "4395"
+  uid: 82345487-f13a-4623-adb4-bb45293d5055
 status:
   clusterClass:
     current: aks
@@ -349,7 +350,7 @@ status:
   runs:
   - name: fleet-up
     state: Done
-    uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
     wave: v1.35.2
   stageName: prod
   state: Done
@@ -359,6 +360,7 @@ status:
     newest: v1.35.2
     patchSupported: true
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.35.2
     current: v1.35.2
@@ -373,7 +375,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:28Z"
+  creationTimestamp: "2027-01-01T06:41:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -383,27 +385,27 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-2
-    uid: 51fa3ba0-5352-43e0-9ded-e8c075d3dc8b
-  resourceVersion: "4159"
-  uid: 55128bdc-9cf9-40bb-9208-2b5f2d1866b4
+    uid: f312641a-bb6c-44bc-8877-e00d13e78340
+  resourceVersion: "4134"
+  uid: b1e325bb-e75d-406d-b6b6-ee1270c9d0a6
 status:
   cause:
     message: The cluster is taking its step
     reason: Updating
-    since: "2027-01-01T03:31:45Z"
+    since: "2027-01-01T06:41:21Z"
   clusterClass:
     current: aks
-  permitName: fleet-prod-2-v1-35-2-a57aba
+  permitName: fleet-prod-2-v1-35-2-741daa
   region: fleet
   runs:
   - cause:
       message: The cluster is taking its step
       reason: Updating
-      since: "2027-01-01T03:31:45Z"
+      since: "2027-01-01T06:41:21Z"
     name: fleet-up
     nextVersion: v1.35.2
     state: Updating
-    uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
     wave: v1.35.2
   stageName: prod
   state: Updating
@@ -416,6 +418,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -431,20 +434,20 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:31:29Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T03:31:29Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T03:31:43Z","user":"admin","action":"Approve","subject":"gate
-      board for v1.35.2","comment":"CHG-7","key":"decision/13b0ce10-fbbc-4750-96ca-d6cb9f46072b"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:11Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T06:41:20Z","user":"admin","action":"Approve","subject":"gate
+      board for v1.35.2","comment":"CHG-7","key":"decision/01387d7d-54fb-4b28-8990-f19c734032b8"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:11Z"
   generation: 1
   name: fleet-up
-  resourceVersion: "4330"
-  uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+  resourceVersion: "4393"
+  uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
 spec:
   attempt: 1
   params:
@@ -460,13 +463,13 @@ status:
   changeTypes:
   - Minor
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:30Z"
+  - lastTransitionTime: "2027-01-01T06:41:11Z"
     message: 'Stage "prod" is taking v1.35.2: 1 of 2 done, 1 updating'
     observedGeneration: 1
     reason: Updating
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:30Z"
+  - lastTransitionTime: "2027-01-01T06:41:11Z"
     message: 'Stage "prod" is taking v1.35.2: 1 of 2 done, 1 updating'
     observedGeneration: 1
     reason: Updating
@@ -478,32 +481,32 @@ status:
   - event: Started
     message: 'Run "fleet-up" has started: v1.35.2 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T03:31:30Z"
+    time: "2027-01-01T06:41:11Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "bake" has soaked for 2s
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:31:42Z"
+    time: "2027-01-01T06:41:20Z"
     wave: v1.35.2
   - event: StageCompleted
     message: Stage "dev" has proven v1.35.2
     sequence: 3
     stageName: dev
-    time: "2027-01-01T03:31:42Z"
+    time: "2027-01-01T06:41:20Z"
     wave: v1.35.2
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "prod" needs approval for v1.35.2. To give it:
       kubectl sluice approve fleet-up board'
     sequence: 4
     stageName: prod
-    time: "2027-01-01T03:31:42Z"
+    time: "2027-01-01T06:41:20Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 5
     stageName: prod
-    time: "2027-01-01T03:31:43Z"
+    time: "2027-01-01T06:41:21Z"
     wave: v1.35.2
   observedAttempt: 1
   observedGeneration: 1
@@ -522,33 +525,33 @@ status:
     name: prod
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:31:42Z"
+    completionTime: "2027-01-01T06:41:20Z"
     done: 1
     gates:
     - message: Gate "bake" has soaked for 2s
       name: bake
-      openTime: "2027-01-01T03:31:42Z"
+      openTime: "2027-01-01T06:41:20Z"
       phase: Open
-      startTime: "2027-01-01T03:31:39Z"
-    members: HvBYNA==
+      startTime: "2027-01-01T06:41:17Z"
+    members: icUgWA==
     name: dev
     phase: Completed
     selectorHash: bea4e27277
-    startTime: "2027-01-01T03:31:30Z"
+    startTime: "2027-01-01T06:41:11Z"
   - clusters: 2
     done: 1
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T03:31:43Z"
+      openTime: "2027-01-01T06:41:21Z"
       phase: Open
-      startTime: "2027-01-01T03:31:42Z"
+      startTime: "2027-01-01T06:41:20Z"
     name: prod
     phase: Updating
     selectorHash: bea4e27277
-    startTime: "2027-01-01T03:31:42Z"
+    startTime: "2027-01-01T06:41:20Z"
     updating: 1
-  startTime: "2027-01-01T03:31:30Z"
+  startTime: "2027-01-01T06:41:11Z"
   waves:
   - v1.35.2
 ---
@@ -556,12 +559,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:28Z"}'
-  creationTimestamp: "2027-01-01T03:31:28Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:10Z"}'
+  creationTimestamp: "2027-01-01T06:41:10Z"
   generation: 1
   name: fleet
-  resourceVersion: "4127"
-  uid: d76d4a21-1a1f-48f6-a565-086e8dcf3efc
+  resourceVersion: "4078"
+  uid: 5b02ec1a-997e-4464-89a9-aae4ad383986
 spec:
   clusterSelector:
     matchLabels:
@@ -586,7 +589,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:28Z"
+  - lastTransitionTime: "2027-01-01T06:41:10Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -598,13 +601,13 @@ status:
     gates:
     - bake
     gatesHash: eab4ab5f38
-    members: HvBYNA==
+    members: icUgWA==
     runRef:
       name: fleet-up
-      uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+      uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
     selectorHash: bea4e27277
     stageName: dev
-    time: "2027-01-01T03:31:42Z"
+    time: "2027-01-01T06:41:20Z"
   stages:
   - clusters: 1
     name: dev
@@ -617,14 +620,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T03:29:18Z"
+  creationTimestamp: "2027-01-01T06:40:02Z"
   generation: 1
   name: fleet
-  resourceVersion: "694"
-  uid: e814711c-73d6-4da4-95ea-208a73f9cc90
+  resourceVersion: "761"
+  uid: 93395ac1-67bc-4108-9000-630d880a0348
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:29:19Z"
+  - lastTransitionTime: "2027-01-01T06:40:02Z"
     message: The versions are those that Azure offers in fleet
     observedGeneration: 1
     reason: ReadFromAzure
@@ -633,7 +636,7 @@ status:
   newest: v1.35.2
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
@@ -641,14 +644,14 @@ status:
     - v1.32.9
     - v1.32.11
     version: v1.31.11
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
     - v1.32.9
     - v1.32.11
     version: v1.31.13
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.32.11
@@ -656,14 +659,14 @@ status:
     - v1.33.7
     - v1.33.8
     version: v1.32.9
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.33.6
     - v1.33.7
     - v1.33.8
     version: v1.32.11
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.33.7
@@ -672,7 +675,7 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.6
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.33.8
@@ -680,14 +683,14 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.7
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.34.4
     - v1.34.5
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.34.5
@@ -695,25 +698,25 @@ status:
     - v1.35.1
     - v1.35.2
     version: v1.34.4
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.34.6
     - v1.35.1
     - v1.35.2
     version: v1.34.5
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.35.1
     - v1.35.2
     version: v1.34.6
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades:
     - v1.35.2
     version: v1.35.1
-  - firstSeen: "2027-01-01T03:29:19Z"
+  - firstSeen: "2027-01-01T06:40:02Z"
     longTermSupport: true
     upgrades: []
     version: v1.35.2

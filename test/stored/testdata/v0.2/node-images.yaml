@@ -2,12 +2,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
   annotations:
-    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101","attempt":"e3ada7c98f/ea471c03c1"}}'
-  creationTimestamp: "2027-01-01T03:35:02Z"
+    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101","attempt":"e3ada7c98f/97db32691b"}}'
+  creationTimestamp: "2027-01-01T06:42:07Z"
   generation: 1
   name: git
-  resourceVersion: "5601"
-  uid: 016566ae-10fd-4198-af2e-823a60cf2c63
+  resourceVersion: "5245"
+  uid: 8c98fb8f-0da4-46cd-9c6b-03d288eb81e4
 spec:
   channel: NodeImage
   nodeImageSelection: Consistent
@@ -16,14 +16,14 @@ spec:
 status:
   activeRun: git-20270101
   conditions:
-  - lastTransitionTime: "2027-01-01T03:35:02Z"
+  - lastTransitionTime: "2027-01-01T06:42:07Z"
     message: 'Run "git-20270101" is unfinished, and no other follows until it has
       completed. See: kubectl sluice get git-20270101'
     observedGeneration: 1
     reason: Updating
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:35:08Z"
+  - lastTransitionTime: "2027-01-01T06:42:14Z"
     message: 'Run "git-20270101" is unfinished, and no other follows until it has
       completed. See: kubectl sluice get git-20270101'
     observedGeneration: 1
@@ -31,7 +31,7 @@ status:
     status: "True"
     type: Reconciling
   nodeImages:
-  - firstSeen: "2027-01-01T03:35:02Z"
+  - firstSeen: "2027-01-01T06:42:08Z"
     image: AKSUbuntu-2204gen2containerd-202602.06.0
   observedGeneration: 1
   remedies:
@@ -40,7 +40,66 @@ status:
   runs:
   - name: git-20270101
     release: e3ada7c98f
-    work: ea471c03c1
+    work: 97db32691b
+---
+apiVersion: sluice.dev/v1alpha1
+kind: ClusterUpdate
+metadata:
+  creationTimestamp: "2027-01-01T06:42:14Z"
+  generation: 1
+  labels:
+    sluice.dev/run: git-20270101
+    sluice.dev/strategy: git
+  name: git-dev-image-78457b
+  namespace: git
+  ownerReferences:
+  - apiVersion: cluster.x-k8s.io/v1beta2
+    kind: Cluster
+    name: git-dev
+    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  resourceVersion: "5263"
+  uid: 921984a1-636a-4024-9465-d31962e64ac5
+spec:
+  attempt: 2
+  clusterName: git-dev
+  fromVersion: v1.34.6
+  resumes: true
+  runRef:
+    name: git-20270101
+    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+  sequence: 4
+  stageName: dev
+  startBefore: "2027-01-01T06:47:14Z"
+  upgrade:
+    nodeImages:
+    - AKSUbuntu-2204gen2containerd-202602.06.0
+    type: NodeImageOnly
+status:
+  completionTime: "2027-01-01T06:42:17Z"
+  conditions:
+  - lastTransitionTime: "2027-01-01T06:42:17Z"
+    message: Every pool has its new node image
+    observedGeneration: 1
+    reason: Succeeded
+    status: "True"
+    type: Ready
+  - lastTransitionTime: "2027-01-01T06:42:17Z"
+    message: Azure confirms every pool, and the nodes are Ready with their new image
+    observedGeneration: 1
+    reason: Confirmed
+    status: "True"
+    type: WorkersUpgraded
+  observedGeneration: 1
+  phase: Succeeded
+  pools:
+  - acceptTime: "2027-01-01T06:42:16Z"
+    completionTime: "2027-01-01T06:42:17Z"
+    from: AKSUbuntu-2204gen2containerd-202602.06.0
+    name: user
+    operation: 48a93c42-dd76-4dbc-a1ac-7c1109d76e45
+    requestTime: "2027-01-01T06:42:15Z"
+    to: AKSUbuntu-2204gen2containerd-202602.06.0
+  startTime: "2027-01-01T06:42:15Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
@@ -49,39 +108,39 @@ metadata:
     sluice.dev/failure: '{"reason":"AzureError","code":"UpgradeFailed","message":"Pool
       \"user\" failed in Azure (UpgradeFailed): Draining a node of pool user failed:
       an eviction was answered with Too Many Requests, because PodDisruptionBudget
-      shop/cart allows no disruption","time":"2027-01-01T03:35:07Z"}'
-  creationTimestamp: "2027-01-01T03:35:03Z"
+      shop/cart allows no disruption","time":"2027-01-01T06:42:13Z"}'
+  creationTimestamp: "2027-01-01T06:42:09Z"
   generation: 1
   labels:
     sluice.dev/run: git-20270101
     sluice.dev/strategy: git
-  name: git-dev-image-6b5c8b
+  name: git-dev-image-7874fd
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: 876d85da-728c-4835-8067-5186f2bdc153
-  resourceVersion: "5597"
-  uid: 84e31b89-6dea-4349-882f-b14d6e3f46ae
+    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  resourceVersion: "5241"
+  uid: 0da17910-f93d-4c93-9cc9-452401f20e33
 spec:
   attempt: 1
   clusterName: git-dev
   fromVersion: v1.34.6
   runRef:
     name: git-20270101
-    uid: d7daf5ff-9591-4136-85d2-ab3a7ef6df59
+    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
   sequence: 3
   stageName: dev
-  startBefore: "2027-01-01T03:40:03Z"
+  startBefore: "2027-01-01T06:47:09Z"
   upgrade:
     nodeImages:
     - AKSUbuntu-2204gen2containerd-202602.06.0
     type: NodeImageOnly
 status:
-  completionTime: "2027-01-01T03:35:07Z"
+  completionTime: "2027-01-01T06:42:13Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:35:03Z"
+  - lastTransitionTime: "2027-01-01T06:42:09Z"
     message: 'Pool "user" failed in Azure (UpgradeFailed): Draining a node of pool
       user failed: an eviction was answered with Too Many Requests, because PodDisruptionBudget
       shop/cart allows no disruption. Run "git-20270101" has been retried since'
@@ -89,7 +148,7 @@ status:
     reason: AzureError
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:35:07Z"
+  - lastTransitionTime: "2027-01-01T06:42:13Z"
     message: 'Pool "user" failed in Azure (UpgradeFailed): Draining a node of pool
       user failed: an eviction was answered with Too Many Requests, because PodDisruptionBudget
       shop/cart allows no disruption. Run "git-20270101" has been retried since'
@@ -106,84 +165,25 @@ status:
   observedGeneration: 1
   phase: Failed
   pools:
-  - acceptTime: "2027-01-01T03:35:04Z"
-    completionTime: "2027-01-01T03:35:05Z"
+  - acceptTime: "2027-01-01T06:42:10Z"
+    completionTime: "2027-01-01T06:42:11Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: system
-    operation: 3ab4fe27-67a2-436f-a90c-8ea718ad373e
-    requestTime: "2027-01-01T03:35:03Z"
+    operation: f88028b3-3109-41eb-a5bd-0807eccac3b9
+    requestTime: "2027-01-01T06:42:09Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  - acceptTime: "2027-01-01T03:35:06Z"
+  - acceptTime: "2027-01-01T06:42:12Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: user
-    operation: 41d645f5-e664-428e-ac4a-66d38b675008
-    requestTime: "2027-01-01T03:35:05Z"
+    operation: f2633a0f-512f-433c-8986-145bc82b1aec
+    requestTime: "2027-01-01T06:42:11Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  startTime: "2027-01-01T03:35:03Z"
----
-apiVersion: sluice.dev/v1alpha1
-kind: ClusterUpdate
-metadata:
-  creationTimestamp: "2027-01-01T03:35:08Z"
-  generation: 1
-  labels:
-    sluice.dev/run: git-20270101
-    sluice.dev/strategy: git
-  name: git-dev-image-6b76b1
-  namespace: git
-  ownerReferences:
-  - apiVersion: cluster.x-k8s.io/v1beta2
-    kind: Cluster
-    name: git-dev
-    uid: 876d85da-728c-4835-8067-5186f2bdc153
-  resourceVersion: "5618"
-  uid: bd78079a-9715-4145-a2f2-b582da863483
-spec:
-  attempt: 2
-  clusterName: git-dev
-  fromVersion: v1.34.6
-  resumes: true
-  runRef:
-    name: git-20270101
-    uid: d7daf5ff-9591-4136-85d2-ab3a7ef6df59
-  sequence: 4
-  stageName: dev
-  startBefore: "2027-01-01T03:40:08Z"
-  upgrade:
-    nodeImages:
-    - AKSUbuntu-2204gen2containerd-202602.06.0
-    type: NodeImageOnly
-status:
-  completionTime: "2027-01-01T03:35:11Z"
-  conditions:
-  - lastTransitionTime: "2027-01-01T03:35:11Z"
-    message: Every pool has its new node image
-    observedGeneration: 1
-    reason: Succeeded
-    status: "True"
-    type: Ready
-  - lastTransitionTime: "2027-01-01T03:35:11Z"
-    message: Azure confirms every pool, and the nodes are Ready with their new image
-    observedGeneration: 1
-    reason: Confirmed
-    status: "True"
-    type: WorkersUpgraded
-  observedGeneration: 1
-  phase: Succeeded
-  pools:
-  - acceptTime: "2027-01-01T03:35:10Z"
-    completionTime: "2027-01-01T03:35:11Z"
-    from: AKSUbuntu-2204gen2containerd-202602.06.0
-    name: user
-    operation: 1a1d4625-bfc3-4adc-a284-9f79806c25b5
-    requestTime: "2027-01-01T03:35:08Z"
-    to: AKSUbuntu-2204gen2containerd-202602.06.0
-  startTime: "2027-01-01T03:35:08Z"
+  startTime: "2027-01-01T06:42:09Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:57Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -193,9 +193,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: 876d85da-728c-4835-8067-5186f2bdc153
-  resourceVersion: "5621"
-  uid: 4a96114b-19d6-44d8-a595-c22517779643
+    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  resourceVersion: "5267"
+  uid: bcd63cfe-86aa-4e46-be4a-8fb42a26000e
 status:
   clusterClass:
     current: aks-v2
@@ -203,7 +203,7 @@ status:
   runs:
   - name: git-20270101
     state: Done
-    uid: d7daf5ff-9591-4136-85d2-ab3a7ef6df59
+    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
   stageName: dev
   state: Done
   strategies:
@@ -215,6 +215,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: 76b924a017
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -229,7 +230,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:57Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -239,9 +240,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: b9744ef3-ce70-4404-853b-f0d186977194
-  resourceVersion: "5628"
-  uid: 0300c824-f649-4386-ad31-059b53062e0a
+    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
+  resourceVersion: "5271"
+  uid: edb70fc1-9fe5-44f0-9032-e27c6adff754
 status:
   cause:
     facts:
@@ -254,7 +255,7 @@ status:
     remedies:
     - action: Approve
       command: kubectl sluice approve git-20270101 sign-off
-    since: "2027-01-01T03:35:11Z"
+    since: "2027-01-01T06:42:17Z"
   clusterClass:
     current: aks-v2
   region: git
@@ -270,10 +271,10 @@ status:
       remedies:
       - action: Approve
         command: kubectl sluice approve git-20270101 sign-off
-      since: "2027-01-01T03:35:11Z"
+      since: "2027-01-01T06:42:17Z"
     name: git-20270101
     state: Pending
-    uid: d7daf5ff-9591-4136-85d2-ab3a7ef6df59
+    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
   stageName: prod
   state: Pending
   strategies:
@@ -285,6 +286,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: 76b924a017
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -300,23 +302,23 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:35:02Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T03:35:02Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T03:35:02Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T03:35:02Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T03:35:02Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T03:35:08Z","user":"admin","action":"Retry","subject":"attempt
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:42:08Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T06:42:14Z","user":"admin","action":"Retry","subject":"attempt
       2"}]'
     sluice.dev/notified: '{}'
-    sluice.dev/profile-attempt: e3ada7c98f/ea471c03c1
+    sluice.dev/profile-attempt: e3ada7c98f/97db32691b
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:35:02Z"
+  creationTimestamp: "2027-01-01T06:42:08Z"
   generation: 2
   labels:
     sluice.dev/automatic: profile
     sluice.dev/profile: git
     sluice.dev/strategy: git
   name: git-20270101
-  resourceVersion: "5624"
-  uid: d7daf5ff-9591-4136-85d2-ab3a7ef6df59
+  resourceVersion: "5269"
+  uid: 8dae26d0-a516-4371-931f-5cd63c37152d
 spec:
   attempt: 2
   priority: 0
@@ -326,14 +328,14 @@ spec:
     type: NodeImageOnly
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:35:02Z"
+  - lastTransitionTime: "2027-01-01T06:42:08Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
       To give it: kubectl sluice approve git-20270101 sign-off'
     observedGeneration: 2
     reason: WaitingForApproval
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:35:08Z"
+  - lastTransitionTime: "2027-01-01T06:42:14Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
       To give it: kubectl sluice approve git-20270101 sign-off'
     observedGeneration: 2
@@ -350,7 +352,7 @@ status:
   - event: Started
     message: 'Run "git-20270101" has started: the new node images across 2 clusters'
     sequence: 1
-    time: "2027-01-01T03:35:02Z"
+    time: "2027-01-01T06:42:08Z"
   - event: ClusterFailed
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -358,7 +360,7 @@ status:
       retry git-20270101'
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:35:07Z"
+    time: "2027-01-01T06:42:13Z"
   - event: Halted
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -366,22 +368,22 @@ status:
       retry git-20270101'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T03:35:07Z"
+    time: "2027-01-01T06:42:13Z"
   - event: Retried
     message: Attempt 2 has begun
     sequence: 4
-    time: "2027-01-01T03:35:08Z"
+    time: "2027-01-01T06:42:14Z"
   - event: StageCompleted
     message: Stage "dev" has proven the new node images
     sequence: 5
     stageName: dev
-    time: "2027-01-01T03:35:11Z"
+    time: "2027-01-01T06:42:17Z"
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
       To give it: kubectl sluice approve git-20270101 sign-off'
     sequence: 6
     stageName: prod
-    time: "2027-01-01T03:35:11Z"
+    time: "2027-01-01T06:42:17Z"
   nodeImages:
   - AKSUbuntu-2204gen2containerd-202602.06.0
   observedAttempt: 2
@@ -401,16 +403,16 @@ status:
   remedies:
   - action: Approve
     command: kubectl sluice approve git-20270101 sign-off
-  retryTime: "2027-01-01T03:35:08Z"
+  retryTime: "2027-01-01T06:42:14Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:35:11Z"
+    completionTime: "2027-01-01T06:42:17Z"
     done: 1
-    members: CEv9IQ==
+    members: UhWdQg==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:35:03Z"
+    startTime: "2027-01-01T06:42:08Z"
   - clusters: 1
     gates:
     - message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
@@ -418,10 +420,10 @@ status:
       name: sign-off
       phase: Waiting
       reason: WaitingForApproval
-      startTime: "2027-01-01T03:35:11Z"
+      startTime: "2027-01-01T06:42:17Z"
     name: prod
     phase: BeforeGates
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:35:11Z"
+    startTime: "2027-01-01T06:42:17Z"
     waiting: 1
-  startTime: "2027-01-01T03:35:02Z"
+  startTime: "2027-01-01T06:42:08Z"

@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop
-  resourceVersion: "4396"
-  uid: 376860cf-dcb2-4252-9250-09170e2c59c8
+  resourceVersion: "4084"
+  uid: 270a75cf-3cee-494d-82f8-40e651cc62c9
 spec:
   channel: TargetKubernetesVersion
   longTermSupport: true
@@ -16,8 +16,8 @@ spec:
   targetKubernetesVersion: "1.35"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
-    message: The next run is for v1.35.2, at 2027-01-29T03:29:20Z, when the minimum
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
+    message: The next run is for v1.35.2, at 2027-01-29T06:40:02Z, when the minimum
       age of 4w is reached
     observedGeneration: 1
     reason: WaitingForAge
@@ -26,7 +26,7 @@ status:
   next:
     clusters: 3
     kubernetesVersion: v1.35.2
-    notBefore: "2027-01-29T03:29:20Z"
+    notBefore: "2027-01-29T06:40:02Z"
     type: Full
   observedGeneration: 1
 ---
@@ -35,50 +35,50 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"Aborted","message":"admin aborted the step: the
-      drain hangs","time":"2027-01-01T03:31:45Z"}'
-  creationTimestamp: "2027-01-01T03:31:45Z"
+      drain hangs","time":"2027-01-01T06:41:13Z"}'
+  creationTimestamp: "2027-01-01T06:41:13Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-abort-091345
+  name: shop-dev-abort-b640b6
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4360"
-  uid: 7cbe5fc5-a72b-4838-9dd8-75169479db1c
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "4051"
+  uid: ba1296ae-3c3d-4810-9792-8578d6cc76cf
 spec:
   attempt: 1
   clusterName: shop-dev
   fromVersion: v1.34.5
   intervention:
     action: Abort
-    name: shop-dev-abort-dq7tl
+    name: shop-dev-abort-76n45
   reason: the drain hangs
   requestedBy: admin
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
   sequence: 3
   stageName: dev
-  startBefore: "2027-01-01T03:31:45Z"
+  startBefore: "2027-01-01T06:41:13Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
 status:
-  completionTime: "2027-01-01T03:31:45Z"
+  completionTime: "2027-01-01T06:41:13Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:13Z"
     message: 'admin aborted the step: the drain hangs. Run "shop-patch" has been retried
       since'
     observedGeneration: 1
     reason: Aborted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:45Z"
+  - lastTransitionTime: "2027-01-01T06:41:13Z"
     message: 'admin aborted the step: the drain hangs. Run "shop-patch" has been retried
       since'
     observedGeneration: 1
@@ -94,20 +94,20 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:31:53Z"
+  creationTimestamp: "2027-01-01T06:41:19Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-v1-34-6-f8a00e
+  name: shop-dev-v1-34-6-85f1ee
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4566"
-  uid: 00e6a436-c5e0-4e26-9340-8498d969b0a0
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "4376"
+  uid: 662a2c98-99bb-4266-9561-c3dbbb032344
 spec:
   attempt: 2
   clusterName: shop-dev
@@ -118,10 +118,10 @@ spec:
   resumes: true
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
   sequence: 4
   stageName: dev
-  startBefore: "2027-01-01T03:36:53Z"
+  startBefore: "2027-01-01T06:46:19Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
@@ -133,21 +133,21 @@ status:
   - at: AfterCluster
     name: has-a-namespace
     value: 1 object
-  completionTime: "2027-01-01T03:32:06Z"
+  completionTime: "2027-01-01T06:41:30Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:32:06Z"
+  - lastTransitionTime: "2027-01-01T06:41:30Z"
     message: The cluster is at v1.34.6
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:54Z"
+  - lastTransitionTime: "2027-01-01T06:41:20Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T03:32:06Z"
+  - lastTransitionTime: "2027-01-01T06:41:30Z"
     message: Azure confirms every pool at v1.34.6, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -159,23 +159,23 @@ status:
   - user
   - ""
   - system
-  startTime: "2027-01-01T03:31:53Z"
+  startTime: "2027-01-01T06:41:19Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T03:31:45Z"
+  creationTimestamp: "2027-01-01T06:41:13Z"
   generateName: shop-dev-abort-
   generation: 1
-  name: shop-dev-abort-dq7tl
+  name: shop-dev-abort-76n45
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4521"
-  uid: 2040df88-a44a-44af-bea4-32b20690fa7d
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "4335"
+  uid: c3757b01-c256-4dfa-ae93-ebd6d4d8c87d
 spec:
   abort: {}
   clusterName: shop-dev
@@ -184,8 +184,8 @@ spec:
   sequence: 3
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:51Z"
-    message: ClusterUpdate "shop-dev-v1-34-6-f8a00e" has taken the step up again
+  - lastTransitionTime: "2027-01-01T06:41:17Z"
+    message: ClusterUpdate "shop-dev-v1-34-6-85f1ee" has taken the step up again
     observedGeneration: 1
     reason: Released
     status: "True"
@@ -210,36 +210,36 @@ status:
     version: v1.34.6
   observedGeneration: 1
   phase: Ended
-  startTime: "2027-01-01T03:31:47Z"
+  startTime: "2027-01-01T06:41:14Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T03:32:28Z"
+  creationTimestamp: "2027-01-01T06:41:37Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-prod-2-force-
   generation: 1
-  name: shop-prod-2-force-w2mj9
+  name: shop-prod-2-force-878tw
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: e291e6fd-4781-4343-90d3-48e29689a4c2
-  resourceVersion: "4811"
-  uid: e51137d9-a2f6-4fe1-b549-a9574867ba7d
+    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
+  resourceVersion: "4576"
+  uid: 35c07351-44a0-415c-b42c-9298d3398ded
 spec:
   clusterName: shop-prod-2
   force:
-    until: "2027-01-01T05:32:13Z"
+    until: "2027-01-01T08:41:35Z"
   reason: the budget's owner agrees
   requestedBy: admin
   sequence: 2
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:33:05Z"
-    message: An upgrade that starts before Fri 2027-01-01 05:32 UTC sets aside AKS's
+  - lastTransitionTime: "2027-01-01T06:41:39Z"
+    message: An upgrade that starts before Fri 2027-01-01 08:41 UTC sets aside AKS's
       check for removed APIs, and PodDisruptionBudgets too
     observedGeneration: 1
     reason: Forced
@@ -251,14 +251,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T03:32:11Z"
+  creationTimestamp: "2027-01-01T06:41:34Z"
   generateName: shop-patch-
   generation: 1
   labels:
     sluice.dev/run: shop-patch
-  name: shop-patch-9wgg7
-  resourceVersion: "4602"
-  uid: 52fd3d5e-e912-47f3-adea-5f41a2196c7a
+  name: shop-patch-6zkk7
+  resourceVersion: "4448"
+  uid: 25ff1b64-6faf-4fbe-97f8-41d702223df5
 spec:
   approver:
     username: admin
@@ -268,12 +268,12 @@ spec:
   gateName: board
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -283,9 +283,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "4570"
-  uid: b8cb4857-f026-4f97-a525-ddf1b3133e25
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "4387"
+  uid: 86c3fdfb-3a93-47fd-8575-8e9a8cf686ab
 status:
   clusterClass:
     current: aks
@@ -293,7 +293,7 @@ status:
   runs:
   - name: shop-patch
     state: Done
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     wave: v1.34.6
   stageName: dev
   state: Done
@@ -306,6 +306,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -320,7 +321,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -330,9 +331,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: e291e6fd-4781-4343-90d3-48e29689a4c2
-  resourceVersion: "4614"
-  uid: 5be41784-56f6-4776-9a57-b68c99c2e5ce
+    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
+  resourceVersion: "4567"
+  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
 status:
   cause:
     facts:
@@ -343,7 +344,7 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry shop-patch
-    since: "2027-01-01T03:32:13Z"
+    since: "2027-01-01T06:41:34Z"
   clusterClass:
     current: aks
   groupName: prod
@@ -358,11 +359,11 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry shop-patch
-      since: "2027-01-01T03:32:13Z"
+      since: "2027-01-01T06:41:34Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Pending
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     wave: v1.34.6
   stageName: live
   state: Pending
@@ -376,6 +377,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: 5520dd8463
   versions:
     controlPlane: v1.34.5
     current: v1.34.5
@@ -391,29 +393,29 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:31:31Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T03:31:31Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:41617/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/8957a69de1"},{"sequence":6,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T03:31:30Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T03:31:30Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-hhrdb/714d1968ca"},{"sequence":10,"time":"2027-01-01T03:31:45Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-091345"},{"sequence":11,"time":"2027-01-01T03:31:53Z","user":"admin","action":"Retry","subject":"attempt
-      2"},{"sequence":12,"time":"2027-01-01T03:32:11Z","user":"admin","action":"Reject","subject":"gate
-      board","comment":"wait for the ingress fix","key":"decision/52fd3d5e-e912-47f3-adea-5f41a2196c7a"},{"sequence":13,"time":"2027-01-01T03:32:28Z","user":"admin","action":"Force","subject":"cluster
-      default/shop-prod-2 until 2027-01-01T05:32:13Z","comment":"the budget''s owner
-      agrees","key":"force/default/shop-prod-2-force-w2mj9/2027-01-01T05:32:13Z"}]'
-    sluice.dev/notified: '{"chat":{"sequence":9,"time":1798774331,"action":13}}'
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"},{"sequence":11,"time":"2027-01-01T06:41:19Z","user":"admin","action":"Retry","subject":"attempt
+      2"},{"sequence":12,"time":"2027-01-01T06:41:34Z","user":"admin","action":"Reject","subject":"gate
+      board","comment":"wait for the ingress fix","key":"decision/25ff1b64-6faf-4fbe-97f8-41d702223df5"},{"sequence":13,"time":"2027-01-01T06:41:37Z","user":"admin","action":"Force","subject":"cluster
+      default/shop-prod-2 until 2027-01-01T08:41:35Z","comment":"the budget''s owner
+      agrees","key":"force/default/shop-prod-2-force-878tw/2027-01-01T08:41:35Z"}]'
+    sluice.dev/notified: '{"chat":{"sequence":9,"time":1798785694,"action":13}}'
     sluice.dev/state: Halted
-  creationTimestamp: "2027-01-01T03:31:31Z"
+  creationTimestamp: "2027-01-01T06:41:05Z"
   generation: 2
   name: shop-patch
-  resourceVersion: "4676"
-  uid: 95e47774-3079-4229-b474-bdc764c8a8be
+  resourceVersion: "4526"
+  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
 spec:
   attempt: 2
   params:
@@ -429,14 +431,14 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:31Z"
+  - lastTransitionTime: "2027-01-01T06:41:05Z"
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     observedGeneration: 2
     reason: Rejected
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:32:11Z"
+  - lastTransitionTime: "2027-01-01T06:41:34Z"
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     observedGeneration: 2
@@ -452,64 +454,64 @@ status:
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     reason: Rejected
-    time: "2027-01-01T03:32:11Z"
+    time: "2027-01-01T06:41:34Z"
   history:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 2 has begun
     sequence: 5
-    time: "2027-01-01T03:31:53Z"
+    time: "2027-01-01T06:41:19Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
       1 object'
     sequence: 6
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 7
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 8
     stageName: live
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: Halted
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     sequence: 9
     stageName: live
-    time: "2027-01-01T03:32:11Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   observedAttempt: 2
   observedGeneration: 2
@@ -528,7 +530,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -547,35 +549,35 @@ status:
     gateName: board
     runRef:
       name: shop-patch
-      uid: 95e47774-3079-4229-b474-bdc764c8a8be
-    time: "2027-01-01T03:32:11Z"
+      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   remedies:
   - action: Retry
     command: kubectl sluice retry shop-patch
-  retryTime: "2027-01-01T03:31:53Z"
+  retryTime: "2027-01-01T06:41:19Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:32:09Z"
+    completionTime: "2027-01-01T06:41:34Z"
     done: 1
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T03:31:31Z"
+      openTime: "2027-01-01T06:41:05Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T03:31:31Z"
+      startTime: "2027-01-01T06:41:05Z"
     - message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
         1 object'
       name: bake
-      openTime: "2027-01-01T03:32:09Z"
+      openTime: "2027-01-01T06:41:34Z"
       phase: Open
-      startTime: "2027-01-01T03:32:06Z"
-    members: hL0OsQ==
+      startTime: "2027-01-01T06:41:30Z"
+    members: M9rCHw==
     name: dev
     phase: Completed
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T03:31:31Z"
+    startTime: "2027-01-01T06:41:05Z"
   - clusters: 2
     gates:
     - message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
@@ -583,16 +585,16 @@ status:
       name: board
       phase: Waiting
       reason: WaitingForApproval
-      startTime: "2027-01-01T03:32:09Z"
+      startTime: "2027-01-01T06:41:34Z"
     name: live
     phase: BeforeGates
     selectorHash: 1e961c41d8
-    startTime: "2027-01-01T03:32:09Z"
+    startTime: "2027-01-01T06:41:34Z"
     waiting: 2
-  startTime: "2027-01-01T03:31:31Z"
+  startTime: "2027-01-01T06:41:05Z"
   waiting:
   - clusters:
-    - message: 'admin has deferred the cluster until Mon 2027-01-04 03:31 UTC: launch
+    - message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       name: shop-prod-1
       namespace: default
@@ -605,12 +607,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:29Z"}'
-  creationTimestamp: "2027-01-01T03:31:29Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop
-  resourceVersion: "4587"
-  uid: e92928e3-c9b2-458e-8c72-7762f7db2d2d
+  resourceVersion: "4436"
+  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
 spec:
   checks:
   - at:
@@ -655,7 +657,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -676,7 +678,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -685,20 +687,20 @@ status:
   deferrals:
   - name: shop-prod-1
     namespace: default
-    since: "2027-01-01T03:31:30Z"
+    since: "2027-01-01T06:41:05Z"
   observedGeneration: 1
   proofs:
   - change: v1.34.6
     gates:
     - bake
     gatesHash: eab4ab5f38
-    members: hL0OsQ==
+    members: M9rCHw==
     runRef:
       name: shop-patch
-      uid: 95e47774-3079-4229-b474-bdc764c8a8be
+      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     selectorHash: 133221e6a7
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
   stages:
   - clusters: 1
     name: dev
@@ -716,14 +718,14 @@ metadata:
     serviceoperator.azure.com/operator-namespace: capz-system
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-prod-2/providers/Microsoft.ContainerService/managedClusters/shop-prod-2
     sluice.dev/forced: "true"
-  creationTimestamp: "2027-01-01T03:29:17Z"
+  creationTimestamp: "2027-01-01T06:40:01Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 4
   labels:
     serviceoperator.azure.com/owner-group-kind: ResourceGroup.resources.azure.com
     serviceoperator.azure.com/owner-name: shop-prod-2
-    serviceoperator.azure.com/owner-uid: 8c990004-7ad6-4feb-9939-e62788bec2fd
+    serviceoperator.azure.com/owner-uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
   name: shop-prod-2
   namespace: default
   ownerReferences:
@@ -731,10 +733,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedControlPlane
-    name: shop-prod-2-c4c2c
-    uid: 739dc562-69d7-4b66-94b6-d391097d4a0c
+    name: shop-prod-2-jrhl5
+    uid: 09c07de8-94c8-4f76-bda9-ba5a6f34514c
   - apiVersion: resources.azure.com/v1api20200601storage
     kind: ResourceGroup
     name: shop-prod-2
-    uid: 8c990004-7ad6-4feb-9939-e62788bec2fd
-  uid: 38ca0de7-fe0d-4ec0-ba53-b0b436523937
+    uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
+  uid: 36787362-e21b-4d53-9aba-59f3fc816662

@@ -1,20 +1,20 @@
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:34:29Z"
+  creationTimestamp: "2027-01-01T06:41:53Z"
   generation: 1
   labels:
     sluice.dev/run: git-class-aks-v2
     sluice.dev/strategy: git
-  name: git-dev-aks-v2-574395
+  name: git-dev-aks-v2-041070
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: 876d85da-728c-4835-8067-5186f2bdc153
-  resourceVersion: "5298"
-  uid: 451ca9f6-de4c-4f72-bcf0-dbb120b11642
+    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  resourceVersion: "4971"
+  uid: 8ff659b3-b90b-422e-a6d1-86fdeeefa0a5
 spec:
   attempt: 1
   clusterName: git-dev
@@ -22,10 +22,10 @@ spec:
   requestedBy: admin
   runRef:
     name: git-class-aks-v2
-    uid: 3b9d0624-d46e-4d9f-830c-0d73eb34e98c
+    uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
   sequence: 2
   stageName: dev
-  startBefore: "2027-01-01T03:39:28Z"
+  startBefore: "2027-01-01T06:46:53Z"
   upgrade:
     clusterClass:
       from: aks
@@ -34,33 +34,33 @@ spec:
       revision: 2187060f32
     type: ClusterClass
 status:
-  completionTime: "2027-01-01T03:34:43Z"
+  completionTime: "2027-01-01T06:41:59Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:34:43Z"
+  - lastTransitionTime: "2027-01-01T06:41:59Z"
     message: The cluster has class aks-v2
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:34:43Z"
+  - lastTransitionTime: "2027-01-01T06:41:58Z"
     message: CAPI has applied class aks-v2, and CAPZ has handed the result to ASO
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ClassApplied
-  - lastTransitionTime: "2027-01-01T03:34:43Z"
+  - lastTransitionTime: "2027-01-01T06:41:59Z"
     message: ASO has sent every object as the class has it, and Azure has finished
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ClassSent
-  - lastTransitionTime: "2027-01-01T03:34:43Z"
+  - lastTransitionTime: "2027-01-01T06:41:59Z"
     message: Azure confirms the cluster and every pool, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: WorkersUpgraded
-  - lastTransitionTime: "2027-01-01T03:34:43Z"
+  - lastTransitionTime: "2027-01-01T06:41:59Z"
     message: Azure confirms the control plane, and its checks have passed
     observedGeneration: 1
     reason: Confirmed
@@ -68,25 +68,25 @@ status:
     type: ControlPlaneUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T03:34:34Z"
+  startTime: "2027-01-01T06:41:56Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:33:00Z"
+  creationTimestamp: "2027-01-01T06:41:38Z"
   generation: 1
   labels:
     sluice.dev/run: git-v1-34-6
     sluice.dev/strategy: git
-  name: git-prod-v1-34-6-7ef0ed
+  name: git-prod-v1-34-6-536333
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: b9744ef3-ce70-4404-853b-f0d186977194
-  resourceVersion: "5066"
-  uid: 8e6b1599-fa63-4683-8d66-11c9f7b64ee4
+    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
+  resourceVersion: "4752"
+  uid: 0c4d1cb3-ff95-48ab-9d3f-36ee66a1d397
 spec:
   attempt: 1
   clusterName: git-prod
@@ -94,29 +94,29 @@ spec:
   requestedBy: admin
   runRef:
     name: git-v1-34-6
-    uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
   sequence: 1
   stageName: prod
-  startBefore: "2027-01-01T03:37:58Z"
+  startBefore: "2027-01-01T06:46:38Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Full
 status:
-  completionTime: "2027-01-01T03:34:08Z"
+  completionTime: "2027-01-01T06:41:48Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:34:08Z"
+  - lastTransitionTime: "2027-01-01T06:41:48Z"
     message: The cluster is at v1.34.6
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:33:25Z"
+  - lastTransitionTime: "2027-01-01T06:41:41Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T03:34:08Z"
+  - lastTransitionTime: "2027-01-01T06:41:48Z"
     message: Azure confirms every pool at v1.34.6, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -124,19 +124,19 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T03:33:14Z"
+  startTime: "2027-01-01T06:41:39Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T03:32:54Z"
+  creationTimestamp: "2027-01-01T06:41:38Z"
   generateName: git-v1-34-6-
   generation: 1
   labels:
     sluice.dev/run: git-v1-34-6
-  name: git-v1-34-6-htnsr
-  resourceVersion: "4776"
-  uid: 0cc08eee-f3bf-4c08-a823-1cd15ab52b64
+  name: git-v1-34-6-m4kjf
+  resourceVersion: "4549"
+  uid: c9a0e0f9-d3e9-4b76-a1b5-b5456048f738
 spec:
   approver:
     username: admin
@@ -145,12 +145,12 @@ spec:
   gateName: sign-off
   runRef:
     name: git-v1-34-6
-    uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:57Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -160,9 +160,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: 876d85da-728c-4835-8067-5186f2bdc153
-  resourceVersion: "5305"
-  uid: 4a96114b-19d6-44d8-a595-c22517779643
+    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  resourceVersion: "4979"
+  uid: bcd63cfe-86aa-4e46-be4a-8fb42a26000e
 status:
   clusterClass:
     current: aks-v2
@@ -170,7 +170,7 @@ status:
   runs:
   - name: git-class-aks-v2
     state: Done
-    uid: 3b9d0624-d46e-4d9f-830c-0d73eb34e98c
+    uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
   stageName: dev
   state: Done
   strategies:
@@ -182,6 +182,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: 76b924a017
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -196,7 +197,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:57Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -206,9 +207,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: b9744ef3-ce70-4404-853b-f0d186977194
-  resourceVersion: "5302"
-  uid: 0300c824-f649-4386-ad31-059b53062e0a
+    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
+  resourceVersion: "4976"
+  uid: edb70fc1-9fe5-44f0-9032-e27c6adff754
 status:
   cause:
     facts:
@@ -221,7 +222,7 @@ status:
     remedies:
     - action: Approve
       command: kubectl sluice approve git-class-aks-v2 sign-off
-    since: "2027-01-01T03:34:43Z"
+    since: "2027-01-01T06:41:59Z"
   clusterClass:
     current: aks
     requested: aks-v2
@@ -238,10 +239,10 @@ status:
       remedies:
       - action: Approve
         command: kubectl sluice approve git-class-aks-v2 sign-off
-      since: "2027-01-01T03:34:43Z"
+      since: "2027-01-01T06:41:59Z"
     name: git-class-aks-v2
     state: Pending
-    uid: 3b9d0624-d46e-4d9f-830c-0d73eb34e98c
+    uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
   stageName: prod
   state: Pending
   strategies:
@@ -253,6 +254,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: c7556582d6
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -268,20 +270,20 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:34:20Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T03:34:22Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T03:34:22Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T03:34:22Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T03:34:22Z","user":"","action":"Rule","subject":"selectors
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:50Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"selectors
       and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:34:20Z"
+  creationTimestamp: "2027-01-01T06:41:50Z"
   generation: 1
   labels:
     sluice.dev/automatic: bump
     sluice.dev/strategy: git
   name: git-class-aks-v2
-  resourceVersion: "5301"
-  uid: 3b9d0624-d46e-4d9f-830c-0d73eb34e98c
+  resourceVersion: "4975"
+  uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
 spec:
   attempt: 1
   priority: 0
@@ -298,14 +300,14 @@ status:
     revisions:
     - 2187060f32
   conditions:
-  - lastTransitionTime: "2027-01-01T03:34:22Z"
+  - lastTransitionTime: "2027-01-01T06:41:50Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for class aks-v2. To
       give it: kubectl sluice approve git-class-aks-v2 sign-off'
     observedGeneration: 1
     reason: WaitingForApproval
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:34:22Z"
+  - lastTransitionTime: "2027-01-01T06:41:50Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for class aks-v2. To
       give it: kubectl sluice approve git-class-aks-v2 sign-off'
     observedGeneration: 1
@@ -321,18 +323,18 @@ status:
   - event: Started
     message: 'Run "git-class-aks-v2" has started: class aks-v2 across 2 clusters'
     sequence: 1
-    time: "2027-01-01T03:34:23Z"
+    time: "2027-01-01T06:41:53Z"
   - event: StageCompleted
     message: Stage "dev" has proven class aks-v2
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:34:43Z"
+    time: "2027-01-01T06:41:59Z"
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for class aks-v2. To
       give it: kubectl sluice approve git-class-aks-v2 sign-off'
     sequence: 3
     stageName: prod
-    time: "2027-01-01T03:34:43Z"
+    time: "2027-01-01T06:41:59Z"
   observedAttempt: 1
   observedGeneration: 1
   phase: Running
@@ -352,13 +354,13 @@ status:
     command: kubectl sluice approve git-class-aks-v2 sign-off
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:34:43Z"
+    completionTime: "2027-01-01T06:41:59Z"
     done: 1
-    members: CEv9IQ==
+    members: UhWdQg==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:34:27Z"
+    startTime: "2027-01-01T06:41:53Z"
   - clusters: 1
     gates:
     - message: 'Gate "sign-off" of stage "prod" needs approval for class aks-v2. To
@@ -366,35 +368,34 @@ status:
       name: sign-off
       phase: Waiting
       reason: WaitingForApproval
-      startTime: "2027-01-01T03:34:43Z"
+      startTime: "2027-01-01T06:41:59Z"
     name: prod
     phase: BeforeGates
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:34:43Z"
+    startTime: "2027-01-01T06:41:59Z"
     waiting: 1
-  startTime: "2027-01-01T03:34:23Z"
+  startTime: "2027-01-01T06:41:53Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:32:00Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T03:31:58Z","user":"admin","action":"Bump","subject":"git/git-dev
-      to v1.34.6"},{"sequence":7,"time":"2027-01-01T03:32:00Z","user":"admin","action":"Bump","subject":"git/git-prod
-      to v1.34.6"},{"sequence":8,"time":"2027-01-01T03:32:54Z","user":"admin","action":"Approve","subject":"gate
-      sign-off","key":"decision/0cc08eee-f3bf-4c08-a823-1cd15ab52b64"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:22Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T06:41:22Z","user":"admin","action":"Bump","subject":"git/git-dev,
+      git/git-prod to v1.34.6"},{"sequence":7,"time":"2027-01-01T06:41:38Z","user":"admin","action":"Approve","subject":"gate
+      sign-off","key":"decision/c9a0e0f9-d3e9-4b76-a1b5-b5456048f738"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Completed
-  creationTimestamp: "2027-01-01T03:32:00Z"
+  creationTimestamp: "2027-01-01T06:41:22Z"
   generation: 1
   labels:
     sluice.dev/automatic: bump
     sluice.dev/strategy: git
   name: git-v1-34-6
-  resourceVersion: "5075"
-  uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+  resourceVersion: "4758"
+  uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
 spec:
   attempt: 1
   priority: 0
@@ -406,9 +407,9 @@ spec:
 status:
   changeTypes:
   - Patch
-  completionTime: "2027-01-01T03:34:08Z"
+  completionTime: "2027-01-01T06:41:48Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:34:08Z"
+  - lastTransitionTime: "2027-01-01T06:41:48Z"
     message: The rollout of v1.34.6 is complete
     observedGeneration: 1
     reason: Completed
@@ -419,37 +420,37 @@ status:
   - event: Started
     message: 'Run "git-v1-34-6" has started: v1.34.6 across 2 clusters'
     sequence: 1
-    time: "2027-01-01T03:32:03Z"
+    time: "2027-01-01T06:41:25Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:32:36Z"
+    time: "2027-01-01T06:41:36Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
       it: kubectl sluice approve git-v1-34-6 sign-off'
     sequence: 3
     stageName: prod
-    time: "2027-01-01T03:32:36Z"
+    time: "2027-01-01T06:41:36Z"
     wave: v1.34.6
   - event: GateOpened
     message: Gate "sign-off" was approved by admin
     sequence: 4
     stageName: prod
-    time: "2027-01-01T03:32:54Z"
+    time: "2027-01-01T06:41:38Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "prod" has proven v1.34.6
     sequence: 5
     stageName: prod
-    time: "2027-01-01T03:34:08Z"
+    time: "2027-01-01T06:41:48Z"
     wave: v1.34.6
   - event: Completed
     message: The rollout of v1.34.6 is complete
     sequence: 6
-    time: "2027-01-01T03:34:08Z"
+    time: "2027-01-01T06:41:48Z"
     wave: v1.34.6
   observedAttempt: 1
   observedGeneration: 1
@@ -467,28 +468,28 @@ status:
     name: prod
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:32:36Z"
+    completionTime: "2027-01-01T06:41:36Z"
     done: 1
-    members: CEv9IQ==
+    members: UhWdQg==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:32:03Z"
+    startTime: "2027-01-01T06:41:25Z"
   - clusters: 1
-    completionTime: "2027-01-01T03:34:08Z"
+    completionTime: "2027-01-01T06:41:48Z"
     done: 1
     gates:
     - message: Gate "sign-off" was approved by admin
       name: sign-off
-      openTime: "2027-01-01T03:32:54Z"
+      openTime: "2027-01-01T06:41:38Z"
       phase: Open
-      startTime: "2027-01-01T03:32:36Z"
-    members: txssAA==
+      startTime: "2027-01-01T06:41:36Z"
+    members: Akv0mA==
     name: prod
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:32:36Z"
-  startTime: "2027-01-01T03:32:03Z"
+    startTime: "2027-01-01T06:41:36Z"
+  startTime: "2027-01-01T06:41:25Z"
   waves:
   - v1.34.6
 ---
@@ -496,13 +497,13 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:56Z"}'
-    sluice.dev/bump-runs: '{"class aks-v2":{"run":"git-class-aks-v2","strategyUID":"2fa512e4-d0d0-4b55-8d3e-40a960f68ec3"}}'
-  creationTimestamp: "2027-01-01T03:31:56Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:20Z"}'
+    sluice.dev/bump-runs: '{"class aks-v2":{"run":"git-class-aks-v2","strategyUID":"f6f5af06-fe79-494f-9a70-6dc1c01b3ab0"}}'
+  creationTimestamp: "2027-01-01T06:41:20Z"
   generation: 1
   name: git
-  resourceVersion: "5300"
-  uid: 2fa512e4-d0d0-4b55-8d3e-40a960f68ec3
+  resourceVersion: "4973"
+  uid: f6f5af06-fe79-494f-9a70-6dc1c01b3ab0
 spec:
   classEdits: Refuse
   clusterSelector:
@@ -526,7 +527,7 @@ spec:
 status:
   clusters: 2
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:57Z"
+  - lastTransitionTime: "2027-01-01T06:41:20Z"
     message: Governing 2 clusters
     observedGeneration: 1
     reason: Governing
@@ -536,31 +537,31 @@ status:
   proofs:
   - change: v1.34.6
     gatesHash: none
-    members: CEv9IQ==
+    members: UhWdQg==
     runRef:
       name: git-v1-34-6
-      uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+      uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
     selectorHash: 775714a3f5
     stageName: dev
-    time: "2027-01-01T03:32:36Z"
+    time: "2027-01-01T06:41:36Z"
   - change: v1.34.6
     gatesHash: none
-    members: txssAA==
+    members: Akv0mA==
     runRef:
       name: git-v1-34-6
-      uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+      uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
     selectorHash: 775714a3f5
     stageName: prod
-    time: "2027-01-01T03:34:08Z"
+    time: "2027-01-01T06:41:48Z"
   - change: class aks-v2@2187060f32
     gatesHash: none
-    members: CEv9IQ==
+    members: UhWdQg==
     runRef:
       name: git-class-aks-v2
-      uid: 3b9d0624-d46e-4d9f-830c-0d73eb34e98c
+      uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
     selectorHash: 775714a3f5
     stageName: dev
-    time: "2027-01-01T03:34:43Z"
+    time: "2027-01-01T06:41:59Z"
   stages:
   - clusters: 1
     name: dev
@@ -575,9 +576,9 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:58Z"}'
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:21Z"}'
     topology.internal.cluster.x-k8s.io/upgrade-step: ""
-  creationTimestamp: "2027-01-01T03:29:39Z"
+  creationTimestamp: "2027-01-01T06:40:08Z"
   finalizers:
   - cluster.cluster.x-k8s.io
   generation: 5
@@ -588,7 +589,7 @@ metadata:
     topology.cluster.x-k8s.io/owned: ""
   name: git-dev
   namespace: git
-  uid: 876d85da-728c-4835-8067-5186f2bdc153
+  uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
 spec:
   controlPlaneEndpoint:
     host: git-dev.hcp.git.aks.invalid
@@ -596,18 +597,18 @@ spec:
   controlPlaneRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedControlPlane
-    name: git-dev-2q2dp
+    name: git-dev-kwxjw
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedCluster
-    name: git-dev-vpqf7
+    name: git-dev-mgfpx
   topology:
     classRef:
       name: aks-v2
     controlPlane:
       metadata:
         annotations:
-          sluice.dev/class-step: git-dev-aks-v2-574395
+          sluice.dev/class-step: git-dev-aks-v2-041070
     variables:
     - name: location
       value: git
@@ -633,11 +634,11 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:32:00Z"}'
-    sluice.dev/class-request: '{"author":{"user":"admin","time":"2027-01-01T03:34:22Z"},"edits":{"variables":{"set":[{"at":4,"entry":{"name":"owner","value":"shop"}}]}}}'
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:22Z"}'
+    sluice.dev/class-request: '{"author":{"user":"admin","time":"2027-01-01T06:41:50Z"},"edits":{"variables":{"set":[{"at":4,"entry":{"name":"owner","value":"shop"}}]}}}'
     sluice.dev/requested-class: aks-v2
     topology.internal.cluster.x-k8s.io/upgrade-step: ""
-  creationTimestamp: "2027-01-01T03:29:39Z"
+  creationTimestamp: "2027-01-01T06:40:08Z"
   finalizers:
   - cluster.cluster.x-k8s.io
   generation: 4
@@ -648,7 +649,7 @@ metadata:
     topology.cluster.x-k8s.io/owned: ""
   name: git-prod
   namespace: git
-  uid: b9744ef3-ce70-4404-853b-f0d186977194
+  uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
 spec:
   controlPlaneEndpoint:
     host: git-prod.hcp.git.aks.invalid
@@ -656,11 +657,11 @@ spec:
   controlPlaneRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedControlPlane
-    name: git-prod-lzls4
+    name: git-prod-l2m5t
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedCluster
-    name: git-prod-8wppq
+    name: git-prod-rz59j
   topology:
     classRef:
       name: aks

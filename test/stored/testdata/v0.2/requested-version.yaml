@@ -1,20 +1,20 @@
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T03:32:03Z"
+  creationTimestamp: "2027-01-01T06:41:25Z"
   generation: 1
   labels:
     sluice.dev/run: git-v1-34-6
     sluice.dev/strategy: git
-  name: git-dev-v1-34-6-a008bd
+  name: git-dev-v1-34-6-326b5d
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: 876d85da-728c-4835-8067-5186f2bdc153
-  resourceVersion: "4702"
-  uid: 92faa008-6bc2-4c39-a544-6acb80161a7e
+    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  resourceVersion: "4500"
+  uid: 35848660-19d2-4704-bd3a-24e3065fc62c
 spec:
   attempt: 1
   clusterName: git-dev
@@ -22,29 +22,29 @@ spec:
   requestedBy: admin
   runRef:
     name: git-v1-34-6
-    uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
   sequence: 1
   stageName: dev
-  startBefore: "2027-01-01T03:37:03Z"
+  startBefore: "2027-01-01T06:46:25Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Full
 status:
-  completionTime: "2027-01-01T03:32:35Z"
+  completionTime: "2027-01-01T06:41:36Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:32:35Z"
+  - lastTransitionTime: "2027-01-01T06:41:36Z"
     message: The cluster is at v1.34.6
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:32:08Z"
+  - lastTransitionTime: "2027-01-01T06:41:28Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T03:32:35Z"
+  - lastTransitionTime: "2027-01-01T06:41:36Z"
     message: Azure confirms every pool at v1.34.6, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -52,12 +52,12 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T03:32:05Z"
+  startTime: "2027-01-01T06:41:26Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:57Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -67,9 +67,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: 876d85da-728c-4835-8067-5186f2bdc153
-  resourceVersion: "4713"
-  uid: 4a96114b-19d6-44d8-a595-c22517779643
+    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  resourceVersion: "4505"
+  uid: bcd63cfe-86aa-4e46-be4a-8fb42a26000e
 status:
   clusterClass:
     current: aks
@@ -77,7 +77,7 @@ status:
   runs:
   - name: git-v1-34-6
     state: Done
-    uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
     wave: v1.34.6
   stageName: dev
   state: Done
@@ -90,6 +90,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -104,7 +105,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:57Z"
+  creationTimestamp: "2027-01-01T06:41:21Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -114,9 +115,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: b9744ef3-ce70-4404-853b-f0d186977194
-  resourceVersion: "4715"
-  uid: 0300c824-f649-4386-ad31-059b53062e0a
+    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
+  resourceVersion: "4504"
+  uid: edb70fc1-9fe5-44f0-9032-e27c6adff754
 status:
   cause:
     facts:
@@ -129,7 +130,7 @@ status:
     remedies:
     - action: Approve
       command: kubectl sluice approve git-v1-34-6 sign-off
-    since: "2027-01-01T03:32:37Z"
+    since: "2027-01-01T06:41:36Z"
   clusterClass:
     current: aks
   region: git
@@ -145,11 +146,11 @@ status:
       remedies:
       - action: Approve
         command: kubectl sluice approve git-v1-34-6 sign-off
-      since: "2027-01-01T03:32:37Z"
+      since: "2027-01-01T06:41:36Z"
     name: git-v1-34-6
     nextVersion: v1.34.6
     state: Pending
-    uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
     wave: v1.34.6
   stageName: prod
   state: Pending
@@ -163,6 +164,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.34.5
     current: v1.34.5
@@ -180,22 +182,21 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:32:00Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T03:32:01Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T03:31:58Z","user":"admin","action":"Bump","subject":"git/git-dev
-      to v1.34.6"},{"sequence":7,"time":"2027-01-01T03:32:00Z","user":"admin","action":"Bump","subject":"git/git-prod
-      to v1.34.6"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:22Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T06:41:22Z","user":"admin","action":"Bump","subject":"git/git-dev,
+      git/git-prod to v1.34.6"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:32:00Z"
+  creationTimestamp: "2027-01-01T06:41:22Z"
   generation: 1
   labels:
     sluice.dev/automatic: bump
     sluice.dev/strategy: git
   name: git-v1-34-6
-  resourceVersion: "4708"
-  uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+  resourceVersion: "4503"
+  uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
 spec:
   attempt: 1
   priority: 0
@@ -208,14 +209,14 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T03:32:01Z"
+  - lastTransitionTime: "2027-01-01T06:41:22Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
       it: kubectl sluice approve git-v1-34-6 sign-off'
     observedGeneration: 1
     reason: WaitingForApproval
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:32:01Z"
+  - lastTransitionTime: "2027-01-01T06:41:22Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
       it: kubectl sluice approve git-v1-34-6 sign-off'
     observedGeneration: 1
@@ -232,20 +233,20 @@ status:
   - event: Started
     message: 'Run "git-v1-34-6" has started: v1.34.6 across 2 clusters'
     sequence: 1
-    time: "2027-01-01T03:32:03Z"
+    time: "2027-01-01T06:41:25Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:32:36Z"
+    time: "2027-01-01T06:41:36Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
       it: kubectl sluice approve git-v1-34-6 sign-off'
     sequence: 3
     stageName: prod
-    time: "2027-01-01T03:32:36Z"
+    time: "2027-01-01T06:41:36Z"
     wave: v1.34.6
   observedAttempt: 1
   observedGeneration: 1
@@ -266,13 +267,13 @@ status:
     command: kubectl sluice approve git-v1-34-6 sign-off
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:32:36Z"
+    completionTime: "2027-01-01T06:41:36Z"
     done: 1
-    members: CEv9IQ==
+    members: UhWdQg==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:32:03Z"
+    startTime: "2027-01-01T06:41:25Z"
   - clusters: 1
     gates:
     - message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
@@ -280,13 +281,13 @@ status:
       name: sign-off
       phase: Waiting
       reason: WaitingForApproval
-      startTime: "2027-01-01T03:32:36Z"
+      startTime: "2027-01-01T06:41:36Z"
     name: prod
     phase: BeforeGates
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T03:32:36Z"
+    startTime: "2027-01-01T06:41:36Z"
     waiting: 1
-  startTime: "2027-01-01T03:32:03Z"
+  startTime: "2027-01-01T06:41:25Z"
   waves:
   - v1.34.6
 ---
@@ -294,13 +295,13 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:56Z"}'
-    sluice.dev/bump-runs: '{"v1.34.6":{"run":"git-v1-34-6","strategyUID":"2fa512e4-d0d0-4b55-8d3e-40a960f68ec3"}}'
-  creationTimestamp: "2027-01-01T03:31:56Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:20Z"}'
+    sluice.dev/bump-runs: '{"v1.34.6":{"run":"git-v1-34-6","strategyUID":"f6f5af06-fe79-494f-9a70-6dc1c01b3ab0"}}'
+  creationTimestamp: "2027-01-01T06:41:20Z"
   generation: 1
   name: git
-  resourceVersion: "4704"
-  uid: 2fa512e4-d0d0-4b55-8d3e-40a960f68ec3
+  resourceVersion: "4502"
+  uid: f6f5af06-fe79-494f-9a70-6dc1c01b3ab0
 spec:
   classEdits: Refuse
   clusterSelector:
@@ -324,7 +325,7 @@ spec:
 status:
   clusters: 2
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:57Z"
+  - lastTransitionTime: "2027-01-01T06:41:20Z"
     message: Governing 2 clusters
     observedGeneration: 1
     reason: Governing
@@ -334,13 +335,13 @@ status:
   proofs:
   - change: v1.34.6
     gatesHash: none
-    members: CEv9IQ==
+    members: UhWdQg==
     runRef:
       name: git-v1-34-6
-      uid: 27afadc8-c08e-4cf6-8515-142a58bf2ec3
+      uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
     selectorHash: 775714a3f5
     stageName: dev
-    time: "2027-01-01T03:32:36Z"
+    time: "2027-01-01T06:41:36Z"
   stages:
   - clusters: 1
     name: dev
@@ -353,14 +354,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T03:30:23Z"
+  creationTimestamp: "2027-01-01T06:40:25Z"
   generation: 1
   name: git
-  resourceVersion: "2545"
-  uid: 6ee06475-1220-4dbe-acc4-36b68257d964
+  resourceVersion: "2504"
+  uid: 3022fb52-1e93-4796-9385-5d158b0ea8d4
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:30:27Z"
+  - lastTransitionTime: "2027-01-01T06:40:26Z"
     message: The versions are those that Azure offers in git
     observedGeneration: 1
     reason: ReadFromAzure
@@ -369,7 +370,7 @@ status:
   newest: v1.35.2
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
@@ -377,14 +378,14 @@ status:
     - v1.32.9
     - v1.32.11
     version: v1.31.11
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
     - v1.32.9
     - v1.32.11
     version: v1.31.13
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.32.11
@@ -392,14 +393,14 @@ status:
     - v1.33.7
     - v1.33.8
     version: v1.32.9
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.33.6
     - v1.33.7
     - v1.33.8
     version: v1.32.11
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.33.7
@@ -408,7 +409,7 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.6
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.33.8
@@ -416,14 +417,14 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.7
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.34.4
     - v1.34.5
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.34.5
@@ -431,25 +432,25 @@ status:
     - v1.35.1
     - v1.35.2
     version: v1.34.4
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.34.6
     - v1.35.1
     - v1.35.2
     version: v1.34.5
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.35.1
     - v1.35.2
     version: v1.34.6
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades:
     - v1.35.2
     version: v1.35.1
-  - firstSeen: "2027-01-01T03:30:27Z"
+  - firstSeen: "2027-01-01T06:40:26Z"
     longTermSupport: true
     upgrades: []
     version: v1.35.2
@@ -458,9 +459,9 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:31:58Z"}'
-    topology.internal.cluster.x-k8s.io/upgrade-step: v1.34.6
-  creationTimestamp: "2027-01-01T03:29:39Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:21Z"}'
+    topology.internal.cluster.x-k8s.io/upgrade-step: ""
+  creationTimestamp: "2027-01-01T06:40:08Z"
   finalizers:
   - cluster.cluster.x-k8s.io
   generation: 4
@@ -471,7 +472,7 @@ metadata:
     topology.cluster.x-k8s.io/owned: ""
   name: git-dev
   namespace: git
-  uid: 876d85da-728c-4835-8067-5186f2bdc153
+  uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
 spec:
   controlPlaneEndpoint:
     host: git-dev.hcp.git.aks.invalid
@@ -479,11 +480,11 @@ spec:
   controlPlaneRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedControlPlane
-    name: git-dev-2q2dp
+    name: git-dev-kwxjw
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedCluster
-    name: git-dev-vpqf7
+    name: git-dev-mgfpx
   topology:
     classRef:
       name: aks
@@ -510,10 +511,10 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:32:00Z"}'
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:22Z"}'
     sluice.dev/requested-version: v1.34.6
     topology.internal.cluster.x-k8s.io/upgrade-step: ""
-  creationTimestamp: "2027-01-01T03:29:39Z"
+  creationTimestamp: "2027-01-01T06:40:08Z"
   finalizers:
   - cluster.cluster.x-k8s.io
   generation: 3
@@ -524,7 +525,7 @@ metadata:
     topology.cluster.x-k8s.io/owned: ""
   name: git-prod
   namespace: git
-  uid: b9744ef3-ce70-4404-853b-f0d186977194
+  uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
 spec:
   controlPlaneEndpoint:
     host: git-prod.hcp.git.aks.invalid
@@ -532,11 +533,11 @@ spec:
   controlPlaneRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedControlPlane
-    name: git-prod-lzls4
+    name: git-prod-l2m5t
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedCluster
-    name: git-prod-8wppq
+    name: git-prod-rz59j
   topology:
     classRef:
       name: aks

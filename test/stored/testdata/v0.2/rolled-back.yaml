@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   name: shop
-  resourceVersion: "5580"
-  uid: 376860cf-dcb2-4252-9250-09170e2c59c8
+  resourceVersion: "5214"
+  uid: 270a75cf-3cee-494d-82f8-40e651cc62c9
 spec:
   channel: TargetKubernetesVersion
   longTermSupport: true
@@ -16,8 +16,8 @@ spec:
   targetKubernetesVersion: "1.35"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
-    message: The next run is for v1.35.2, at 2027-01-29T03:29:20Z, when the minimum
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
+    message: The next run is for v1.35.2, at 2027-01-29T06:40:02Z, when the minimum
       age of 4w is reached
     observedGeneration: 1
     reason: WaitingForAge
@@ -26,7 +26,7 @@ status:
   next:
     clusters: 2
     kubernetesVersion: v1.35.2
-    notBefore: "2027-01-29T03:29:20Z"
+    notBefore: "2027-01-29T06:40:02Z"
     type: Full
   observedGeneration: 1
 ---
@@ -35,28 +35,28 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"RolledBack","message":"admin rolled pool \"user\"
-      back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0: DNS fails","time":"2027-01-01T03:35:06Z"}'
-  creationTimestamp: "2027-01-01T03:35:06Z"
+      back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0: DNS fails","time":"2027-01-01T06:42:10Z"}'
+  creationTimestamp: "2027-01-01T06:42:10Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-rollback-eab770
+  name: shop-dev-rollback-235f4f
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "5674"
-  uid: 887e1abc-4f76-432a-8894-235d63e6df6a
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "5297"
+  uid: caf8a4d6-3e10-4da8-b6f1-a08ee18df134
 spec:
   attempt: 3
   clusterName: shop-dev
   fromVersion: v1.34.5
   intervention:
     action: Rollback
-    name: shop-dev-rollback-695dc
+    name: shop-dev-rollback-wt4xr
     pool:
       image: AKSUbuntu-2204gen2containerd-202601.13.0
       name: user
@@ -65,17 +65,17 @@ spec:
   requestedBy: admin
   runRef:
     name: shop-patch
-    uid: 95e47774-3079-4229-b474-bdc764c8a8be
+    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
   sequence: 6
   stageName: dev
-  startBefore: "2027-01-01T03:35:06Z"
+  startBefore: "2027-01-01T06:42:10Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Full
 status:
-  completionTime: "2027-01-01T03:35:06Z"
+  completionTime: "2027-01-01T06:42:10Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:35:06Z"
+  - lastTransitionTime: "2027-01-01T06:42:10Z"
     message: 'admin rolled pool "user" back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0:
       DNS fails. Strategy "shop" blocks v1.34.6: DNS fails. The cluster takes no other
       step before it has finished this one. To finish it all the same: kubectl sluice
@@ -84,7 +84,7 @@ status:
     reason: RolledBack
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:35:06Z"
+  - lastTransitionTime: "2027-01-01T06:42:10Z"
     message: 'admin rolled pool "user" back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0:
       DNS fails. Strategy "shop" blocks v1.34.6: DNS fails. The cluster takes no other
       step before it has finished this one. To finish it all the same: kubectl sluice
@@ -106,20 +106,20 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T03:31:45Z"
+  creationTimestamp: "2027-01-01T06:41:13Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-dev-abort-
   generation: 1
-  name: shop-dev-abort-dq7tl
+  name: shop-dev-abort-76n45
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "5574"
-  uid: 2040df88-a44a-44af-bea4-32b20690fa7d
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "5209"
+  uid: c3757b01-c256-4dfa-ae93-ebd6d4d8c87d
 spec:
   abort: {}
   clusterName: shop-dev
@@ -128,8 +128,8 @@ spec:
   sequence: 3
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:51Z"
-    message: ClusterUpdate "shop-dev-v1-34-6-f8a00e" has taken the step up again
+  - lastTransitionTime: "2027-01-01T06:41:17Z"
+    message: ClusterUpdate "shop-dev-v1-34-6-85f1ee" has taken the step up again
     observedGeneration: 1
     reason: Released
     status: "True"
@@ -154,25 +154,25 @@ status:
     version: v1.34.6
   observedGeneration: 1
   phase: Ended
-  startTime: "2027-01-01T03:31:47Z"
+  startTime: "2027-01-01T06:41:14Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T03:35:06Z"
+  creationTimestamp: "2027-01-01T06:42:09Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-dev-rollback-
   generation: 1
-  name: shop-dev-rollback-695dc
+  name: shop-dev-rollback-wt4xr
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "5658"
-  uid: 5f0e22af-e9e6-4c43-bb33-a5f218b1dbb7
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "5290"
+  uid: 5f6a808c-bae1-41a9-b813-4daf0653f83c
 spec:
   clusterName: shop-dev
   reason: DNS fails
@@ -182,7 +182,7 @@ spec:
   sequence: 6
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T03:35:15Z"
+  - lastTransitionTime: "2027-01-01T06:42:19Z"
     message: 'Pool "user" is back at v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0.
       ASO sends nothing for it, not even a change of size, until the step is taken
       up again. The cluster''s node OS channel is NodeImage, so AKS will give the
@@ -211,13 +211,13 @@ status:
   remedies:
   - action: Show
     command: kubectl sluice why default/shop-dev
-  requestTime: "2027-01-01T03:35:10Z"
-  startTime: "2027-01-01T03:35:07Z"
+  requestTime: "2027-01-01T06:42:13Z"
+  startTime: "2027-01-01T06:42:10Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -227,9 +227,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: a6294c4e-7905-441b-ae05-1fc7dd3ac38c
-  resourceVersion: "5680"
-  uid: b8cb4857-f026-4f97-a525-ddf1b3133e25
+    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
+  resourceVersion: "5303"
+  uid: 86c3fdfb-3a93-47fd-8575-8e9a8cf686ab
 status:
   blocked:
   - reason: DNS fails
@@ -243,10 +243,10 @@ status:
     remedies:
     - action: BreakGlass
       command: kubectl sluice break-glass default/shop-dev --to v1.34.6 --reason ...
-    since: "2027-01-01T03:35:06Z"
+    since: "2027-01-01T06:42:10Z"
   clusterClass:
     current: aks
-  permitName: shop-dev-rollback-eab770
+  permitName: shop-dev-rollback-235f4f
   region: shop
   stageName: dev
   state: Failed
@@ -276,7 +276,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -286,9 +286,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-1
-    uid: e6c8917e-c03a-43eb-9dc6-ef1895f65261
-  resourceVersion: "5676"
-  uid: 0a163968-b1d1-41af-be7f-f8eb9d865743
+    uid: 2e02bff1-7b54-4435-97af-eb99b8383c29
+  resourceVersion: "5299"
+  uid: bd6324bb-e8e2-4d7d-86d1-19635c56b306
 status:
   blocked:
   - reason: DNS fails
@@ -308,6 +308,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: a00bede1de
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -322,7 +323,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -332,9 +333,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: e291e6fd-4781-4343-90d3-48e29689a4c2
-  resourceVersion: "5678"
-  uid: 5be41784-56f6-4776-9a57-b68c99c2e5ce
+    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
+  resourceVersion: "5302"
+  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
 status:
   blocked:
   - reason: DNS fails
@@ -354,6 +355,7 @@ status:
     path:
     - v1.35.2
     status: Supported
+  traitsHash: 5520dd8463
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
@@ -369,35 +371,35 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:31:31Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T03:31:31Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:41617/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/8957a69de1"},{"sequence":6,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T03:31:31Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T03:31:30Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T03:31:30Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-hhrdb/714d1968ca"},{"sequence":10,"time":"2027-01-01T03:31:45Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-091345"},{"sequence":11,"time":"2027-01-01T03:31:53Z","user":"admin","action":"Retry","subject":"attempt
-      2"},{"sequence":12,"time":"2027-01-01T03:32:11Z","user":"admin","action":"Reject","subject":"gate
-      board","comment":"wait for the ingress fix","key":"decision/52fd3d5e-e912-47f3-adea-5f41a2196c7a"},{"sequence":13,"time":"2027-01-01T03:32:28Z","user":"admin","action":"Force","subject":"cluster
-      default/shop-prod-2 until 2027-01-01T05:32:13Z","comment":"the budget''s owner
-      agrees","key":"force/default/shop-prod-2-force-w2mj9/2027-01-01T05:32:13Z"},{"sequence":14,"time":"2027-01-01T03:33:21Z","user":"admin","action":"Retry","subject":"attempt
-      3"},{"sequence":15,"time":"2027-01-01T03:33:27Z","user":"admin","action":"Skip","subject":"gate
-      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T03:33:31Z","user":"admin","action":"Approve","subject":"gate
-      board","key":"decision/8b9e789d-c196-4104-801a-0545d6fe7c53"},{"sequence":17,"time":"2027-01-01T03:34:43Z","user":"admin","action":"Skip","subject":"cluster
-      default/shop-prod-1","comment":"it goes by itself"},{"sequence":18,"time":"2027-01-01T03:35:06Z","user":"admin","action":"Rollback","subject":"pool
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"},{"sequence":11,"time":"2027-01-01T06:41:19Z","user":"admin","action":"Retry","subject":"attempt
+      2"},{"sequence":12,"time":"2027-01-01T06:41:34Z","user":"admin","action":"Reject","subject":"gate
+      board","comment":"wait for the ingress fix","key":"decision/25ff1b64-6faf-4fbe-97f8-41d702223df5"},{"sequence":13,"time":"2027-01-01T06:41:37Z","user":"admin","action":"Force","subject":"cluster
+      default/shop-prod-2 until 2027-01-01T08:41:35Z","comment":"the budget''s owner
+      agrees","key":"force/default/shop-prod-2-force-878tw/2027-01-01T08:41:35Z"},{"sequence":14,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Retry","subject":"attempt
+      3"},{"sequence":15,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Skip","subject":"gate
+      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T06:41:43Z","user":"admin","action":"Approve","subject":"gate
+      board","key":"decision/0900e2a0-384e-46a7-9c86-ded8a173d8a7"},{"sequence":17,"time":"2027-01-01T06:41:53Z","user":"admin","action":"Skip","subject":"cluster
+      default/shop-prod-1","comment":"it goes by itself"},{"sequence":18,"time":"2027-01-01T06:42:10Z","user":"admin","action":"Rollback","subject":"pool
       user of cluster default/shop-dev to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0","comment":"DNS
-      fails","key":"permit/default/shop-dev-rollback-eab770"}]'
-    sluice.dev/notified: '{"chat":{"sequence":15,"time":1798774484,"action":18}}'
+      fails","key":"permit/default/shop-dev-rollback-235f4f"}]'
+    sluice.dev/notified: '{"chat":{"sequence":15,"time":1798785713,"action":18}}'
     sluice.dev/state: Completed
-  creationTimestamp: "2027-01-01T03:31:31Z"
+  creationTimestamp: "2027-01-01T06:41:05Z"
   generation: 5
   name: shop-patch
-  resourceVersion: "5568"
-  uid: 95e47774-3079-4229-b474-bdc764c8a8be
+  resourceVersion: "5203"
+  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
 spec:
   attempt: 3
   params:
@@ -419,9 +421,9 @@ spec:
 status:
   changeTypes:
   - Patch
-  completionTime: "2027-01-01T03:34:44Z"
+  completionTime: "2027-01-01T06:41:53Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:34:44Z"
+  - lastTransitionTime: "2027-01-01T06:41:53Z"
     message: 'The rollout of v1.34.6 is complete, except for: Skipped (default/shop-prod-1)'
     observedGeneration: 5
     reason: CompletedWithExceptions
@@ -440,94 +442,94 @@ status:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:31:31Z"
+    time: "2027-01-01T06:41:05Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T03:31:45Z"
+    time: "2027-01-01T06:41:13Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 2 has begun
     sequence: 5
-    time: "2027-01-01T03:31:53Z"
+    time: "2027-01-01T06:41:19Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
       1 object'
     sequence: 6
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 7
     stageName: dev
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 8
     stageName: live
-    time: "2027-01-01T03:32:09Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: Halted
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     sequence: 9
     stageName: live
-    time: "2027-01-01T03:32:11Z"
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 3 has begun
     sequence: 10
-    time: "2027-01-01T03:33:22Z"
+    time: "2027-01-01T06:41:42Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 11
     stageName: live
-    time: "2027-01-01T03:33:22Z"
+    time: "2027-01-01T06:41:42Z"
     wave: v1.34.6
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 12
     stageName: live
-    time: "2027-01-01T03:33:31Z"
+    time: "2027-01-01T06:41:43Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "rest" was skipped: urgent security patch'
     sequence: 13
     stageName: live
-    time: "2027-01-01T03:34:35Z"
+    time: "2027-01-01T06:41:51Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "live" has proven v1.34.6
     sequence: 14
     stageName: live
-    time: "2027-01-01T03:34:35Z"
+    time: "2027-01-01T06:41:51Z"
     wave: v1.34.6
   - event: Completed
     message: 'The rollout of v1.34.6 is complete, except for: Skipped (default/shop-prod-1)'
     sequence: 15
-    time: "2027-01-01T03:34:44Z"
+    time: "2027-01-01T06:41:53Z"
     wave: v1.34.6
   observedAttempt: 3
   observedGeneration: 5
@@ -546,7 +548,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -565,54 +567,54 @@ status:
     gateName: board
     runRef:
       name: shop-patch
-      uid: 95e47774-3079-4229-b474-bdc764c8a8be
-    time: "2027-01-01T03:32:11Z"
+      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    time: "2027-01-01T06:41:34Z"
     wave: v1.34.6
-  retryTime: "2027-01-01T03:33:22Z"
+  retryTime: "2027-01-01T06:41:42Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:32:09Z"
+    completionTime: "2027-01-01T06:41:34Z"
     done: 1
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T03:31:31Z"
+      openTime: "2027-01-01T06:41:05Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T03:31:31Z"
+      startTime: "2027-01-01T06:41:05Z"
     - message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
         1 object'
       name: bake
-      openTime: "2027-01-01T03:32:09Z"
+      openTime: "2027-01-01T06:41:34Z"
       phase: Open
-      startTime: "2027-01-01T03:32:06Z"
-    members: hL0OsQ==
+      startTime: "2027-01-01T06:41:30Z"
+    members: M9rCHw==
     name: dev
     phase: Completed
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T03:31:31Z"
+    startTime: "2027-01-01T06:41:05Z"
   - clusters: 2
-    completionTime: "2027-01-01T03:34:35Z"
+    completionTime: "2027-01-01T06:41:51Z"
     done: 1
     excused: 1
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T03:33:31Z"
+      openTime: "2027-01-01T06:41:43Z"
       phase: Open
-      startTime: "2027-01-01T03:33:22Z"
+      startTime: "2027-01-01T06:41:42Z"
     - message: 'Gate "rest" was skipped: urgent security patch'
       name: rest
-      openTime: "2027-01-01T03:34:35Z"
+      openTime: "2027-01-01T06:41:51Z"
       phase: Skipped
-      startTime: "2027-01-01T03:34:35Z"
-    lateMembers: ywlxvQ==
-    members: RqVbOQ==
+      startTime: "2027-01-01T06:41:51Z"
+    lateMembers: oExWCw==
+    members: 3YV8mQ==
     name: live
     phase: Completed
     selectorHash: 1e961c41d8
-    startTime: "2027-01-01T03:32:09Z"
-  startTime: "2027-01-01T03:31:31Z"
+    startTime: "2027-01-01T06:41:34Z"
+  startTime: "2027-01-01T06:41:05Z"
   waves:
   - v1.34.6
 ---
@@ -620,12 +622,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T03:35:16Z"}'
-  creationTimestamp: "2027-01-01T03:31:29Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:42:19Z"}'
+  creationTimestamp: "2027-01-01T06:41:04Z"
   generation: 2
   name: shop
-  resourceVersion: "5675"
-  uid: e92928e3-c9b2-458e-8c72-7762f7db2d2d
+  resourceVersion: "5295"
+  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
 spec:
   blockedVersions:
   - reason: DNS fails
@@ -673,7 +675,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:41617/$(params.ticket)
+          url: http://127.0.0.1:46405/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -694,7 +696,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:29Z"
+  - lastTransitionTime: "2027-01-01T06:41:04Z"
     message: 'Governing 3 clusters. A pool is rolled back in: default/shop-dev'
     observedGeneration: 2
     reason: Governing
@@ -706,15 +708,15 @@ status:
     gates:
     - rest
     gatesHash: 928527f892
-    members: RqVbOQ==
+    members: 3YV8mQ==
     runRef:
       name: shop-patch
-      uid: 95e47774-3079-4229-b474-bdc764c8a8be
+      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
     selectorHash: 1e961c41d8
     skippedGates:
     - rest
     stageName: live
-    time: "2027-01-01T03:34:35Z"
+    time: "2027-01-01T06:41:51Z"
   stages:
   - clusters: 1
     name: dev
@@ -731,15 +733,15 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "2"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user
-    sluice.dev/hold: '{"permit":"shop-dev-rollback-eab770","sequence":6,"version":"v1.34.5","image":"AKSUbuntu-2204gen2containerd-202601.13.0"}'
-  creationTimestamp: "2027-01-01T03:29:44Z"
+    sluice.dev/hold: '{"permit":"shop-dev-rollback-235f4f","sequence":6,"version":"v1.34.5","image":"AKSUbuntu-2204gen2containerd-202601.13.0"}'
+  creationTimestamp: "2027-01-01T06:40:06Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 2
   labels:
     serviceoperator.azure.com/owner-group-kind: ManagedCluster.containerservice.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: 35746371-f912-4c75-a7ca-d86ee87fe625
+    serviceoperator.azure.com/owner-uid: 74a9630b-0cce-47e3-9607-1986436257d1
     sluice.dev/held-for: shop-dev
   name: shop-dev-user
   namespace: default
@@ -748,10 +750,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedMachinePool
-    name: shop-dev-user-7c96t
-    uid: cba794d3-9708-4581-a2ce-063cff46fb09
+    name: shop-dev-user-mcw67
+    uid: 49e830e1-fc59-4edc-98cc-edf44be7717a
   - apiVersion: containerservice.azure.com/v1api20250801storage
     kind: ManagedCluster
     name: shop-dev
-    uid: 35746371-f912-4c75-a7ca-d86ee87fe625
-  uid: a551d7dd-0585-4c45-a765-ba786030f821
+    uid: 74a9630b-0cce-47e3-9607-1986436257d1
+  uid: 1ea82418-6026-4fcc-a0e0-a9f96ba3b9d3

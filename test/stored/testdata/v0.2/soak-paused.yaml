@@ -2,23 +2,23 @@ apiVersion: sluice.dev/v1alpha1
 kind: NodePoolMigration
 metadata:
   annotations:
-    sluice.dev/migration-record: '{"uid":"28a3b9ed-5d5e-4b8c-8bdb-b3b15421b01c","failedAttempt":1,"failureReason":"AzureError"}'
-    sluice.dev/start-time: "2027-01-01T03:32:31Z"
+    sluice.dev/migration-record: '{"uid":"e0a103a3-0ba5-4ee0-a222-8c5d8e9dd532","failedAttempt":1,"failureReason":"AzureError"}'
+    sluice.dev/start-time: "2027-01-01T06:41:45Z"
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:32:17Z"
+  creationTimestamp: "2027-01-01T06:41:43Z"
   finalizers:
   - sluice.dev/node-pool-migration
   generateName: fleet-tools-big-
   generation: 1
-  name: fleet-tools-big-kfshb
+  name: fleet-tools-big-hch7p
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-tools
-    uid: 201384e3-052d-4918-bc73-d1c8ae012c72
-  resourceVersion: "4786"
-  uid: 28a3b9ed-5d5e-4b8c-8bdb-b3b15421b01c
+    uid: dfb8547a-8444-411f-8f2b-b83c3739825c
+  resourceVersion: "4838"
+  uid: e0a103a3-0ba5-4ee0-a222-8c5d8e9dd532
 spec:
   attempt: 1
   clusterName: fleet-tools
@@ -35,9 +35,9 @@ spec:
   topologyEdits: Automatic
 status:
   attempt: 1
-  attemptTime: "2027-01-01T03:32:18Z"
+  attemptTime: "2027-01-01T06:41:43Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T03:32:18Z"
+  - lastTransitionTime: "2027-01-01T06:41:43Z"
     message: 'Pool "bigger" failed in Azure (ErrCode_InsufficientVCPUQuota): Insufficient
       vCPU quota in fleet: no Standard_D16s_v5 is left under standardDSv5Family. Cure
       that, and ASO sends it again. No pool was removed. To go on: kubectl sluice
@@ -47,7 +47,7 @@ status:
     reason: AzureError
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:32:54Z"
+  - lastTransitionTime: "2027-01-01T06:41:51Z"
     message: 'Pool "bigger" failed in Azure (ErrCode_InsufficientVCPUQuota): Insufficient
       vCPU quota in fleet: no Standard_D16s_v5 is left under standardDSv5Family. Cure
       that, and ASO sends it again. No pool was removed. To go on: kubectl sluice
@@ -62,26 +62,26 @@ status:
   remedies:
   - action: MigratePool
     command: kubectl sluice migrate-pool default/fleet-tools big --retry
-  startTime: "2027-01-01T03:32:31Z"
+  startTime: "2027-01-01T06:41:45Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T03:31:29Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T03:31:29Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T03:31:30Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T03:31:43Z","user":"admin","action":"Approve","subject":"gate
-      board for v1.35.2","comment":"CHG-7","key":"decision/13b0ce10-fbbc-4750-96ca-d6cb9f46072b"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:11Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T06:41:20Z","user":"admin","action":"Approve","subject":"gate
+      board for v1.35.2","comment":"CHG-7","key":"decision/01387d7d-54fb-4b28-8990-f19c734032b8"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T03:31:29Z"
+  creationTimestamp: "2027-01-01T06:41:11Z"
   generation: 1
   name: fleet-up
-  resourceVersion: "4652"
-  uid: b2fdb958-5f32-4d37-8087-1eb1527fd097
+  resourceVersion: "5073"
+  uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
 spec:
   attempt: 1
   params:
@@ -97,7 +97,7 @@ status:
   changeTypes:
   - Minor
   conditions:
-  - lastTransitionTime: "2027-01-01T03:31:30Z"
+  - lastTransitionTime: "2027-01-01T06:41:11Z"
     message: 'The soak of gate "settle" does not count for now: default/fleet-prod-1:
       The nodes could not be read: the cluster''s API server could not be reached:
       read: connection reset by peer'
@@ -105,7 +105,7 @@ status:
     reason: SoakPaused
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T03:31:30Z"
+  - lastTransitionTime: "2027-01-01T06:41:11Z"
     message: 'The soak of gate "settle" does not count for now: default/fleet-prod-1:
       The nodes could not be read: the cluster''s API server could not be reached:
       read: connection reset by peer'
@@ -123,32 +123,32 @@ status:
   - event: Started
     message: 'Run "fleet-up" has started: v1.35.2 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T03:31:30Z"
+    time: "2027-01-01T06:41:11Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "bake" has soaked for 2s
     sequence: 2
     stageName: dev
-    time: "2027-01-01T03:31:42Z"
+    time: "2027-01-01T06:41:20Z"
     wave: v1.35.2
   - event: StageCompleted
     message: Stage "dev" has proven v1.35.2
     sequence: 3
     stageName: dev
-    time: "2027-01-01T03:31:42Z"
+    time: "2027-01-01T06:41:20Z"
     wave: v1.35.2
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "prod" needs approval for v1.35.2. To give it:
       kubectl sluice approve fleet-up board'
     sequence: 4
     stageName: prod
-    time: "2027-01-01T03:31:42Z"
+    time: "2027-01-01T06:41:20Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 5
     stageName: prod
-    time: "2027-01-01T03:31:43Z"
+    time: "2027-01-01T06:41:21Z"
     wave: v1.35.2
   observedAttempt: 1
   observedGeneration: 1
@@ -167,40 +167,40 @@ status:
     name: prod
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T03:31:42Z"
+    completionTime: "2027-01-01T06:41:20Z"
     done: 1
     gates:
     - message: Gate "bake" has soaked for 2s
       name: bake
-      openTime: "2027-01-01T03:31:42Z"
+      openTime: "2027-01-01T06:41:20Z"
       phase: Open
-      startTime: "2027-01-01T03:31:39Z"
-    members: HvBYNA==
+      startTime: "2027-01-01T06:41:17Z"
+    members: icUgWA==
     name: dev
     phase: Completed
     selectorHash: bea4e27277
-    startTime: "2027-01-01T03:31:30Z"
+    startTime: "2027-01-01T06:41:11Z"
   - clusters: 2
     done: 2
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T03:31:43Z"
+      openTime: "2027-01-01T06:41:21Z"
       phase: Open
-      startTime: "2027-01-01T03:31:42Z"
+      startTime: "2027-01-01T06:41:20Z"
     - message: 'The soak of gate "settle" does not count for now: default/fleet-prod-1:
         The nodes could not be read: the cluster''s API server could not be reached:
         read: connection reset by peer'
       name: settle
       phase: Waiting
       reason: SoakPaused
-      soaked: 16s
-      startTime: "2027-01-01T03:31:54Z"
-    members: KigGxqppf3U=
+      soaked: 6s
+      startTime: "2027-01-01T06:41:34Z"
+    members: SZBHYL5+ZjQ=
     name: prod
     phase: AfterGates
     selectorHash: bea4e27277
-    startTime: "2027-01-01T03:31:42Z"
-  startTime: "2027-01-01T03:31:30Z"
+    startTime: "2027-01-01T06:41:20Z"
+  startTime: "2027-01-01T06:41:11Z"
   waves:
   - v1.35.2
