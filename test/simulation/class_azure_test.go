@@ -98,7 +98,8 @@ func (c *cluster) embed(p *part, s settings) {
 func (c *cluster) handOver(p *part) {
 	s := &p.settings
 	isRenamed := s.embedded.Suffix != s.handed.Suffix
-	cannotBeDeleted := p.busy || c.isClaimed(p) || p.version != p.asked || c.stopped
+	// A hold is no obstacle, since Sluice lifts it from an object that is being deleted.
+	cannotBeDeleted := p.busy || p.version != p.asked || c.stopped
 	switch {
 	case s.embedded == s.handed:
 	case c.w.faults.capzDown > 0 || c.isPaused(), isRenamed && cannotBeDeleted:

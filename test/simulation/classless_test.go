@@ -92,8 +92,9 @@ func (a setVersion) on(w *world) error {
 	if p == nil {
 		p = c.controlPlane
 	}
-	err = edit(w, c.objectOf(p), func(object client.Object) { *versionField(object) = a.to })
-	if err == nil && w.fleet.git && p == c.controlPlane {
+	changes := false // a write of what is stored already says nothing, unless it comes from the field's owner
+	err = edit(w, c.objectOf(p), func(object client.Object) { changes, *versionField(object) = *versionField(object) != a.to, a.to })
+	if err == nil && changes && w.fleet.git && p == c.controlPlane {
 		c.committed = judge.VersionOf(a.to) // or nothing would ever take the request back
 		w.judge.Committed(c.name, c.committed)
 	}
