@@ -31,6 +31,22 @@ var found = map[string]story{
 			return nil
 		})},
 	}},
+	"a run that leaves pools behind their control plane says so": {seed: 7379, fleet: scenario{
+		bumps: true, git: true, stages: []stage{{name: "prod"}}, clusters: []member{{name: "prod1", group: "prod", at: "v1.34.6", classless: true, barePools: true}},
+	}, steps: []step{
+		{do: bump{to: "v1.35.1", all: true}},
+		{when: stepUnderWay, after: time.Second, do: restore{order: []objectKind{permits, runs, strategies}, gap: time.Second}},
+		{after: 5 * time.Minute, do: retry{}},
+		{when: completed, do: lacksOnlyProd},
+	}},
+	"a class that renames a pool gets on after an abort": {seed: 17536, fleet: scenario{
+		classes: true, stages: []stage{{name: "prod"}}, clusters: []member{{name: "prod1", group: "prod", at: "v1.35.1"}},
+	}, steps: []step{
+		{do: startClassRun{name: "class10", to: classRenamed, from: "aks"}},
+		{when: stepUnderWay},
+		{do: startRun{name: "run5", to: "v1.35.2"}},
+		{do: abort{}},
+	}},
 	"a rejection is seen at once, also as a permit changes": {seed: 17529, fleet: scenario{
 		bumps: true, stages: []stage{{name: "dev", after: []gate{{name: "extra-approval", approvers: 1}}}, {name: "prod"}},
 		clusters: []member{{name: "dev1", group: "dev", at: "v1.33.8"}, {name: "prod2", group: "prod", at: "v1.33.8"}},

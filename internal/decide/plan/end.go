@@ -19,9 +19,7 @@ func (r *rollout) complete() {
 			return !fleet.EndOf(permit).Before(r.stored.CreationTimestamp.Time)
 		})
 	})
-	if anyDone {
-		status.Exceptions = withNotBumped(status.Exceptions, r.current.Wave)
-	}
+	status.Exceptions = withNotBumped(status.Exceptions, r.current.Wave, anyDone)
 	switch {
 	case len(status.Exceptions) > 0:
 		r.cause = api.Causef(api.ReasonCompletedWithExceptions, "The rollout of %s is complete, except for: %s", goal, describe(status.Exceptions))

@@ -144,11 +144,13 @@ func stragglersCause(in *order.Input) api.Cause {
 }
 
 // withNotBumped adds the clusters that a run for bumps has left below its version, because nobody had bumped them, or a pool of theirs.
-func withNotBumped(exceptions summaries, w *wave.Wave) []api.ClusterSummary {
+// If no cluster is done, the bumps were taken back, and only a control plane that is left ahead of its pools is worth a word.
+func withNotBumped(exceptions summaries, w *wave.Wave, anyDone bool) []api.ClusterSummary {
 	notBumped := api.Causef(api.ReasonNotBumped, "It was not bumped to %s", w.Change)
 	for _, stage := range w.Stages {
 		for _, member := range stage.Members() {
-			if member.State != wave.NotRequested {
+			isHalfway := member.ControlPlane.Requested == w.Change.Version()
+			if member.State != wave.NotRequested || !anyDone && !isHalfway {
 				continue
 			}
 			if member.Goal().Less(w.Change.Version()) || !member.IsBelowGoal() {
