@@ -15,7 +15,7 @@ import (
 )
 
 // ReleaseVersion is the version of what MakeRelease makes.
-const ReleaseVersion = "v0.2.0-e2e"
+const ReleaseVersion = "v0.1.0-e2e"
 
 // Release is the output of make release, laid out as a local clusterctl repository.
 type Release struct {
