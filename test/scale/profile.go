@@ -8,11 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -21,7 +25,12 @@ func (r *rig) profile(ctx context.Context, file, profile string) {
 	if !r.options.Profile {
 		return
 	}
-	data, err := r.fetchProfile(ctx, profile)
+	// A manager that has just been started does not listen yet.
+	var data []byte
+	err := retry.OnError(wait.Backoff{Duration: 100 * time.Millisecond, Steps: 50}, utilnet.IsConnectionRefused, func() (err error) {
+		data, err = r.fetchProfile(ctx, profile)
+		return err
+	})
 	if err == nil {
 		err = os.WriteFile(filepath.Join(r.dir, file+".prof"), data, 0o600)
 	}

@@ -3,6 +3,8 @@ package scale
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,6 +30,11 @@ func (s *session) takeOver(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
+	var profiling sync.WaitGroup
+	defer profiling.Wait()
+	profiling.Go(func() {
+		s.profile(ctx, "takeover-cpu", fmt.Sprint("profile?seconds=", int(2*s.takeover.baseline.Seconds())+1))
+	})
 	began := time.Now()
 	steps, err := s.drive(ctx, 0, func(context.Context) error { return s.Start(ctx, sandbox.Sluice) }, ignoreBump)
 	if err != nil {
