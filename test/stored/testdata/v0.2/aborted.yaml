@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   name: shop
-  resourceVersion: "3939"
-  uid: 270a75cf-3cee-494d-82f8-40e651cc62c9
+  resourceVersion: "4128"
+  uid: 0fd395c3-79b1-44cb-b68d-74c60726744e
 spec:
   channel: TargetKubernetesVersion
   longTermSupport: true
@@ -16,8 +16,8 @@ spec:
   targetKubernetesVersion: "1.35"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
-    message: The next run is for v1.35.2, at 2027-01-29T06:40:02Z, when the minimum
+  - lastTransitionTime: "2027-01-01T09:35:12Z"
+    message: The next run is for v1.35.2, at 2027-01-29T09:34:19Z, when the minimum
       age of 4w is reached
     observedGeneration: 1
     reason: WaitingForAge
@@ -26,7 +26,7 @@ status:
   next:
     clusters: 2
     kubernetesVersion: v1.35.2
-    notBefore: "2027-01-29T06:40:02Z"
+    notBefore: "2027-01-29T09:34:19Z"
     type: Full
   observedGeneration: 1
 ---
@@ -35,50 +35,50 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"Aborted","message":"admin aborted the step: the
-      drain hangs","time":"2027-01-01T06:41:13Z"}'
-  creationTimestamp: "2027-01-01T06:41:13Z"
+      drain hangs","time":"2027-01-01T09:35:19Z"}'
+  creationTimestamp: "2027-01-01T09:35:19Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-abort-b640b6
+  name: shop-dev-abort-87112c
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "3935"
-  uid: ba1296ae-3c3d-4810-9792-8578d6cc76cf
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4124"
+  uid: fdeb05b4-7133-48b0-8c3e-f1bf9b5e3e33
 spec:
   attempt: 1
   clusterName: shop-dev
   fromVersion: v1.34.5
   intervention:
     action: Abort
-    name: shop-dev-abort-76n45
+    name: shop-dev-abort-gghcx
   reason: the drain hangs
   requestedBy: admin
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
   sequence: 3
   stageName: dev
-  startBefore: "2027-01-01T06:41:13Z"
+  startBefore: "2027-01-01T09:35:19Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
 status:
-  completionTime: "2027-01-01T06:41:13Z"
+  completionTime: "2027-01-01T09:35:19Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:19Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
     reason: Aborted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:19Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
@@ -99,21 +99,21 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"Aborted","message":"admin aborted the step: the
-      drain hangs","time":"2027-01-01T06:41:13Z"}'
-  creationTimestamp: "2027-01-01T06:41:05Z"
+      drain hangs","time":"2027-01-01T09:35:19Z"}'
+  creationTimestamp: "2027-01-01T09:35:13Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-v1-34-6-cd652e
+  name: shop-dev-v1-34-6-d49924
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "3937"
-  uid: 28275214-6b7a-4448-a540-335075b405cd
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4126"
+  uid: 7d810656-c3c0-4ae1-917c-53966b7f5557
 spec:
   attempt: 1
   checks:
@@ -127,10 +127,10 @@ spec:
     value: CHG-1042
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
   sequence: 1
   stageName: dev
-  startBefore: "2027-01-01T06:46:05Z"
+  startBefore: "2027-01-01T09:40:13Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
@@ -139,22 +139,22 @@ status:
   - at: AfterControlPlane
     name: has-a-namespace
     value: 1 object
-  completionTime: "2027-01-01T06:41:13Z"
+  completionTime: "2027-01-01T09:35:19Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:05Z"
+  - lastTransitionTime: "2027-01-01T09:35:13Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
     reason: Aborted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:07Z"
+  - lastTransitionTime: "2027-01-01T09:35:15Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T06:41:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:19Z"
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
       kubectl sluice retry shop-patch'
     observedGeneration: 1
@@ -169,25 +169,25 @@ status:
   remedies:
   - action: Retry
     command: kubectl sluice retry shop-patch
-  startTime: "2027-01-01T06:41:06Z"
+  startTime: "2027-01-01T09:35:13Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T06:41:13Z"
+  creationTimestamp: "2027-01-01T09:35:19Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-dev-abort-
   generation: 1
-  name: shop-dev-abort-76n45
+  name: shop-dev-abort-gghcx
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "4021"
-  uid: c3757b01-c256-4dfa-ae93-ebd6d4d8c87d
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4278"
+  uid: 1bd91f64-9099-42e6-b0f7-6d6a5977ec41
 spec:
   abort: {}
   clusterName: shop-dev
@@ -196,7 +196,7 @@ spec:
   sequence: 3
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:17Z"
+  - lastTransitionTime: "2027-01-01T09:35:23Z"
     message: 'The step is aborted, and nothing has been undone. ASO sends nothing
       for the cluster, not even a change of size, until the step is taken up again.
       For the way on: kubectl sluice why default/shop-dev'
@@ -227,36 +227,36 @@ status:
   remedies:
   - action: Show
     command: kubectl sluice why default/shop-dev
-  startTime: "2027-01-01T06:41:14Z"
+  startTime: "2027-01-01T09:35:20Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ScheduleOverride
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:05Z"}'
-  creationTimestamp: "2027-01-01T06:41:05Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:13Z"}'
+  creationTimestamp: "2027-01-01T09:35:13Z"
   generateName: shop-prod-1-
   generation: 1
-  name: shop-prod-1-mmqqt
+  name: shop-prod-1-dfpjz
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-1
-    uid: 2e02bff1-7b54-4435-97af-eb99b8383c29
-  resourceVersion: "3734"
-  uid: 1a1569ba-403c-4a93-b604-fec3081a0c73
+    uid: 8d023235-2804-4e24-b6c2-4fb7fa97884c
+  resourceVersion: "3852"
+  uid: 0c842dde-53cd-4066-9161-220fae6812b8
 spec:
   clusterName: shop-prod-1
-  notBefore: "2027-01-04T06:41:05Z"
+  notBefore: "2027-01-04T09:35:12Z"
   reason: launch week
   requestedBy: admin
   sequence: 1
-  since: "2027-01-01T06:41:05Z"
+  since: "2027-01-01T09:35:13Z"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:05Z"
-    message: The cluster starts no step before Mon 2027-01-04 06:41 UTC
+  - lastTransitionTime: "2027-01-01T09:35:13Z"
+    message: The cluster starts no step before Mon 2027-01-04 09:35 UTC
     observedGeneration: 1
     reason: Deferred
     status: "True"
@@ -266,7 +266,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -276,9 +276,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "3944"
-  uid: 86c3fdfb-3a93-47fd-8575-8e9a8cf686ab
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4137"
+  uid: 80dab0f9-1e78-471b-92ed-81e7987e7021
 status:
   cause:
     message: 'admin aborted the step: the drain hangs. When the upgrade may go on:
@@ -287,10 +287,10 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry shop-patch
-    since: "2027-01-01T06:41:13Z"
+    since: "2027-01-01T09:35:19Z"
   clusterClass:
     current: aks
-  permitName: shop-dev-abort-b640b6
+  permitName: shop-dev-abort-87112c
   region: shop
   runs:
   - cause:
@@ -300,11 +300,11 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry shop-patch
-      since: "2027-01-01T06:41:13Z"
+      since: "2027-01-01T09:35:19Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Failed
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     wave: v1.34.6
   stageName: dev
   state: Failed
@@ -334,7 +334,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -344,35 +344,35 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-1
-    uid: 2e02bff1-7b54-4435-97af-eb99b8383c29
-  resourceVersion: "3744"
-  uid: bd6324bb-e8e2-4d7d-86d1-19635c56b306
+    uid: 8d023235-2804-4e24-b6c2-4fb7fa97884c
+  resourceVersion: "3872"
+  uid: ec868eef-631b-47cf-8516-be758eb589dd
 status:
   cause:
-    message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
+    message: 'admin has deferred the cluster until Mon 2027-01-04 09:35 UTC: launch
       week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
     reason: Deferred
     remedies:
     - action: Defer
       command: kubectl sluice defer default/shop-prod-1 --undo
-    since: "2027-01-01T06:41:05Z"
+    since: "2027-01-01T09:35:13Z"
   clusterClass:
     current: aks
   groupName: prod
   region: shop
   runs:
   - cause:
-      message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
+      message: 'admin has deferred the cluster until Mon 2027-01-04 09:35 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       reason: Deferred
       remedies:
       - action: Defer
         command: kubectl sluice defer default/shop-prod-1 --undo
-      since: "2027-01-01T06:41:05Z"
+      since: "2027-01-01T09:35:13Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Waiting
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     wave: v1.34.6
   stageName: live
   state: Waiting
@@ -401,7 +401,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -411,9 +411,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
-  resourceVersion: "3943"
-  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
+    uid: b482f137-0fad-457f-b0c5-b1bacb44625d
+  resourceVersion: "4136"
+  uid: 94853885-b7ff-41c1-ac23-42dd39a8b75e
 status:
   cause:
     facts:
@@ -426,7 +426,7 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry shop-patch
-    since: "2027-01-01T06:41:13Z"
+    since: "2027-01-01T09:35:19Z"
   clusterClass:
     current: aks
   groupName: prod
@@ -443,11 +443,11 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry shop-patch
-      since: "2027-01-01T06:41:13Z"
+      since: "2027-01-01T09:35:19Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Pending
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     wave: v1.34.6
   stageName: live
   state: Pending
@@ -477,25 +477,25 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:13Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:32957/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"}]'
-    sluice.dev/notified: '{"chat":{"sequence":4,"time":1798785673,"action":10}}'
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/66ad8c003d"},{"sequence":6,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T09:35:12Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-dfpjz/05f07669bf"},{"sequence":10,"time":"2027-01-01T09:35:19Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-87112c"}]'
+    sluice.dev/notified: '{"chat":{"sequence":4,"time":1798796119,"action":10}}'
     sluice.dev/state: Halted
-  creationTimestamp: "2027-01-01T06:41:05Z"
+  creationTimestamp: "2027-01-01T09:35:13Z"
   generation: 1
   name: shop-patch
-  resourceVersion: "3946"
-  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+  resourceVersion: "4134"
+  uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
 spec:
   attempt: 1
   params:
@@ -511,14 +511,14 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:05Z"
+  - lastTransitionTime: "2027-01-01T09:35:13Z"
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     observedGeneration: 1
     reason: ClusterFailed
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:19Z"
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     observedGeneration: 1
@@ -544,32 +544,32 @@ status:
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     reason: ClusterFailed
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
   history:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   observedAttempt: 1
   observedGeneration: 1
@@ -588,7 +588,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -611,23 +611,23 @@ status:
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T06:41:05Z"
+      openTime: "2027-01-01T09:35:13Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T06:41:05Z"
+      startTime: "2027-01-01T09:35:13Z"
     name: dev
     phase: Updating
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T06:41:05Z"
+    startTime: "2027-01-01T09:35:13Z"
   - clusters: 2
     name: live
     phase: Pending
     selectorHash: 1e961c41d8
     waiting: 2
-  startTime: "2027-01-01T06:41:05Z"
+  startTime: "2027-01-01T09:35:13Z"
   waiting:
   - clusters:
-    - message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
+    - message: 'admin has deferred the cluster until Mon 2027-01-04 09:35 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       name: shop-prod-1
       namespace: default
@@ -640,12 +640,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
-  creationTimestamp: "2027-01-01T06:41:04Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:11Z"}'
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   name: shop
-  resourceVersion: "3735"
-  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
+  resourceVersion: "3853"
+  uid: 393fb901-2cea-43e7-89c4-ad18a0afd5c2
 spec:
   checks:
   - at:
@@ -690,7 +690,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -711,7 +711,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -720,7 +720,7 @@ status:
   deferrals:
   - name: shop-prod-1
     namespace: default
-    since: "2027-01-01T06:41:05Z"
+    since: "2027-01-01T09:35:13Z"
   observedGeneration: 1
   stages:
   - clusters: 1
@@ -734,12 +734,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
-  creationTimestamp: "2027-01-01T06:41:04Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:11Z"}'
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   name: shop-edge
-  resourceVersion: "3724"
-  uid: 025ebf22-a447-49f7-8653-f9138b218119
+  resourceVersion: "3811"
+  uid: 132d7cba-af54-4e4f-bb96-1ab51f5fed76
 spec:
   blockedVersions:
   - reason: DNS regression
@@ -859,7 +859,7 @@ spec:
 status:
   clusters: 0
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
+  - lastTransitionTime: "2027-01-01T09:35:12Z"
     message: 'Observing 0 clusters: nothing is held or started'
     observedGeneration: 1
     reason: Observing
@@ -877,14 +877,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T06:40:02Z"
+  creationTimestamp: "2027-01-01T09:34:19Z"
   generation: 1
   name: shop
-  resourceVersion: "757"
-  uid: f1f008fc-2ff3-45b9-99e6-93cdff13f015
+  resourceVersion: "867"
+  uid: 6bc845e0-6188-43fc-8b06-ff09025d32e0
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:40:02Z"
+  - lastTransitionTime: "2027-01-01T09:34:19Z"
     message: The versions are those that Azure offers in shop
     observedGeneration: 1
     reason: ReadFromAzure
@@ -893,7 +893,7 @@ status:
   newest: v1.35.2
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
@@ -901,14 +901,14 @@ status:
     - v1.32.9
     - v1.32.11
     version: v1.31.11
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
     - v1.32.9
     - v1.32.11
     version: v1.31.13
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.32.11
@@ -916,14 +916,14 @@ status:
     - v1.33.7
     - v1.33.8
     version: v1.32.9
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.33.6
     - v1.33.7
     - v1.33.8
     version: v1.32.11
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.33.7
@@ -932,7 +932,7 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.6
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.33.8
@@ -940,14 +940,14 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.7
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.34.4
     - v1.34.5
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.34.5
@@ -955,25 +955,25 @@ status:
     - v1.35.1
     - v1.35.2
     version: v1.34.4
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.34.6
     - v1.35.1
     - v1.35.2
     version: v1.34.5
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.35.1
     - v1.35.2
     version: v1.34.6
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.35.2
     version: v1.35.1
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades: []
     version: v1.35.2
@@ -981,11 +981,11 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   name: shop-edge
-  resourceVersion: "3732"
-  uid: 838c4478-b4f8-457b-8e6c-0ee181f8cfaa
+  resourceVersion: "3819"
+  uid: 7391c840-3a79-4408-945a-fb0172f482fe
 spec:
   versions:
   - upgrades:
@@ -994,7 +994,7 @@ spec:
   - version: v1.34.6
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
+  - lastTransitionTime: "2027-01-01T09:35:12Z"
     message: The versions are those in spec.versions. Azure is not asked
     observedGeneration: 1
     reason: ListedInSpec
@@ -1003,11 +1003,11 @@ status:
   newest: v1.34.6
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T06:41:04Z"
+  - firstSeen: "2027-01-01T09:35:12Z"
     upgrades:
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T06:41:04Z"
+  - firstSeen: "2027-01-01T09:35:12Z"
     version: v1.34.6
 ---
 apiVersion: containerservice.azure.com/v1api20250801
@@ -1017,15 +1017,15 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "4"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev
-    sluice.dev/hold: '{"permit":"shop-dev-abort-b640b6","sequence":3}'
-  creationTimestamp: "2027-01-01T06:40:01Z"
+    sluice.dev/hold: '{"permit":"shop-dev-abort-87112c","sequence":3}'
+  creationTimestamp: "2027-01-01T09:34:19Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 4
   labels:
     serviceoperator.azure.com/owner-group-kind: ResourceGroup.resources.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: ccbeb63e-0cda-4667-8fbe-8613d012e613
+    serviceoperator.azure.com/owner-uid: ab8a580b-d6e9-4be6-947e-26222d39fd11
     sluice.dev/held-for: shop-dev
   name: shop-dev
   namespace: default
@@ -1034,13 +1034,13 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedControlPlane
-    name: shop-dev-bpws8
-    uid: 420be95e-cd56-4ca5-986b-ea5875ca76ba
+    name: shop-dev-prw5n
+    uid: 2d98a0f9-f36b-4039-85f0-3bbdb6b746b3
   - apiVersion: resources.azure.com/v1api20200601storage
     kind: ResourceGroup
     name: shop-dev
-    uid: ccbeb63e-0cda-4667-8fbe-8613d012e613
-  uid: 74a9630b-0cce-47e3-9607-1986436257d1
+    uid: ab8a580b-d6e9-4be6-947e-26222d39fd11
+  uid: 43129559-f3a0-4b83-ae2a-1382fe0b3f7d
 ---
 apiVersion: containerservice.azure.com/v1api20250801
 kind: ManagedClustersAgentPool
@@ -1049,15 +1049,15 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "2"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/system
-    sluice.dev/hold: '{"permit":"shop-dev-abort-b640b6","sequence":3}'
-  creationTimestamp: "2027-01-01T06:40:05Z"
+    sluice.dev/hold: '{"permit":"shop-dev-abort-87112c","sequence":3}'
+  creationTimestamp: "2027-01-01T09:34:20Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 2
   labels:
     serviceoperator.azure.com/owner-group-kind: ManagedCluster.containerservice.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: 74a9630b-0cce-47e3-9607-1986436257d1
+    serviceoperator.azure.com/owner-uid: 43129559-f3a0-4b83-ae2a-1382fe0b3f7d
     sluice.dev/held-for: shop-dev
   name: shop-dev-system
   namespace: default
@@ -1066,13 +1066,13 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedMachinePool
-    name: shop-dev-system-t9gbr
-    uid: 737291c3-dadd-4994-a663-64f315c24cd9
+    name: shop-dev-system-jp58q
+    uid: d1877303-2e20-4aa6-b781-04593f8f69df
   - apiVersion: containerservice.azure.com/v1api20250801storage
     kind: ManagedCluster
     name: shop-dev
-    uid: 74a9630b-0cce-47e3-9607-1986436257d1
-  uid: dfd5d9ed-13f0-49e1-b979-93e13b9569ab
+    uid: 43129559-f3a0-4b83-ae2a-1382fe0b3f7d
+  uid: e4182c82-6427-4306-918d-86b25a3442f6
 ---
 apiVersion: containerservice.azure.com/v1api20250801
 kind: ManagedClustersAgentPool
@@ -1081,17 +1081,17 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "2"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/poller-resume-id: GenericClient.CreateOrUpdateByID
-    serviceoperator.azure.com/poller-resume-token: '{"type":"GenericResource","token":{"asyncURL":"https://127.0.0.1:28562/subscriptions/00000000-0000-0000-0000-00000000a115/providers/Microsoft.ContainerService/locations/shop/operations/6598ac22-3d77-46ef-9ce4-03c5613f4cba?api-version=2025-08-01","locURL":"","origURL":"https://127.0.0.1:28562/subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user?api-version=2025-08-01","method":"PUT","finalState":"","state":"Upgrading"}}'
+    serviceoperator.azure.com/poller-resume-token: '{"type":"GenericResource","token":{"asyncURL":"https://127.0.0.1:16207/subscriptions/00000000-0000-0000-0000-00000000a115/providers/Microsoft.ContainerService/locations/shop/operations/c3d39a2d-a4cb-43ff-a7b0-1357300698dc?api-version=2025-08-01","locURL":"","origURL":"https://127.0.0.1:16207/subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user?api-version=2025-08-01","method":"PUT","finalState":"","state":"Upgrading"}}'
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user
-    sluice.dev/hold: '{"permit":"shop-dev-abort-b640b6","sequence":3}'
-  creationTimestamp: "2027-01-01T06:40:06Z"
+    sluice.dev/hold: '{"permit":"shop-dev-abort-87112c","sequence":3}'
+  creationTimestamp: "2027-01-01T09:34:21Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 2
   labels:
     serviceoperator.azure.com/owner-group-kind: ManagedCluster.containerservice.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: 74a9630b-0cce-47e3-9607-1986436257d1
+    serviceoperator.azure.com/owner-uid: 43129559-f3a0-4b83-ae2a-1382fe0b3f7d
     sluice.dev/held-for: shop-dev
   name: shop-dev-user
   namespace: default
@@ -1100,10 +1100,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedMachinePool
-    name: shop-dev-user-mcw67
-    uid: 49e830e1-fc59-4edc-98cc-edf44be7717a
+    name: shop-dev-user-mm828
+    uid: 25254a7d-f68a-481e-942e-674bc449d11d
   - apiVersion: containerservice.azure.com/v1api20250801storage
     kind: ManagedCluster
     name: shop-dev
-    uid: 74a9630b-0cce-47e3-9607-1986436257d1
-  uid: 1ea82418-6026-4fcc-a0e0-a9f96ba3b9d3
+    uid: 43129559-f3a0-4b83-ae2a-1382fe0b3f7d
+  uid: e13e093a-07e3-4d56-bbc5-9b9bf105f10f

@@ -1,7 +1,7 @@
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -11,9 +11,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-dev
-    uid: 856bc4a3-ed8d-4201-8a74-adf770aca283
-  resourceVersion: "5157"
-  uid: 6230099e-6731-4b81-8ebe-99680108dc72
+    uid: cf18af46-e0d2-49f8-b007-fe3b19ed437e
+  resourceVersion: "5225"
+  uid: 90a3f324-5e86-44be-b7a2-9d94f8dff62a
 status:
   clusterClass:
     current: aks
@@ -41,7 +41,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -51,9 +51,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-1
-    uid: 96b694ec-ff05-4491-9579-c47bff1fc84d
-  resourceVersion: "5158"
-  uid: 82345487-f13a-4623-adb4-bb45293d5055
+    uid: 6dbe4c6e-c5ad-4bab-90fd-ec2bf9d292df
+  resourceVersion: "5224"
+  uid: ab1c823a-e2b8-4308-8821-34408d0c161a
 status:
   clusterClass:
     current: aks
@@ -81,7 +81,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -91,9 +91,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-2
-    uid: f312641a-bb6c-44bc-8877-e00d13e78340
-  resourceVersion: "5159"
-  uid: b1e325bb-e75d-406d-b6b6-ee1270c9d0a6
+    uid: e814af3f-ccdc-47df-adb2-1154657efd01
+  resourceVersion: "5226"
+  uid: dd0cdf9f-bb7b-4b8d-890d-317db0bb9572
 status:
   clusterClass:
     current: aks
@@ -122,21 +122,21 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:11Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T06:41:20Z","user":"admin","action":"Approve","subject":"gate
-      board for v1.35.2","comment":"CHG-7","key":"decision/01387d7d-54fb-4b28-8990-f19c734032b8"},{"sequence":9,"time":"2027-01-01T06:42:08Z","user":"admin","action":"Cancel","comment":"waiting
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:11Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T09:35:21Z","user":"admin","action":"Approve","subject":"gate
+      board for v1.35.2","comment":"CHG-7","key":"decision/930f8dcd-91f4-46ed-9cbe-df4f58b463a7"},{"sequence":9,"time":"2027-01-01T09:35:56Z","user":"admin","action":"Cancel","comment":"waiting
       for the next patch"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Cancelled
-  creationTimestamp: "2027-01-01T06:41:11Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 2
   name: fleet-up
-  resourceVersion: "5154"
-  uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+  resourceVersion: "5223"
+  uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
 spec:
   attempt: 1
   cancel:
@@ -153,15 +153,15 @@ spec:
 status:
   changeTypes:
   - Minor
-  completionTime: "2027-01-01T06:42:08Z"
+  completionTime: "2027-01-01T09:35:56Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:11Z"
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
     message: 'The run was cancelled at stage "prod": waiting for the next patch'
     observedGeneration: 2
     reason: Cancelled
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:08Z"
+  - lastTransitionTime: "2027-01-01T09:35:56Z"
     message: 'The run was cancelled at stage "prod": waiting for the next patch'
     observedGeneration: 2
     reason: Cancelled
@@ -173,38 +173,38 @@ status:
   - event: Started
     message: 'Run "fleet-up" has started: v1.35.2 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:11Z"
+    time: "2027-01-01T09:35:11Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "bake" has soaked for 2s
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: StageCompleted
     message: Stage "dev" has proven v1.35.2
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "prod" needs approval for v1.35.2. To give it:
       kubectl sluice approve fleet-up board'
     sequence: 4
     stageName: prod
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 5
     stageName: prod
-    time: "2027-01-01T06:41:21Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: Cancelled
     message: 'The run was cancelled at stage "prod": waiting for the next patch'
     sequence: 6
     stageName: prod
-    time: "2027-01-01T06:42:08Z"
+    time: "2027-01-01T09:35:56Z"
     wave: v1.35.2
   observedAttempt: 1
   observedGeneration: 2
@@ -223,38 +223,38 @@ status:
     name: prod
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:20Z"
+    completionTime: "2027-01-01T09:35:21Z"
     done: 1
     gates:
     - message: Gate "bake" has soaked for 2s
       name: bake
-      openTime: "2027-01-01T06:41:20Z"
+      openTime: "2027-01-01T09:35:21Z"
       phase: Open
-      startTime: "2027-01-01T06:41:17Z"
-    members: icUgWA==
+      startTime: "2027-01-01T09:35:18Z"
+    members: LTgZ4g==
     name: dev
     phase: Completed
     selectorHash: bea4e27277
-    startTime: "2027-01-01T06:41:11Z"
+    startTime: "2027-01-01T09:35:11Z"
   - clusters: 2
     done: 2
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T06:41:21Z"
+      openTime: "2027-01-01T09:35:21Z"
       phase: Open
-      startTime: "2027-01-01T06:41:20Z"
+      startTime: "2027-01-01T09:35:21Z"
     - message: The run was cancelled before the gate had opened
       name: settle
       phase: Waiting
       reason: Cancelled
-      soaked: 6s
-      startTime: "2027-01-01T06:41:34Z"
-    members: SZBHYL5+ZjQ=
+      soaked: 4s
+      startTime: "2027-01-01T09:35:29Z"
+    members: azHH0vRffqI=
     name: prod
     phase: AfterGates
     selectorHash: bea4e27277
-    startTime: "2027-01-01T06:41:20Z"
-  startTime: "2027-01-01T06:41:11Z"
+    startTime: "2027-01-01T09:35:21Z"
+  startTime: "2027-01-01T09:35:11Z"
   waves:
   - v1.35.2

@@ -1,20 +1,20 @@
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:41:43Z"
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-prod-2-v1-34-6-01fbbe
+  name: shop-prod-2-v1-34-6-1f5a31
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
-  resourceVersion: "4825"
-  uid: 11cf213f-3e06-4624-a5a9-aca5a2e65621
+    uid: b482f137-0fad-457f-b0c5-b1bacb44625d
+  resourceVersion: "4984"
+  uid: c6a7d400-b2be-4490-8fd8-4ca40725064e
 spec:
   attempt: 3
   checks:
@@ -29,10 +29,10 @@ spec:
     value: CHG-1042
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
   sequence: 1
   stageName: live
-  startBefore: "2027-01-01T06:46:43Z"
+  startBefore: "2027-01-01T09:40:37Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
@@ -44,21 +44,21 @@ status:
   - at: AfterCluster
     name: has-a-namespace
     value: 1 object
-  completionTime: "2027-01-01T06:41:51Z"
+  completionTime: "2027-01-01T09:35:43Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:51Z"
+  - lastTransitionTime: "2027-01-01T09:35:43Z"
     message: The cluster is at v1.34.6
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:46Z"
+  - lastTransitionTime: "2027-01-01T09:35:39Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T06:41:51Z"
+  - lastTransitionTime: "2027-01-01T09:35:43Z"
     message: Azure confirms every pool at v1.34.6, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -66,19 +66,19 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T06:41:44Z"
+  startTime: "2027-01-01T09:35:38Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T06:41:43Z"
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generateName: shop-patch-
   generation: 1
   labels:
     sluice.dev/run: shop-patch
-  name: shop-patch-glzvf
-  resourceVersion: "4631"
-  uid: 0900e2a0-384e-46a7-9c86-ded8a173d8a7
+  name: shop-patch-n6qmh
+  resourceVersion: "4802"
+  uid: 06eb12b3-2bb1-475f-a76d-801158e09d89
 spec:
   approver:
     username: admin
@@ -87,12 +87,12 @@ spec:
   gateName: board
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -102,9 +102,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
-  resourceVersion: "4833"
-  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
+    uid: b482f137-0fad-457f-b0c5-b1bacb44625d
+  resourceVersion: "4988"
+  uid: 94853885-b7ff-41c1-ac23-42dd39a8b75e
 status:
   clusterClass:
     current: aks
@@ -113,7 +113,7 @@ status:
   runs:
   - name: shop-patch
     state: Done
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     wave: v1.34.6
   stageName: live
   state: Done
@@ -142,32 +142,32 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:13Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:32957/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"},{"sequence":11,"time":"2027-01-01T06:41:19Z","user":"admin","action":"Retry","subject":"attempt
-      2"},{"sequence":12,"time":"2027-01-01T06:41:34Z","user":"admin","action":"Reject","subject":"gate
-      board","comment":"wait for the ingress fix","key":"decision/25ff1b64-6faf-4fbe-97f8-41d702223df5"},{"sequence":13,"time":"2027-01-01T06:41:37Z","user":"admin","action":"Force","subject":"cluster
-      default/shop-prod-2 until 2027-01-01T08:41:35Z","comment":"the budget''s owner
-      agrees","key":"force/default/shop-prod-2-force-878tw/2027-01-01T08:41:35Z"},{"sequence":14,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Retry","subject":"attempt
-      3"},{"sequence":15,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Skip","subject":"gate
-      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T06:41:43Z","user":"admin","action":"Approve","subject":"gate
-      board","key":"decision/0900e2a0-384e-46a7-9c86-ded8a173d8a7"}]'
-    sluice.dev/notified: '{"chat":{"sequence":14,"time":1798785711,"action":16}}'
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/66ad8c003d"},{"sequence":6,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T09:35:12Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-dfpjz/05f07669bf"},{"sequence":10,"time":"2027-01-01T09:35:19Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-87112c"},{"sequence":11,"time":"2027-01-01T09:35:24Z","user":"admin","action":"Retry","subject":"attempt
+      2"},{"sequence":12,"time":"2027-01-01T09:35:32Z","user":"admin","action":"Reject","subject":"gate
+      board","comment":"wait for the ingress fix","key":"decision/238054bc-92de-4075-ac88-93ac8c58a41c"},{"sequence":13,"time":"2027-01-01T09:35:33Z","user":"admin","action":"Force","subject":"cluster
+      default/shop-prod-2 until 2027-01-01T11:35:33Z","comment":"the budget''s owner
+      agrees","key":"force/default/shop-prod-2-force-jj797/2027-01-01T11:35:33Z"},{"sequence":14,"time":"2027-01-01T09:35:36Z","user":"admin","action":"Retry","subject":"attempt
+      3"},{"sequence":15,"time":"2027-01-01T09:35:36Z","user":"admin","action":"Skip","subject":"gate
+      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T09:35:37Z","user":"admin","action":"Approve","subject":"gate
+      board","key":"decision/06eb12b3-2bb1-475f-a76d-801158e09d89"}]'
+    sluice.dev/notified: '{"chat":{"sequence":14,"time":1798796143,"action":16}}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T06:41:05Z"
+  creationTimestamp: "2027-01-01T09:35:13Z"
   generation: 4
   name: shop-patch
-  resourceVersion: "4834"
-  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+  resourceVersion: "4994"
+  uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
 spec:
   attempt: 3
   params:
@@ -186,17 +186,17 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:05Z"
+  - lastTransitionTime: "2027-01-01T09:35:13Z"
     message: 'All is done but for 1 cluster whose date has not come. default/shop-prod-1:
-      admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch week.
+      admin has deferred the cluster until Mon 2027-01-04 09:35 UTC: launch week.
       To end that: kubectl sluice defer default/shop-prod-1 --undo'
     observedGeneration: 4
     reason: Deferred
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:42Z"
+  - lastTransitionTime: "2027-01-01T09:35:36Z"
     message: 'All is done but for 1 cluster whose date has not come. default/shop-prod-1:
-      admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch week.
+      admin has deferred the cluster until Mon 2027-01-04 09:35 UTC: launch week.
       To end that: kubectl sluice defer default/shop-prod-1 --undo'
     observedGeneration: 4
     reason: Deferred
@@ -212,89 +212,89 @@ status:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 2 has begun
     sequence: 5
-    time: "2027-01-01T06:41:19Z"
+    time: "2027-01-01T09:35:24Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
       1 object'
     sequence: 6
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 7
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 8
     stageName: live
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: Halted
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     sequence: 9
     stageName: live
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 3 has begun
     sequence: 10
-    time: "2027-01-01T06:41:42Z"
+    time: "2027-01-01T09:35:36Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 11
     stageName: live
-    time: "2027-01-01T06:41:42Z"
+    time: "2027-01-01T09:35:36Z"
     wave: v1.34.6
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 12
     stageName: live
-    time: "2027-01-01T06:41:43Z"
+    time: "2027-01-01T09:35:37Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "rest" was skipped: urgent security patch'
     sequence: 13
     stageName: live
-    time: "2027-01-01T06:41:51Z"
+    time: "2027-01-01T09:35:43Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "live" has proven v1.34.6
     sequence: 14
     stageName: live
-    time: "2027-01-01T06:41:51Z"
+    time: "2027-01-01T09:35:43Z"
     wave: v1.34.6
   observedAttempt: 3
   observedGeneration: 4
@@ -313,7 +313,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -332,60 +332,60 @@ status:
     gateName: board
     runRef:
       name: shop-patch
-      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
-    time: "2027-01-01T06:41:34Z"
+      uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   remedies:
   - action: Defer
     command: kubectl sluice defer default/shop-prod-1 --undo
-  retryTime: "2027-01-01T06:41:42Z"
+  retryTime: "2027-01-01T09:35:36Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:34Z"
+    completionTime: "2027-01-01T09:35:32Z"
     done: 1
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T06:41:05Z"
+      openTime: "2027-01-01T09:35:13Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T06:41:05Z"
+      startTime: "2027-01-01T09:35:13Z"
     - message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
         1 object'
       name: bake
-      openTime: "2027-01-01T06:41:34Z"
+      openTime: "2027-01-01T09:35:32Z"
       phase: Open
-      startTime: "2027-01-01T06:41:30Z"
-    members: M9rCHw==
+      startTime: "2027-01-01T09:35:29Z"
+    members: wsfX3w==
     name: dev
     phase: Completed
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T06:41:05Z"
+    startTime: "2027-01-01T09:35:13Z"
   - clusters: 2
-    completionTime: "2027-01-01T06:41:51Z"
+    completionTime: "2027-01-01T09:35:43Z"
     done: 1
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T06:41:43Z"
+      openTime: "2027-01-01T09:35:37Z"
       phase: Open
-      startTime: "2027-01-01T06:41:42Z"
+      startTime: "2027-01-01T09:35:36Z"
     - message: 'Gate "rest" was skipped: urgent security patch'
       name: rest
-      openTime: "2027-01-01T06:41:51Z"
+      openTime: "2027-01-01T09:35:43Z"
       phase: Skipped
-      startTime: "2027-01-01T06:41:51Z"
-    lateMembers: oExWCw==
-    members: 3YV8mQ==
+      startTime: "2027-01-01T09:35:43Z"
+    lateMembers: kDLJbQ==
+    members: jyhH0A==
     name: live
     phase: Completed
     selectorHash: 1e961c41d8
-    startTime: "2027-01-01T06:41:34Z"
+    startTime: "2027-01-01T09:35:32Z"
     waiting: 1
-  startTime: "2027-01-01T06:41:05Z"
+  startTime: "2027-01-01T09:35:13Z"
   waiting:
   - clusters:
-    - message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
+    - message: 'admin has deferred the cluster until Mon 2027-01-04 09:35 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       name: shop-prod-1
       namespace: default
@@ -398,12 +398,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
-  creationTimestamp: "2027-01-01T06:41:04Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:11Z"}'
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   name: shop
-  resourceVersion: "4827"
-  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
+  resourceVersion: "4985"
+  uid: 393fb901-2cea-43e7-89c4-ad18a0afd5c2
 spec:
   checks:
   - at:
@@ -448,7 +448,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -469,7 +469,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -478,33 +478,33 @@ status:
   deferrals:
   - name: shop-prod-1
     namespace: default
-    since: "2027-01-01T06:41:05Z"
+    since: "2027-01-01T09:35:13Z"
   observedGeneration: 1
   proofs:
   - change: v1.34.6
     gates:
     - bake
     gatesHash: eab4ab5f38
-    members: M9rCHw==
+    members: wsfX3w==
     runRef:
       name: shop-patch
-      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+      uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     selectorHash: 133221e6a7
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
   - change: v1.34.6
     gates:
     - rest
     gatesHash: 928527f892
-    members: 3YV8mQ==
+    members: jyhH0A==
     runRef:
       name: shop-patch
-      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+      uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     selectorHash: 1e961c41d8
     skippedGates:
     - rest
     stageName: live
-    time: "2027-01-01T06:41:51Z"
+    time: "2027-01-01T09:35:43Z"
   stages:
   - clusters: 1
     name: dev
@@ -523,14 +523,14 @@ metadata:
     serviceoperator.azure.com/operator-namespace: capz-system
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-prod-2/providers/Microsoft.ContainerService/managedClusters/shop-prod-2
     sluice.dev/forced: "true"
-  creationTimestamp: "2027-01-01T06:40:01Z"
+  creationTimestamp: "2027-01-01T09:34:19Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 5
   labels:
     serviceoperator.azure.com/owner-group-kind: ResourceGroup.resources.azure.com
     serviceoperator.azure.com/owner-name: shop-prod-2
-    serviceoperator.azure.com/owner-uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
+    serviceoperator.azure.com/owner-uid: dcdc6b6f-a633-47a7-a962-166cb60d4102
   name: shop-prod-2
   namespace: default
   ownerReferences:
@@ -538,10 +538,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedControlPlane
-    name: shop-prod-2-jrhl5
-    uid: 09c07de8-94c8-4f76-bda9-ba5a6f34514c
+    name: shop-prod-2-gwnhz
+    uid: 06158a6a-0cb8-45f9-b93e-7ee08bebf8d0
   - apiVersion: resources.azure.com/v1api20200601storage
     kind: ResourceGroup
     name: shop-prod-2
-    uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
-  uid: 36787362-e21b-4d53-9aba-59f3fc816662
+    uid: dcdc6b6f-a633-47a7-a962-166cb60d4102
+  uid: 1eea95ee-c244-44c0-9cd9-918052c7ec01

@@ -2,12 +2,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
   annotations:
-    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101","attempt":"e3ada7c98f/97db32691b"}}'
-  creationTimestamp: "2027-01-01T06:42:07Z"
+    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101","attempt":"e3ada7c98f/bb4825fe7a"}}'
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 1
   name: git
-  resourceVersion: "5226"
-  uid: 8c98fb8f-0da4-46cd-9c6b-03d288eb81e4
+  resourceVersion: "4941"
+  uid: f0537a19-0f47-4d6f-ae78-d6c337fd13c4
 spec:
   channel: NodeImage
   nodeImageSelection: Consistent
@@ -16,14 +16,14 @@ spec:
 status:
   activeRun: git-20270101
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:07Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: 'Run "git-20270101" is halted, and no other follows until it has completed.
       See: kubectl sluice get git-20270101. To go on: kubectl sluice retry git-20270101'
     observedGeneration: 1
     reason: RunHalted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:42Z"
     message: 'Run "git-20270101" is halted, and no other follows until it has completed.
       See: kubectl sluice get git-20270101. To go on: kubectl sluice retry git-20270101'
     observedGeneration: 1
@@ -31,7 +31,7 @@ status:
     status: "True"
     type: Stalled
   nodeImages:
-  - firstSeen: "2027-01-01T06:42:08Z"
+  - firstSeen: "2027-01-01T09:35:37Z"
     image: AKSUbuntu-2204gen2containerd-202602.06.0
   observedGeneration: 1
   remedies:
@@ -42,7 +42,7 @@ status:
   runs:
   - name: git-20270101
     release: e3ada7c98f
-    work: 97db32691b
+    work: bb4825fe7a
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
@@ -51,39 +51,39 @@ metadata:
     sluice.dev/failure: '{"reason":"AzureError","code":"UpgradeFailed","message":"Pool
       \"user\" failed in Azure (UpgradeFailed): Draining a node of pool user failed:
       an eviction was answered with Too Many Requests, because PodDisruptionBudget
-      shop/cart allows no disruption","time":"2027-01-01T06:42:13Z"}'
-  creationTimestamp: "2027-01-01T06:42:09Z"
+      shop/cart allows no disruption","time":"2027-01-01T09:35:42Z"}'
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 1
   labels:
     sluice.dev/run: git-20270101
     sluice.dev/strategy: git
-  name: git-dev-image-7874fd
+  name: git-dev-image-a727ad
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "5223"
-  uid: 0da17910-f93d-4c93-9cc9-452401f20e33
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "4938"
+  uid: ab5abd4b-fe52-4ff1-a162-278f1d653ae0
 spec:
   attempt: 1
   clusterName: git-dev
   fromVersion: v1.34.6
   runRef:
     name: git-20270101
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   sequence: 3
   stageName: dev
-  startBefore: "2027-01-01T06:47:09Z"
+  startBefore: "2027-01-01T09:40:37Z"
   upgrade:
     nodeImages:
     - AKSUbuntu-2204gen2containerd-202602.06.0
     type: NodeImageOnly
 status:
-  completionTime: "2027-01-01T06:42:13Z"
+  completionTime: "2027-01-01T09:35:42Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:09Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: 'Pool "user" failed in Azure (UpgradeFailed): Draining a node of pool
       user failed: an eviction was answered with Too Many Requests, because PodDisruptionBudget
       shop/cart allows no disruption. Fix it, then: kubectl sluice retry git-20270101'
@@ -91,7 +91,7 @@ status:
     reason: AzureError
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:42Z"
     message: 'Pool "user" failed in Azure (UpgradeFailed): Draining a node of pool
       user failed: an eviction was answered with Too Many Requests, because PodDisruptionBudget
       shop/cart allows no disruption. Fix it, then: kubectl sluice retry git-20270101'
@@ -108,41 +108,41 @@ status:
   observedGeneration: 1
   phase: Failed
   pools:
-  - acceptTime: "2027-01-01T06:42:10Z"
-    completionTime: "2027-01-01T06:42:11Z"
+  - acceptTime: "2027-01-01T09:35:39Z"
+    completionTime: "2027-01-01T09:35:40Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: system
-    operation: f88028b3-3109-41eb-a5bd-0807eccac3b9
-    requestTime: "2027-01-01T06:42:09Z"
+    operation: e31259cf-0c01-4c76-86de-a8f725e27a03
+    requestTime: "2027-01-01T09:35:38Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  - acceptTime: "2027-01-01T06:42:12Z"
+  - acceptTime: "2027-01-01T09:35:41Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: user
-    operation: f2633a0f-512f-433c-8986-145bc82b1aec
-    requestTime: "2027-01-01T06:42:11Z"
+    operation: b668448c-1203-4a09-90d4-4a69d9373ed4
+    requestTime: "2027-01-01T09:35:40Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
   remedies:
   - action: Retry
     command: kubectl sluice retry git-20270101
-  startTime: "2027-01-01T06:42:09Z"
+  startTime: "2027-01-01T09:35:38Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:42:01Z"
+  creationTimestamp: "2027-01-01T09:35:35Z"
   generation: 1
   labels:
     sluice.dev/run: git-class-aks-v2
     sluice.dev/strategy: git
-  name: git-prod-aks-v2-33d0fd
+  name: git-prod-aks-v2-84c302
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
-  resourceVersion: "5121"
-  uid: 996cbbd9-b354-4178-bf93-419ae3223eac
+    uid: ea7d6ad1-8579-4999-b826-833dae041274
+  resourceVersion: "4811"
+  uid: 7a6d631f-727e-42e2-ab30-ded29e7b01dc
 spec:
   attempt: 1
   clusterName: git-prod
@@ -150,10 +150,10 @@ spec:
   requestedBy: admin
   runRef:
     name: git-class-aks-v2
-    uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
+    uid: 83eb1678-20ff-49a7-828c-771bc741b4f7
   sequence: 2
   stageName: prod
-  startBefore: "2027-01-01T06:47:01Z"
+  startBefore: "2027-01-01T09:40:35Z"
   upgrade:
     clusterClass:
       from: aks
@@ -162,33 +162,33 @@ spec:
       revision: 2187060f32
     type: ClusterClass
 status:
-  completionTime: "2027-01-01T06:42:06Z"
+  completionTime: "2027-01-01T09:35:37Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:06Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: The cluster has class aks-v2
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:04Z"
+  - lastTransitionTime: "2027-01-01T09:35:36Z"
     message: CAPI has applied class aks-v2, and CAPZ has handed the result to ASO
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ClassApplied
-  - lastTransitionTime: "2027-01-01T06:42:06Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: ASO has sent every object as the class has it, and Azure has finished
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ClassSent
-  - lastTransitionTime: "2027-01-01T06:42:06Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: Azure confirms the cluster and every pool, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: WorkersUpgraded
-  - lastTransitionTime: "2027-01-01T06:42:06Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: Azure confirms the control plane, and its checks have passed
     observedGeneration: 1
     reason: Confirmed
@@ -196,19 +196,19 @@ status:
     type: ControlPlaneUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T06:42:01Z"
+  startTime: "2027-01-01T09:35:35Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T06:42:00Z"
+  creationTimestamp: "2027-01-01T09:35:35Z"
   generateName: git-class-aks-v2-
   generation: 1
   labels:
     sluice.dev/run: git-class-aks-v2
-  name: git-class-aks-v2-6tl7s
-  resourceVersion: "4995"
-  uid: 70f2e7d2-642b-4daf-a1c9-c362ce1b8992
+  name: git-class-aks-v2-h5lk9
+  resourceVersion: "4711"
+  uid: b411a715-32db-4685-8f47-35f2066d48db
 spec:
   approver:
     username: admin
@@ -217,12 +217,12 @@ spec:
   gateName: sign-off
   runRef:
     name: git-class-aks-v2
-    uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
+    uid: 83eb1678-20ff-49a7-828c-771bc741b4f7
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -232,9 +232,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "5228"
-  uid: bcd63cfe-86aa-4e46-be4a-8fb42a26000e
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "4943"
+  uid: fe78bfd7-8b51-4bfb-8305-a71306102b69
 status:
   cause:
     message: 'Pool "user" failed in Azure (UpgradeFailed): Draining a node of pool
@@ -244,10 +244,10 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry git-20270101
-    since: "2027-01-01T06:42:13Z"
+    since: "2027-01-01T09:35:42Z"
   clusterClass:
     current: aks-v2
-  permitName: git-dev-image-7874fd
+  permitName: git-dev-image-a727ad
   region: git
   runs:
   - cause:
@@ -258,10 +258,10 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry git-20270101
-      since: "2027-01-01T06:42:13Z"
+      since: "2027-01-01T09:35:42Z"
     name: git-20270101
     state: Failed
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   stageName: dev
   state: Failed
   strategies:
@@ -287,7 +287,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -297,9 +297,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
-  resourceVersion: "5229"
-  uid: edb70fc1-9fe5-44f0-9032-e27c6adff754
+    uid: ea7d6ad1-8579-4999-b826-833dae041274
+  resourceVersion: "4944"
+  uid: 2c284f76-9da7-4779-b085-8bb5534cf6dd
 status:
   cause:
     facts:
@@ -314,7 +314,7 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry git-20270101
-    since: "2027-01-01T06:42:13Z"
+    since: "2027-01-01T09:35:42Z"
   clusterClass:
     current: aks-v2
   region: git
@@ -332,10 +332,10 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry git-20270101
-      since: "2027-01-01T06:42:13Z"
+      since: "2027-01-01T09:35:42Z"
     name: git-20270101
     state: Pending
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   stageName: prod
   state: Pending
   strategies:
@@ -363,22 +363,22 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:42:08Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:37Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"selectors
       and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"}]'
     sluice.dev/notified: '{}'
-    sluice.dev/profile-attempt: e3ada7c98f/97db32691b
+    sluice.dev/profile-attempt: e3ada7c98f/bb4825fe7a
     sluice.dev/state: Halted
-  creationTimestamp: "2027-01-01T06:42:08Z"
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 1
   labels:
     sluice.dev/automatic: profile
     sluice.dev/profile: git
     sluice.dev/strategy: git
   name: git-20270101
-  resourceVersion: "5227"
-  uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+  resourceVersion: "4942"
+  uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
 spec:
   attempt: 1
   priority: 0
@@ -388,7 +388,7 @@ spec:
     type: NodeImageOnly
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:08Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
       PodDisruptionBudget shop/cart allows no disruption. Fix it, then: kubectl sluice
@@ -397,7 +397,7 @@ status:
     reason: ClusterFailed
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:42Z"
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
       PodDisruptionBudget shop/cart allows no disruption. Fix it, then: kubectl sluice
@@ -427,12 +427,12 @@ status:
       PodDisruptionBudget shop/cart allows no disruption. Fix it, then: kubectl sluice
       retry git-20270101'
     reason: ClusterFailed
-    time: "2027-01-01T06:42:13Z"
+    time: "2027-01-01T09:35:42Z"
   history:
   - event: Started
     message: 'Run "git-20270101" has started: the new node images across 2 clusters'
     sequence: 1
-    time: "2027-01-01T06:42:08Z"
+    time: "2027-01-01T09:35:37Z"
   - event: ClusterFailed
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -440,7 +440,7 @@ status:
       retry git-20270101'
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:42:13Z"
+    time: "2027-01-01T09:35:42Z"
   - event: Halted
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -448,7 +448,7 @@ status:
       retry git-20270101'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:42:13Z"
+    time: "2027-01-01T09:35:42Z"
   nodeImages:
   - AKSUbuntu-2204gen2containerd-202602.06.0
   observedAttempt: 1
@@ -474,33 +474,33 @@ status:
     name: dev
     phase: Updating
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:42:08Z"
+    startTime: "2027-01-01T09:35:37Z"
   - clusters: 1
     name: prod
     phase: Pending
     selectorHash: 775714a3f5
     waiting: 1
-  startTime: "2027-01-01T06:42:08Z"
+  startTime: "2027-01-01T09:35:37Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:50Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:41:50Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T06:42:00Z","user":"admin","action":"Approve","subject":"gate
-      sign-off","key":"decision/70f2e7d2-642b-4daf-a1c9-c362ce1b8992"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:29Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:29Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T09:35:29Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T09:35:29Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T09:35:29Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T09:35:35Z","user":"admin","action":"Approve","subject":"gate
+      sign-off","key":"decision/b411a715-32db-4685-8f47-35f2066d48db"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Completed
-  creationTimestamp: "2027-01-01T06:41:50Z"
+  creationTimestamp: "2027-01-01T09:35:29Z"
   generation: 1
   labels:
     sluice.dev/automatic: bump
     sluice.dev/strategy: git
   name: git-class-aks-v2
-  resourceVersion: "5132"
-  uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
+  resourceVersion: "4822"
+  uid: 83eb1678-20ff-49a7-828c-771bc741b4f7
 spec:
   attempt: 1
   priority: 0
@@ -516,9 +516,9 @@ status:
   clusterClass:
     revisions:
     - 2187060f32
-  completionTime: "2027-01-01T06:42:06Z"
+  completionTime: "2027-01-01T09:35:37Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:06Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: The rollout of class aks-v2 is complete
     observedGeneration: 1
     reason: Completed
@@ -528,32 +528,32 @@ status:
   - event: Started
     message: 'Run "git-class-aks-v2" has started: class aks-v2 across 2 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:53Z"
+    time: "2027-01-01T09:35:32Z"
   - event: StageCompleted
     message: Stage "dev" has proven class aks-v2
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:59Z"
+    time: "2027-01-01T09:35:34Z"
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for class aks-v2. To
       give it: kubectl sluice approve git-class-aks-v2 sign-off'
     sequence: 3
     stageName: prod
-    time: "2027-01-01T06:41:59Z"
+    time: "2027-01-01T09:35:34Z"
   - event: GateOpened
     message: Gate "sign-off" was approved by admin
     sequence: 4
     stageName: prod
-    time: "2027-01-01T06:42:00Z"
+    time: "2027-01-01T09:35:35Z"
   - event: StageCompleted
     message: Stage "prod" has proven class aks-v2
     sequence: 5
     stageName: prod
-    time: "2027-01-01T06:42:06Z"
+    time: "2027-01-01T09:35:37Z"
   - event: Completed
     message: The rollout of class aks-v2 is complete
     sequence: 6
-    time: "2027-01-01T06:42:06Z"
+    time: "2027-01-01T09:35:37Z"
   observedAttempt: 1
   observedGeneration: 1
   phase: Completed
@@ -570,39 +570,39 @@ status:
     name: prod
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:59Z"
+    completionTime: "2027-01-01T09:35:34Z"
     done: 1
-    members: UhWdQg==
+    members: Zcf2lw==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:41:53Z"
+    startTime: "2027-01-01T09:35:32Z"
   - clusters: 1
-    completionTime: "2027-01-01T06:42:06Z"
+    completionTime: "2027-01-01T09:35:37Z"
     done: 1
     gates:
     - message: Gate "sign-off" was approved by admin
       name: sign-off
-      openTime: "2027-01-01T06:42:00Z"
+      openTime: "2027-01-01T09:35:35Z"
       phase: Open
-      startTime: "2027-01-01T06:41:59Z"
-    members: Akv0mA==
+      startTime: "2027-01-01T09:35:34Z"
+    members: sOc/wA==
     name: prod
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:41:59Z"
-  startTime: "2027-01-01T06:41:53Z"
+    startTime: "2027-01-01T09:35:34Z"
+  startTime: "2027-01-01T09:35:32Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:20Z"}'
-  creationTimestamp: "2027-01-01T06:41:20Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:12Z"}'
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   name: git
-  resourceVersion: "5128"
-  uid: f6f5af06-fe79-494f-9a70-6dc1c01b3ab0
+  resourceVersion: "4816"
+  uid: 8990db97-a21d-41ae-b1de-ce1c4d1b503a
 spec:
   classEdits: Refuse
   clusterSelector:
@@ -626,7 +626,7 @@ spec:
 status:
   clusters: 2
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:20Z"
+  - lastTransitionTime: "2027-01-01T09:35:12Z"
     message: Governing 2 clusters
     observedGeneration: 1
     reason: Governing
@@ -636,40 +636,40 @@ status:
   proofs:
   - change: v1.34.6
     gatesHash: none
-    members: UhWdQg==
+    members: Zcf2lw==
     runRef:
       name: git-v1-34-6
-      uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
+      uid: 9efc8c6c-a818-4e26-ad24-13d66036d5f9
     selectorHash: 775714a3f5
     stageName: dev
-    time: "2027-01-01T06:41:36Z"
+    time: "2027-01-01T09:35:21Z"
   - change: v1.34.6
     gatesHash: none
-    members: Akv0mA==
+    members: sOc/wA==
     runRef:
       name: git-v1-34-6
-      uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
+      uid: 9efc8c6c-a818-4e26-ad24-13d66036d5f9
     selectorHash: 775714a3f5
     stageName: prod
-    time: "2027-01-01T06:41:48Z"
+    time: "2027-01-01T09:35:28Z"
   - change: class aks-v2@2187060f32
     gatesHash: none
-    members: UhWdQg==
+    members: Zcf2lw==
     runRef:
       name: git-class-aks-v2
-      uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
+      uid: 83eb1678-20ff-49a7-828c-771bc741b4f7
     selectorHash: 775714a3f5
     stageName: dev
-    time: "2027-01-01T06:41:59Z"
+    time: "2027-01-01T09:35:34Z"
   - change: class aks-v2@2187060f32
     gatesHash: none
-    members: Akv0mA==
+    members: sOc/wA==
     runRef:
       name: git-class-aks-v2
-      uid: af2ee485-34f9-4f24-b8b9-42a15bb45dc1
+      uid: 83eb1678-20ff-49a7-828c-771bc741b4f7
     selectorHash: 775714a3f5
     stageName: prod
-    time: "2027-01-01T06:42:06Z"
+    time: "2027-01-01T09:35:37Z"
   stages:
   - clusters: 1
     name: dev
@@ -684,9 +684,9 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:22Z"}'
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:13Z"}'
     topology.internal.cluster.x-k8s.io/upgrade-step: ""
-  creationTimestamp: "2027-01-01T06:40:08Z"
+  creationTimestamp: "2027-01-01T09:34:20Z"
   finalizers:
   - cluster.cluster.x-k8s.io
   generation: 5
@@ -697,7 +697,7 @@ metadata:
     topology.cluster.x-k8s.io/owned: ""
   name: git-prod
   namespace: git
-  uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
+  uid: ea7d6ad1-8579-4999-b826-833dae041274
 spec:
   controlPlaneEndpoint:
     host: git-prod.hcp.git.aks.invalid
@@ -705,18 +705,18 @@ spec:
   controlPlaneRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedControlPlane
-    name: git-prod-l2m5t
+    name: git-prod-5pwmg
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedCluster
-    name: git-prod-rz59j
+    name: git-prod-q62ch
   topology:
     classRef:
       name: aks-v2
     controlPlane:
       metadata:
         annotations:
-          sluice.dev/class-step: git-prod-aks-v2-33d0fd
+          sluice.dev/class-step: git-prod-aks-v2-84c302
     variables:
     - name: location
       value: git

@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   name: fleet
-  resourceVersion: "3851"
-  uid: a3adee0b-fdcf-45d3-8d8c-f90b7daa5496
+  resourceVersion: "3713"
+  uid: f095dbe4-7711-4853-ab07-285ddc528507
 spec:
   channel: Patch
   minimumAge: 3d
@@ -15,7 +15,7 @@ spec:
   suspend: true
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:10Z"
+  - lastTransitionTime: "2027-01-01T09:35:10Z"
     message: The profile is suspended. Every cluster has what the Patch channel offers
     observedGeneration: 1
     reason: Suspended
@@ -26,20 +26,20 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:41:11Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   labels:
     sluice.dev/run: fleet-up
     sluice.dev/strategy: fleet
-  name: fleet-dev-v1-35-2-09b560
+  name: fleet-dev-v1-35-2-abb115
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-dev
-    uid: 856bc4a3-ed8d-4201-8a74-adf770aca283
-  resourceVersion: "4032"
-  uid: 82d8f138-e0b9-4e76-9e23-18dc36137f3e
+    uid: cf18af46-e0d2-49f8-b007-fe3b19ed437e
+  resourceVersion: "4069"
+  uid: 5a04d8b9-5301-4db1-ad88-3ea54d9f459e
 spec:
   attempt: 1
   clusterName: fleet-dev
@@ -49,29 +49,29 @@ spec:
     value: CHG-7
   runRef:
     name: fleet-up
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
   sequence: 1
   stageName: dev
-  startBefore: "2027-01-01T06:46:11Z"
+  startBefore: "2027-01-01T09:40:11Z"
   upgrade:
     kubernetesVersion: v1.35.2
     type: Full
 status:
-  completionTime: "2027-01-01T06:41:17Z"
+  completionTime: "2027-01-01T09:35:18Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:17Z"
+  - lastTransitionTime: "2027-01-01T09:35:18Z"
     message: The cluster is at v1.35.2
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:14Z"
+  - lastTransitionTime: "2027-01-01T09:35:14Z"
     message: Azure confirms the control plane at v1.35.2
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T06:41:17Z"
+  - lastTransitionTime: "2027-01-01T09:35:18Z"
     message: Azure confirms every pool at v1.35.2, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -79,25 +79,25 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T06:41:12Z"
+  startTime: "2027-01-01T09:35:12Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:21Z"
   generation: 1
   labels:
     sluice.dev/run: fleet-up
     sluice.dev/strategy: fleet
-  name: fleet-prod-1-v1-35-2-f5cef9
+  name: fleet-prod-1-v1-35-2-27bff6
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-1
-    uid: 96b694ec-ff05-4491-9579-c47bff1fc84d
-  resourceVersion: "4391"
-  uid: 51922695-fecc-4e8f-9726-fbbeab405860
+    uid: 6dbe4c6e-c5ad-4bab-90fd-ec2bf9d292df
+  resourceVersion: "4433"
+  uid: 121c99c1-126d-407f-8b18-456b3f5155e7
 spec:
   attempt: 1
   clusterName: fleet-prod-1
@@ -107,29 +107,29 @@ spec:
     value: CHG-7
   runRef:
     name: fleet-up
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
   sequence: 1
   stageName: prod
-  startBefore: "2027-01-01T06:46:21Z"
+  startBefore: "2027-01-01T09:40:21Z"
   upgrade:
     kubernetesVersion: v1.35.2
     type: Full
 status:
-  completionTime: "2027-01-01T06:41:31Z"
+  completionTime: "2027-01-01T09:35:27Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:31Z"
+  - lastTransitionTime: "2027-01-01T09:35:27Z"
     message: The cluster is at v1.35.2
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:24Z"
+  - lastTransitionTime: "2027-01-01T09:35:23Z"
     message: Azure confirms the control plane at v1.35.2
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T06:41:31Z"
+  - lastTransitionTime: "2027-01-01T09:35:27Z"
     message: Azure confirms every pool at v1.35.2, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -137,25 +137,25 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T06:41:22Z"
+  startTime: "2027-01-01T09:35:22Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:21Z"
   generation: 1
   labels:
     sluice.dev/run: fleet-up
     sluice.dev/strategy: fleet
-  name: fleet-prod-2-v1-35-2-741daa
+  name: fleet-prod-2-v1-35-2-36aba3
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-2
-    uid: f312641a-bb6c-44bc-8877-e00d13e78340
-  resourceVersion: "4195"
-  uid: 562ed5ec-3bf3-4b31-ad95-dedd16646dd9
+    uid: e814af3f-ccdc-47df-adb2-1154657efd01
+  resourceVersion: "4260"
+  uid: d88c5d70-9521-4419-a978-82da4a741573
 spec:
   attempt: 1
   clusterName: fleet-prod-2
@@ -165,28 +165,28 @@ spec:
     value: CHG-7
   runRef:
     name: fleet-up
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
   sequence: 1
   stageName: prod
-  startBefore: "2027-01-01T06:46:21Z"
+  startBefore: "2027-01-01T09:40:21Z"
   upgrade:
     kubernetesVersion: v1.35.2
     type: Full
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:21Z"
+  - lastTransitionTime: "2027-01-01T09:35:21Z"
     message: Azure is upgrading the pools to v1.35.2
     observedGeneration: 1
     reason: UpgradingPools
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:21Z"
+  - lastTransitionTime: "2027-01-01T09:35:21Z"
     message: Azure is upgrading the pools to v1.35.2
     observedGeneration: 1
     reason: UpgradingPools
     status: "True"
     type: Reconciling
-  - lastTransitionTime: "2027-01-01T06:41:24Z"
+  - lastTransitionTime: "2027-01-01T09:35:23Z"
     message: Azure confirms the control plane at v1.35.2
     observedGeneration: 1
     reason: Confirmed
@@ -194,29 +194,29 @@ status:
     type: ControlPlaneUpgraded
   observedGeneration: 1
   phase: Updating
-  startTime: "2027-01-01T06:41:22Z"
+  startTime: "2027-01-01T09:35:21Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: NodePoolMigration
 metadata:
   annotations:
-    sluice.dev/migration-record: '{"uid":"5d2be5d9-0809-474a-81c5-981221445705"}'
-    sluice.dev/start-time: "2027-01-01T06:41:12Z"
+    sluice.dev/migration-record: '{"uid":"dc003dae-829e-4fa4-bccf-d4a8a0b9c2f7"}'
+    sluice.dev/start-time: "2027-01-01T09:35:11Z"
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T06:41:11Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   finalizers:
   - sluice.dev/node-pool-migration
   generateName: fleet-tools-user-
   generation: 1
-  name: fleet-tools-user-ncgzt
+  name: fleet-tools-user-xq82m
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-tools
-    uid: dfb8547a-8444-411f-8f2b-b83c3739825c
-  resourceVersion: "4101"
-  uid: 5d2be5d9-0809-474a-81c5-981221445705
+    uid: 3ef40a6c-bdc0-49fe-a9df-35f104e037dd
+  resourceVersion: "4039"
+  uid: dc003dae-829e-4fa4-bccf-d4a8a0b9c2f7
 spec:
   attempt: 1
   clusterName: fleet-tools
@@ -232,43 +232,43 @@ spec:
   topologyEdits: Automatic
 status:
   attempt: 1
-  attemptTime: "2027-01-01T06:41:11Z"
+  attemptTime: "2027-01-01T09:35:11Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:11Z"
-    message: Pool "user" is empty, and is kept until 2027-01-01T07:41:20Z. To go back
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
+    message: Pool "user" is empty, and is kept until 2027-01-01T10:35:17Z. To go back
       to it, delete the migration
     observedGeneration: 1
     reason: Soaking
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:11Z"
-    message: Pool "user" is empty, and is kept until 2027-01-01T07:41:20Z. To go back
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
+    message: Pool "user" is empty, and is kept until 2027-01-01T10:35:17Z. To go back
       to it, delete the migration
     observedGeneration: 1
     reason: Soaking
     status: "True"
     type: Reconciling
   drain:
-    completionTime: "2027-01-01T06:41:20Z"
+    completionTime: "2027-01-01T09:35:17Z"
     drainedNodes: 1
     nodes: 1
     oldPool: user
-    startTime: "2027-01-01T06:41:19Z"
+    startTime: "2027-01-01T09:35:17Z"
   observedGeneration: 1
   phase: Drained
-  startTime: "2027-01-01T06:41:12Z"
+  startTime: "2027-01-01T09:35:11Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T06:41:20Z"
+  creationTimestamp: "2027-01-01T09:35:21Z"
   generateName: fleet-up-
   generation: 1
   labels:
     sluice.dev/run: fleet-up
-  name: fleet-up-5blcc
-  resourceVersion: "4104"
-  uid: 01387d7d-54fb-4b28-8990-f19c734032b8
+  name: fleet-up-mzkqw
+  resourceVersion: "4172"
+  uid: 930f8dcd-91f4-46ed-9cbe-df4f58b463a7
 spec:
   approver:
     username: admin
@@ -278,14 +278,14 @@ spec:
   gateName: board
   runRef:
     name: fleet-up
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
   waves:
   - v1.35.2
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -295,9 +295,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-dev
-    uid: 856bc4a3-ed8d-4201-8a74-adf770aca283
-  resourceVersion: "4035"
-  uid: 6230099e-6731-4b81-8ebe-99680108dc72
+    uid: cf18af46-e0d2-49f8-b007-fe3b19ed437e
+  resourceVersion: "4072"
+  uid: 90a3f324-5e86-44be-b7a2-9d94f8dff62a
 status:
   clusterClass:
     current: aks
@@ -305,7 +305,7 @@ status:
   runs:
   - name: fleet-up
     state: Done
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
     wave: v1.35.2
   stageName: dev
   state: Done
@@ -330,7 +330,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -340,9 +340,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-1
-    uid: 96b694ec-ff05-4491-9579-c47bff1fc84d
-  resourceVersion: "4395"
-  uid: 82345487-f13a-4623-adb4-bb45293d5055
+    uid: 6dbe4c6e-c5ad-4bab-90fd-ec2bf9d292df
+  resourceVersion: "4438"
+  uid: ab1c823a-e2b8-4308-8821-34408d0c161a
 status:
   clusterClass:
     current: aks
@@ -350,7 +350,7 @@ status:
   runs:
   - name: fleet-up
     state: Done
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
     wave: v1.35.2
   stageName: prod
   state: Done
@@ -375,7 +375,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -385,27 +385,27 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-2
-    uid: f312641a-bb6c-44bc-8877-e00d13e78340
-  resourceVersion: "4134"
-  uid: b1e325bb-e75d-406d-b6b6-ee1270c9d0a6
+    uid: e814af3f-ccdc-47df-adb2-1154657efd01
+  resourceVersion: "4200"
+  uid: dd0cdf9f-bb7b-4b8d-890d-317db0bb9572
 status:
   cause:
     message: The cluster is taking its step
     reason: Updating
-    since: "2027-01-01T06:41:21Z"
+    since: "2027-01-01T09:35:21Z"
   clusterClass:
     current: aks
-  permitName: fleet-prod-2-v1-35-2-741daa
+  permitName: fleet-prod-2-v1-35-2-36aba3
   region: fleet
   runs:
   - cause:
       message: The cluster is taking its step
       reason: Updating
-      since: "2027-01-01T06:41:21Z"
+      since: "2027-01-01T09:35:21Z"
     name: fleet-up
     nextVersion: v1.35.2
     state: Updating
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
     wave: v1.35.2
   stageName: prod
   state: Updating
@@ -422,6 +422,7 @@ status:
   versions:
     controlPlane: v1.34.6
     current: v1.34.6
+    desired: v1.35.2
     pools:
     - image: AKSUbuntu-2204gen2containerd-202601.13.0
       name: system
@@ -434,20 +435,20 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:11Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T06:41:20Z","user":"admin","action":"Approve","subject":"gate
-      board for v1.35.2","comment":"CHG-7","key":"decision/01387d7d-54fb-4b28-8990-f19c734032b8"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:11Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T09:35:21Z","user":"admin","action":"Approve","subject":"gate
+      board for v1.35.2","comment":"CHG-7","key":"decision/930f8dcd-91f4-46ed-9cbe-df4f58b463a7"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T06:41:11Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   name: fleet-up
-  resourceVersion: "4393"
-  uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+  resourceVersion: "4437"
+  uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
 spec:
   attempt: 1
   params:
@@ -463,13 +464,13 @@ status:
   changeTypes:
   - Minor
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:11Z"
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
     message: 'Stage "prod" is taking v1.35.2: 1 of 2 done, 1 updating'
     observedGeneration: 1
     reason: Updating
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:11Z"
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
     message: 'Stage "prod" is taking v1.35.2: 1 of 2 done, 1 updating'
     observedGeneration: 1
     reason: Updating
@@ -481,32 +482,32 @@ status:
   - event: Started
     message: 'Run "fleet-up" has started: v1.35.2 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:11Z"
+    time: "2027-01-01T09:35:11Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "bake" has soaked for 2s
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: StageCompleted
     message: Stage "dev" has proven v1.35.2
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "prod" needs approval for v1.35.2. To give it:
       kubectl sluice approve fleet-up board'
     sequence: 4
     stageName: prod
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 5
     stageName: prod
-    time: "2027-01-01T06:41:21Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   observedAttempt: 1
   observedGeneration: 1
@@ -525,33 +526,33 @@ status:
     name: prod
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:20Z"
+    completionTime: "2027-01-01T09:35:21Z"
     done: 1
     gates:
     - message: Gate "bake" has soaked for 2s
       name: bake
-      openTime: "2027-01-01T06:41:20Z"
+      openTime: "2027-01-01T09:35:21Z"
       phase: Open
-      startTime: "2027-01-01T06:41:17Z"
-    members: icUgWA==
+      startTime: "2027-01-01T09:35:18Z"
+    members: LTgZ4g==
     name: dev
     phase: Completed
     selectorHash: bea4e27277
-    startTime: "2027-01-01T06:41:11Z"
+    startTime: "2027-01-01T09:35:11Z"
   - clusters: 2
     done: 1
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T06:41:21Z"
+      openTime: "2027-01-01T09:35:21Z"
       phase: Open
-      startTime: "2027-01-01T06:41:20Z"
+      startTime: "2027-01-01T09:35:21Z"
     name: prod
     phase: Updating
     selectorHash: bea4e27277
-    startTime: "2027-01-01T06:41:20Z"
+    startTime: "2027-01-01T09:35:21Z"
     updating: 1
-  startTime: "2027-01-01T06:41:11Z"
+  startTime: "2027-01-01T09:35:11Z"
   waves:
   - v1.35.2
 ---
@@ -559,12 +560,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:10Z"}'
-  creationTimestamp: "2027-01-01T06:41:10Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:10Z"}'
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   name: fleet
-  resourceVersion: "4078"
-  uid: 5b02ec1a-997e-4464-89a9-aae4ad383986
+  resourceVersion: "4160"
+  uid: e37662ee-b70a-4668-bc36-e2901ecb391c
 spec:
   clusterSelector:
     matchLabels:
@@ -589,7 +590,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:10Z"
+  - lastTransitionTime: "2027-01-01T09:35:10Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -601,13 +602,13 @@ status:
     gates:
     - bake
     gatesHash: eab4ab5f38
-    members: icUgWA==
+    members: LTgZ4g==
     runRef:
       name: fleet-up
-      uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+      uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
     selectorHash: bea4e27277
     stageName: dev
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
   stages:
   - clusters: 1
     name: dev
@@ -620,14 +621,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T06:40:02Z"
+  creationTimestamp: "2027-01-01T09:34:19Z"
   generation: 1
   name: fleet
-  resourceVersion: "761"
-  uid: 93395ac1-67bc-4108-9000-630d880a0348
+  resourceVersion: "868"
+  uid: 1dd255d2-2ffe-479b-922b-ff66e9a66e40
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:40:02Z"
+  - lastTransitionTime: "2027-01-01T09:34:19Z"
     message: The versions are those that Azure offers in fleet
     observedGeneration: 1
     reason: ReadFromAzure
@@ -636,7 +637,7 @@ status:
   newest: v1.35.2
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
@@ -644,14 +645,14 @@ status:
     - v1.32.9
     - v1.32.11
     version: v1.31.11
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
     - v1.32.9
     - v1.32.11
     version: v1.31.13
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.32.11
@@ -659,14 +660,14 @@ status:
     - v1.33.7
     - v1.33.8
     version: v1.32.9
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.33.6
     - v1.33.7
     - v1.33.8
     version: v1.32.11
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.33.7
@@ -675,7 +676,7 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.6
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.33.8
@@ -683,14 +684,14 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.7
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.34.4
     - v1.34.5
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.34.5
@@ -698,25 +699,25 @@ status:
     - v1.35.1
     - v1.35.2
     version: v1.34.4
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.34.6
     - v1.35.1
     - v1.35.2
     version: v1.34.5
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.35.1
     - v1.35.2
     version: v1.34.6
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades:
     - v1.35.2
     version: v1.35.1
-  - firstSeen: "2027-01-01T06:40:02Z"
+  - firstSeen: "2027-01-01T09:34:19Z"
     longTermSupport: true
     upgrades: []
     version: v1.35.2

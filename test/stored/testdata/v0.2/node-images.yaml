@@ -2,12 +2,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
   annotations:
-    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101","attempt":"e3ada7c98f/97db32691b"}}'
-  creationTimestamp: "2027-01-01T06:42:07Z"
+    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101","attempt":"e3ada7c98f/bb4825fe7a"}}'
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 1
   name: git
-  resourceVersion: "5245"
-  uid: 8c98fb8f-0da4-46cd-9c6b-03d288eb81e4
+  resourceVersion: "4969"
+  uid: f0537a19-0f47-4d6f-ae78-d6c337fd13c4
 spec:
   channel: NodeImage
   nodeImageSelection: Consistent
@@ -16,14 +16,14 @@ spec:
 status:
   activeRun: git-20270101
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:07Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: 'Run "git-20270101" is unfinished, and no other follows until it has
       completed. See: kubectl sluice get git-20270101'
     observedGeneration: 1
     reason: Updating
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:14Z"
+  - lastTransitionTime: "2027-01-01T09:35:43Z"
     message: 'Run "git-20270101" is unfinished, and no other follows until it has
       completed. See: kubectl sluice get git-20270101'
     observedGeneration: 1
@@ -31,7 +31,7 @@ status:
     status: "True"
     type: Reconciling
   nodeImages:
-  - firstSeen: "2027-01-01T06:42:08Z"
+  - firstSeen: "2027-01-01T09:35:37Z"
     image: AKSUbuntu-2204gen2containerd-202602.06.0
   observedGeneration: 1
   remedies:
@@ -40,25 +40,25 @@ status:
   runs:
   - name: git-20270101
     release: e3ada7c98f
-    work: 97db32691b
+    work: bb4825fe7a
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:42:14Z"
+  creationTimestamp: "2027-01-01T09:35:43Z"
   generation: 1
   labels:
     sluice.dev/run: git-20270101
     sluice.dev/strategy: git
-  name: git-dev-image-78457b
+  name: git-dev-image-538472
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "5263"
-  uid: 921984a1-636a-4024-9465-d31962e64ac5
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "5019"
+  uid: 58536cbb-6e32-4a35-aba4-e415886bccb2
 spec:
   attempt: 2
   clusterName: git-dev
@@ -66,24 +66,24 @@ spec:
   resumes: true
   runRef:
     name: git-20270101
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   sequence: 4
   stageName: dev
-  startBefore: "2027-01-01T06:47:14Z"
+  startBefore: "2027-01-01T09:40:43Z"
   upgrade:
     nodeImages:
     - AKSUbuntu-2204gen2containerd-202602.06.0
     type: NodeImageOnly
 status:
-  completionTime: "2027-01-01T06:42:17Z"
+  completionTime: "2027-01-01T09:35:45Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:17Z"
+  - lastTransitionTime: "2027-01-01T09:35:45Z"
     message: Every pool has its new node image
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:17Z"
+  - lastTransitionTime: "2027-01-01T09:35:45Z"
     message: Azure confirms every pool, and the nodes are Ready with their new image
     observedGeneration: 1
     reason: Confirmed
@@ -92,14 +92,14 @@ status:
   observedGeneration: 1
   phase: Succeeded
   pools:
-  - acceptTime: "2027-01-01T06:42:16Z"
-    completionTime: "2027-01-01T06:42:17Z"
+  - acceptTime: "2027-01-01T09:35:44Z"
+    completionTime: "2027-01-01T09:35:45Z"
     from: AKSUbuntu-2204gen2containerd-202602.06.0
     name: user
-    operation: 48a93c42-dd76-4dbc-a1ac-7c1109d76e45
-    requestTime: "2027-01-01T06:42:15Z"
+    operation: eceafdfc-ee98-4fce-a927-56e71b51c088
+    requestTime: "2027-01-01T09:35:43Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  startTime: "2027-01-01T06:42:15Z"
+  startTime: "2027-01-01T09:35:43Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
@@ -108,39 +108,39 @@ metadata:
     sluice.dev/failure: '{"reason":"AzureError","code":"UpgradeFailed","message":"Pool
       \"user\" failed in Azure (UpgradeFailed): Draining a node of pool user failed:
       an eviction was answered with Too Many Requests, because PodDisruptionBudget
-      shop/cart allows no disruption","time":"2027-01-01T06:42:13Z"}'
-  creationTimestamp: "2027-01-01T06:42:09Z"
+      shop/cart allows no disruption","time":"2027-01-01T09:35:42Z"}'
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 1
   labels:
     sluice.dev/run: git-20270101
     sluice.dev/strategy: git
-  name: git-dev-image-7874fd
+  name: git-dev-image-a727ad
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "5241"
-  uid: 0da17910-f93d-4c93-9cc9-452401f20e33
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "4964"
+  uid: ab5abd4b-fe52-4ff1-a162-278f1d653ae0
 spec:
   attempt: 1
   clusterName: git-dev
   fromVersion: v1.34.6
   runRef:
     name: git-20270101
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   sequence: 3
   stageName: dev
-  startBefore: "2027-01-01T06:47:09Z"
+  startBefore: "2027-01-01T09:40:37Z"
   upgrade:
     nodeImages:
     - AKSUbuntu-2204gen2containerd-202602.06.0
     type: NodeImageOnly
 status:
-  completionTime: "2027-01-01T06:42:13Z"
+  completionTime: "2027-01-01T09:35:42Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:09Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: 'Pool "user" failed in Azure (UpgradeFailed): Draining a node of pool
       user failed: an eviction was answered with Too Many Requests, because PodDisruptionBudget
       shop/cart allows no disruption. Run "git-20270101" has been retried since'
@@ -148,7 +148,7 @@ status:
     reason: AzureError
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:42Z"
     message: 'Pool "user" failed in Azure (UpgradeFailed): Draining a node of pool
       user failed: an eviction was answered with Too Many Requests, because PodDisruptionBudget
       shop/cart allows no disruption. Run "git-20270101" has been retried since'
@@ -165,25 +165,25 @@ status:
   observedGeneration: 1
   phase: Failed
   pools:
-  - acceptTime: "2027-01-01T06:42:10Z"
-    completionTime: "2027-01-01T06:42:11Z"
+  - acceptTime: "2027-01-01T09:35:39Z"
+    completionTime: "2027-01-01T09:35:40Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: system
-    operation: f88028b3-3109-41eb-a5bd-0807eccac3b9
-    requestTime: "2027-01-01T06:42:09Z"
+    operation: e31259cf-0c01-4c76-86de-a8f725e27a03
+    requestTime: "2027-01-01T09:35:38Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  - acceptTime: "2027-01-01T06:42:12Z"
+  - acceptTime: "2027-01-01T09:35:41Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: user
-    operation: f2633a0f-512f-433c-8986-145bc82b1aec
-    requestTime: "2027-01-01T06:42:11Z"
+    operation: b668448c-1203-4a09-90d4-4a69d9373ed4
+    requestTime: "2027-01-01T09:35:40Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  startTime: "2027-01-01T06:42:09Z"
+  startTime: "2027-01-01T09:35:38Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -193,9 +193,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "5267"
-  uid: bcd63cfe-86aa-4e46-be4a-8fb42a26000e
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "5027"
+  uid: fe78bfd7-8b51-4bfb-8305-a71306102b69
 status:
   clusterClass:
     current: aks-v2
@@ -203,7 +203,7 @@ status:
   runs:
   - name: git-20270101
     state: Done
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   stageName: dev
   state: Done
   strategies:
@@ -230,7 +230,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -240,9 +240,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
-  resourceVersion: "5271"
-  uid: edb70fc1-9fe5-44f0-9032-e27c6adff754
+    uid: ea7d6ad1-8579-4999-b826-833dae041274
+  resourceVersion: "5028"
+  uid: 2c284f76-9da7-4779-b085-8bb5534cf6dd
 status:
   cause:
     facts:
@@ -255,7 +255,7 @@ status:
     remedies:
     - action: Approve
       command: kubectl sluice approve git-20270101 sign-off
-    since: "2027-01-01T06:42:17Z"
+    since: "2027-01-01T09:35:45Z"
   clusterClass:
     current: aks-v2
   region: git
@@ -271,10 +271,10 @@ status:
       remedies:
       - action: Approve
         command: kubectl sluice approve git-20270101 sign-off
-      since: "2027-01-01T06:42:17Z"
+      since: "2027-01-01T09:35:45Z"
     name: git-20270101
     state: Pending
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   stageName: prod
   state: Pending
   strategies:
@@ -302,23 +302,23 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:42:08Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T06:42:14Z","user":"admin","action":"Retry","subject":"attempt
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:37Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T09:35:42Z","user":"admin","action":"Retry","subject":"attempt
       2"}]'
     sluice.dev/notified: '{}'
-    sluice.dev/profile-attempt: e3ada7c98f/97db32691b
+    sluice.dev/profile-attempt: e3ada7c98f/bb4825fe7a
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T06:42:08Z"
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 2
   labels:
     sluice.dev/automatic: profile
     sluice.dev/profile: git
     sluice.dev/strategy: git
   name: git-20270101
-  resourceVersion: "5269"
-  uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+  resourceVersion: "5023"
+  uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
 spec:
   attempt: 2
   priority: 0
@@ -328,14 +328,14 @@ spec:
     type: NodeImageOnly
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:08Z"
+  - lastTransitionTime: "2027-01-01T09:35:37Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
       To give it: kubectl sluice approve git-20270101 sign-off'
     observedGeneration: 2
     reason: WaitingForApproval
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:14Z"
+  - lastTransitionTime: "2027-01-01T09:35:43Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
       To give it: kubectl sluice approve git-20270101 sign-off'
     observedGeneration: 2
@@ -352,7 +352,7 @@ status:
   - event: Started
     message: 'Run "git-20270101" has started: the new node images across 2 clusters'
     sequence: 1
-    time: "2027-01-01T06:42:08Z"
+    time: "2027-01-01T09:35:37Z"
   - event: ClusterFailed
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -360,7 +360,7 @@ status:
       retry git-20270101'
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:42:13Z"
+    time: "2027-01-01T09:35:42Z"
   - event: Halted
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -368,22 +368,22 @@ status:
       retry git-20270101'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:42:13Z"
+    time: "2027-01-01T09:35:42Z"
   - event: Retried
     message: Attempt 2 has begun
     sequence: 4
-    time: "2027-01-01T06:42:14Z"
+    time: "2027-01-01T09:35:43Z"
   - event: StageCompleted
     message: Stage "dev" has proven the new node images
     sequence: 5
     stageName: dev
-    time: "2027-01-01T06:42:17Z"
+    time: "2027-01-01T09:35:45Z"
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
       To give it: kubectl sluice approve git-20270101 sign-off'
     sequence: 6
     stageName: prod
-    time: "2027-01-01T06:42:17Z"
+    time: "2027-01-01T09:35:45Z"
   nodeImages:
   - AKSUbuntu-2204gen2containerd-202602.06.0
   observedAttempt: 2
@@ -403,16 +403,16 @@ status:
   remedies:
   - action: Approve
     command: kubectl sluice approve git-20270101 sign-off
-  retryTime: "2027-01-01T06:42:14Z"
+  retryTime: "2027-01-01T09:35:43Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:42:17Z"
+    completionTime: "2027-01-01T09:35:45Z"
     done: 1
-    members: UhWdQg==
+    members: Zcf2lw==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:42:08Z"
+    startTime: "2027-01-01T09:35:37Z"
   - clusters: 1
     gates:
     - message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
@@ -420,10 +420,10 @@ status:
       name: sign-off
       phase: Waiting
       reason: WaitingForApproval
-      startTime: "2027-01-01T06:42:17Z"
+      startTime: "2027-01-01T09:35:45Z"
     name: prod
     phase: BeforeGates
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:42:17Z"
+    startTime: "2027-01-01T09:35:45Z"
     waiting: 1
-  startTime: "2027-01-01T06:42:08Z"
+  startTime: "2027-01-01T09:35:37Z"

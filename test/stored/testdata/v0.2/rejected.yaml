@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   name: shop
-  resourceVersion: "4084"
-  uid: 270a75cf-3cee-494d-82f8-40e651cc62c9
+  resourceVersion: "4413"
+  uid: 0fd395c3-79b1-44cb-b68d-74c60726744e
 spec:
   channel: TargetKubernetesVersion
   longTermSupport: true
@@ -16,8 +16,8 @@ spec:
   targetKubernetesVersion: "1.35"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
-    message: The next run is for v1.35.2, at 2027-01-29T06:40:02Z, when the minimum
+  - lastTransitionTime: "2027-01-01T09:35:12Z"
+    message: The next run is for v1.35.2, at 2027-01-29T09:34:19Z, when the minimum
       age of 4w is reached
     observedGeneration: 1
     reason: WaitingForAge
@@ -26,7 +26,7 @@ status:
   next:
     clusters: 3
     kubernetesVersion: v1.35.2
-    notBefore: "2027-01-29T06:40:02Z"
+    notBefore: "2027-01-29T09:34:19Z"
     type: Full
   observedGeneration: 1
 ---
@@ -35,50 +35,50 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"Aborted","message":"admin aborted the step: the
-      drain hangs","time":"2027-01-01T06:41:13Z"}'
-  creationTimestamp: "2027-01-01T06:41:13Z"
+      drain hangs","time":"2027-01-01T09:35:19Z"}'
+  creationTimestamp: "2027-01-01T09:35:19Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-abort-b640b6
+  name: shop-dev-abort-87112c
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "4051"
-  uid: ba1296ae-3c3d-4810-9792-8578d6cc76cf
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4322"
+  uid: fdeb05b4-7133-48b0-8c3e-f1bf9b5e3e33
 spec:
   attempt: 1
   clusterName: shop-dev
   fromVersion: v1.34.5
   intervention:
     action: Abort
-    name: shop-dev-abort-76n45
+    name: shop-dev-abort-gghcx
   reason: the drain hangs
   requestedBy: admin
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
   sequence: 3
   stageName: dev
-  startBefore: "2027-01-01T06:41:13Z"
+  startBefore: "2027-01-01T09:35:19Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
 status:
-  completionTime: "2027-01-01T06:41:13Z"
+  completionTime: "2027-01-01T09:35:19Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:19Z"
     message: 'admin aborted the step: the drain hangs. Run "shop-patch" has been retried
       since'
     observedGeneration: 1
     reason: Aborted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:13Z"
+  - lastTransitionTime: "2027-01-01T09:35:19Z"
     message: 'admin aborted the step: the drain hangs. Run "shop-patch" has been retried
       since'
     observedGeneration: 1
@@ -94,20 +94,20 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:41:19Z"
+  creationTimestamp: "2027-01-01T09:35:24Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-v1-34-6-85f1ee
+  name: shop-dev-v1-34-6-3f75fc
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "4376"
-  uid: 662a2c98-99bb-4266-9561-c3dbbb032344
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4505"
+  uid: f88f5470-ba8c-47da-8ee5-92509c72b62a
 spec:
   attempt: 2
   clusterName: shop-dev
@@ -118,10 +118,10 @@ spec:
   resumes: true
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
   sequence: 4
   stageName: dev
-  startBefore: "2027-01-01T06:46:19Z"
+  startBefore: "2027-01-01T09:40:24Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Patch
@@ -133,21 +133,21 @@ status:
   - at: AfterCluster
     name: has-a-namespace
     value: 1 object
-  completionTime: "2027-01-01T06:41:30Z"
+  completionTime: "2027-01-01T09:35:29Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:30Z"
+  - lastTransitionTime: "2027-01-01T09:35:29Z"
     message: The cluster is at v1.34.6
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:20Z"
+  - lastTransitionTime: "2027-01-01T09:35:25Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T06:41:30Z"
+  - lastTransitionTime: "2027-01-01T09:35:29Z"
     message: Azure confirms every pool at v1.34.6, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -159,23 +159,23 @@ status:
   - user
   - ""
   - system
-  startTime: "2027-01-01T06:41:19Z"
+  startTime: "2027-01-01T09:35:24Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T06:41:13Z"
+  creationTimestamp: "2027-01-01T09:35:19Z"
   generateName: shop-dev-abort-
   generation: 1
-  name: shop-dev-abort-76n45
+  name: shop-dev-abort-gghcx
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "4335"
-  uid: c3757b01-c256-4dfa-ae93-ebd6d4d8c87d
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4516"
+  uid: 1bd91f64-9099-42e6-b0f7-6d6a5977ec41
 spec:
   abort: {}
   clusterName: shop-dev
@@ -184,8 +184,8 @@ spec:
   sequence: 3
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:17Z"
-    message: ClusterUpdate "shop-dev-v1-34-6-85f1ee" has taken the step up again
+  - lastTransitionTime: "2027-01-01T09:35:23Z"
+    message: ClusterUpdate "shop-dev-v1-34-6-3f75fc" has taken the step up again
     observedGeneration: 1
     reason: Released
     status: "True"
@@ -210,36 +210,36 @@ status:
     version: v1.34.6
   observedGeneration: 1
   phase: Ended
-  startTime: "2027-01-01T06:41:14Z"
+  startTime: "2027-01-01T09:35:20Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T06:41:37Z"
+  creationTimestamp: "2027-01-01T09:35:33Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-prod-2-force-
   generation: 1
-  name: shop-prod-2-force-878tw
+  name: shop-prod-2-force-jj797
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
-  resourceVersion: "4576"
-  uid: 35c07351-44a0-415c-b42c-9298d3398ded
+    uid: b482f137-0fad-457f-b0c5-b1bacb44625d
+  resourceVersion: "4732"
+  uid: f73c6318-2625-4104-8df6-0c232df0cec2
 spec:
   clusterName: shop-prod-2
   force:
-    until: "2027-01-01T08:41:35Z"
+    until: "2027-01-01T11:35:33Z"
   reason: the budget's owner agrees
   requestedBy: admin
   sequence: 2
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:39Z"
-    message: An upgrade that starts before Fri 2027-01-01 08:41 UTC sets aside AKS's
+  - lastTransitionTime: "2027-01-01T09:35:35Z"
+    message: An upgrade that starts before Fri 2027-01-01 11:35 UTC sets aside AKS's
       check for removed APIs, and PodDisruptionBudgets too
     observedGeneration: 1
     reason: Forced
@@ -251,14 +251,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T06:41:34Z"
+  creationTimestamp: "2027-01-01T09:35:32Z"
   generateName: shop-patch-
   generation: 1
   labels:
     sluice.dev/run: shop-patch
-  name: shop-patch-6zkk7
-  resourceVersion: "4448"
-  uid: 25ff1b64-6faf-4fbe-97f8-41d702223df5
+  name: shop-patch-7v9r6
+  resourceVersion: "4649"
+  uid: 238054bc-92de-4075-ac88-93ac8c58a41c
 spec:
   approver:
     username: admin
@@ -268,12 +268,12 @@ spec:
   gateName: board
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -283,9 +283,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "4387"
-  uid: 86c3fdfb-3a93-47fd-8575-8e9a8cf686ab
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "4509"
+  uid: 80dab0f9-1e78-471b-92ed-81e7987e7021
 status:
   clusterClass:
     current: aks
@@ -293,7 +293,7 @@ status:
   runs:
   - name: shop-patch
     state: Done
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     wave: v1.34.6
   stageName: dev
   state: Done
@@ -321,7 +321,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -331,9 +331,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
-  resourceVersion: "4567"
-  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
+    uid: b482f137-0fad-457f-b0c5-b1bacb44625d
+  resourceVersion: "4729"
+  uid: 94853885-b7ff-41c1-ac23-42dd39a8b75e
 status:
   cause:
     facts:
@@ -344,7 +344,7 @@ status:
     remedies:
     - action: Retry
       command: kubectl sluice retry shop-patch
-    since: "2027-01-01T06:41:34Z"
+    since: "2027-01-01T09:35:33Z"
   clusterClass:
     current: aks
   groupName: prod
@@ -359,11 +359,11 @@ status:
       remedies:
       - action: Retry
         command: kubectl sluice retry shop-patch
-      since: "2027-01-01T06:41:34Z"
+      since: "2027-01-01T09:35:33Z"
     name: shop-patch
     nextVersion: v1.34.6
     state: Pending
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     wave: v1.34.6
   stageName: live
   state: Pending
@@ -393,29 +393,29 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:13Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:32957/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"},{"sequence":11,"time":"2027-01-01T06:41:19Z","user":"admin","action":"Retry","subject":"attempt
-      2"},{"sequence":12,"time":"2027-01-01T06:41:34Z","user":"admin","action":"Reject","subject":"gate
-      board","comment":"wait for the ingress fix","key":"decision/25ff1b64-6faf-4fbe-97f8-41d702223df5"},{"sequence":13,"time":"2027-01-01T06:41:37Z","user":"admin","action":"Force","subject":"cluster
-      default/shop-prod-2 until 2027-01-01T08:41:35Z","comment":"the budget''s owner
-      agrees","key":"force/default/shop-prod-2-force-878tw/2027-01-01T08:41:35Z"}]'
-    sluice.dev/notified: '{"chat":{"sequence":9,"time":1798785694,"action":13}}'
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/66ad8c003d"},{"sequence":6,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T09:35:12Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-dfpjz/05f07669bf"},{"sequence":10,"time":"2027-01-01T09:35:19Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-87112c"},{"sequence":11,"time":"2027-01-01T09:35:24Z","user":"admin","action":"Retry","subject":"attempt
+      2"},{"sequence":12,"time":"2027-01-01T09:35:32Z","user":"admin","action":"Reject","subject":"gate
+      board","comment":"wait for the ingress fix","key":"decision/238054bc-92de-4075-ac88-93ac8c58a41c"},{"sequence":13,"time":"2027-01-01T09:35:33Z","user":"admin","action":"Force","subject":"cluster
+      default/shop-prod-2 until 2027-01-01T11:35:33Z","comment":"the budget''s owner
+      agrees","key":"force/default/shop-prod-2-force-jj797/2027-01-01T11:35:33Z"}]'
+    sluice.dev/notified: '{"chat":{"sequence":9,"time":1798796132,"action":13}}'
     sluice.dev/state: Halted
-  creationTimestamp: "2027-01-01T06:41:05Z"
+  creationTimestamp: "2027-01-01T09:35:13Z"
   generation: 2
   name: shop-patch
-  resourceVersion: "4526"
-  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+  resourceVersion: "4670"
+  uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
 spec:
   attempt: 2
   params:
@@ -431,14 +431,14 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:05Z"
+  - lastTransitionTime: "2027-01-01T09:35:13Z"
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     observedGeneration: 2
     reason: Rejected
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:34Z"
+  - lastTransitionTime: "2027-01-01T09:35:32Z"
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     observedGeneration: 2
@@ -454,64 +454,64 @@ status:
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     reason: Rejected
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
   history:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 2 has begun
     sequence: 5
-    time: "2027-01-01T06:41:19Z"
+    time: "2027-01-01T09:35:24Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
       1 object'
     sequence: 6
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 7
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 8
     stageName: live
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: Halted
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     sequence: 9
     stageName: live
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   observedAttempt: 2
   observedGeneration: 2
@@ -530,7 +530,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -549,35 +549,35 @@ status:
     gateName: board
     runRef:
       name: shop-patch
-      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
-    time: "2027-01-01T06:41:34Z"
+      uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   remedies:
   - action: Retry
     command: kubectl sluice retry shop-patch
-  retryTime: "2027-01-01T06:41:19Z"
+  retryTime: "2027-01-01T09:35:24Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:34Z"
+    completionTime: "2027-01-01T09:35:32Z"
     done: 1
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T06:41:05Z"
+      openTime: "2027-01-01T09:35:13Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T06:41:05Z"
+      startTime: "2027-01-01T09:35:13Z"
     - message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
         1 object'
       name: bake
-      openTime: "2027-01-01T06:41:34Z"
+      openTime: "2027-01-01T09:35:32Z"
       phase: Open
-      startTime: "2027-01-01T06:41:30Z"
-    members: M9rCHw==
+      startTime: "2027-01-01T09:35:29Z"
+    members: wsfX3w==
     name: dev
     phase: Completed
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T06:41:05Z"
+    startTime: "2027-01-01T09:35:13Z"
   - clusters: 2
     gates:
     - message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
@@ -585,16 +585,16 @@ status:
       name: board
       phase: Waiting
       reason: WaitingForApproval
-      startTime: "2027-01-01T06:41:34Z"
+      startTime: "2027-01-01T09:35:32Z"
     name: live
     phase: BeforeGates
     selectorHash: 1e961c41d8
-    startTime: "2027-01-01T06:41:34Z"
+    startTime: "2027-01-01T09:35:32Z"
     waiting: 2
-  startTime: "2027-01-01T06:41:05Z"
+  startTime: "2027-01-01T09:35:13Z"
   waiting:
   - clusters:
-    - message: 'admin has deferred the cluster until Mon 2027-01-04 06:41 UTC: launch
+    - message: 'admin has deferred the cluster until Mon 2027-01-04 09:35 UTC: launch
         week. To end that: kubectl sluice defer default/shop-prod-1 --undo'
       name: shop-prod-1
       namespace: default
@@ -607,12 +607,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:04Z"}'
-  creationTimestamp: "2027-01-01T06:41:04Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:11Z"}'
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   name: shop
-  resourceVersion: "4436"
-  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
+  resourceVersion: "4609"
+  uid: 393fb901-2cea-43e7-89c4-ad18a0afd5c2
 spec:
   checks:
   - at:
@@ -657,7 +657,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -678,7 +678,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
     message: Governing 3 clusters
     observedGeneration: 1
     reason: Governing
@@ -687,20 +687,20 @@ status:
   deferrals:
   - name: shop-prod-1
     namespace: default
-    since: "2027-01-01T06:41:05Z"
+    since: "2027-01-01T09:35:13Z"
   observedGeneration: 1
   proofs:
   - change: v1.34.6
     gates:
     - bake
     gatesHash: eab4ab5f38
-    members: M9rCHw==
+    members: wsfX3w==
     runRef:
       name: shop-patch
-      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+      uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     selectorHash: 133221e6a7
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
   stages:
   - clusters: 1
     name: dev
@@ -718,14 +718,14 @@ metadata:
     serviceoperator.azure.com/operator-namespace: capz-system
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-prod-2/providers/Microsoft.ContainerService/managedClusters/shop-prod-2
     sluice.dev/forced: "true"
-  creationTimestamp: "2027-01-01T06:40:01Z"
+  creationTimestamp: "2027-01-01T09:34:19Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 4
   labels:
     serviceoperator.azure.com/owner-group-kind: ResourceGroup.resources.azure.com
     serviceoperator.azure.com/owner-name: shop-prod-2
-    serviceoperator.azure.com/owner-uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
+    serviceoperator.azure.com/owner-uid: dcdc6b6f-a633-47a7-a962-166cb60d4102
   name: shop-prod-2
   namespace: default
   ownerReferences:
@@ -733,10 +733,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedControlPlane
-    name: shop-prod-2-jrhl5
-    uid: 09c07de8-94c8-4f76-bda9-ba5a6f34514c
+    name: shop-prod-2-gwnhz
+    uid: 06158a6a-0cb8-45f9-b93e-7ee08bebf8d0
   - apiVersion: resources.azure.com/v1api20200601storage
     kind: ResourceGroup
     name: shop-prod-2
-    uid: 2aaaf3f4-7b52-405b-8c3a-e673f2dfe84e
-  uid: 36787362-e21b-4d53-9aba-59f3fc816662
+    uid: dcdc6b6f-a633-47a7-a962-166cb60d4102
+  uid: 1eea95ee-c244-44c0-9cd9-918052c7ec01

@@ -1,20 +1,20 @@
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:41:25Z"
+  creationTimestamp: "2027-01-01T09:35:16Z"
   generation: 1
   labels:
     sluice.dev/run: git-v1-34-6
     sluice.dev/strategy: git
-  name: git-dev-v1-34-6-326b5d
+  name: git-dev-v1-34-6-81fc3c
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "4500"
-  uid: 35848660-19d2-4704-bd3a-24e3065fc62c
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "4181"
+  uid: 59348c8d-8b73-4b44-a7cb-5e4661b97ddc
 spec:
   attempt: 1
   clusterName: git-dev
@@ -22,29 +22,29 @@ spec:
   requestedBy: admin
   runRef:
     name: git-v1-34-6
-    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
+    uid: 9efc8c6c-a818-4e26-ad24-13d66036d5f9
   sequence: 1
   stageName: dev
-  startBefore: "2027-01-01T06:46:25Z"
+  startBefore: "2027-01-01T09:40:16Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Full
 status:
-  completionTime: "2027-01-01T06:41:36Z"
+  completionTime: "2027-01-01T09:35:21Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:36Z"
+  - lastTransitionTime: "2027-01-01T09:35:21Z"
     message: The cluster is at v1.34.6
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:28Z"
+  - lastTransitionTime: "2027-01-01T09:35:17Z"
     message: Azure confirms the control plane at v1.34.6
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T06:41:36Z"
+  - lastTransitionTime: "2027-01-01T09:35:21Z"
     message: Azure confirms every pool at v1.34.6, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -52,12 +52,12 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T06:41:26Z"
+  startTime: "2027-01-01T09:35:16Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -67,9 +67,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "4505"
-  uid: bcd63cfe-86aa-4e46-be4a-8fb42a26000e
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "4191"
+  uid: fe78bfd7-8b51-4bfb-8305-a71306102b69
 status:
   clusterClass:
     current: aks
@@ -77,7 +77,7 @@ status:
   runs:
   - name: git-v1-34-6
     state: Done
-    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
+    uid: 9efc8c6c-a818-4e26-ad24-13d66036d5f9
     wave: v1.34.6
   stageName: dev
   state: Done
@@ -105,7 +105,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -115,9 +115,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
-  resourceVersion: "4504"
-  uid: edb70fc1-9fe5-44f0-9032-e27c6adff754
+    uid: ea7d6ad1-8579-4999-b826-833dae041274
+  resourceVersion: "4192"
+  uid: 2c284f76-9da7-4779-b085-8bb5534cf6dd
 status:
   cause:
     facts:
@@ -130,7 +130,7 @@ status:
     remedies:
     - action: Approve
       command: kubectl sluice approve git-v1-34-6 sign-off
-    since: "2027-01-01T06:41:36Z"
+    since: "2027-01-01T09:35:21Z"
   clusterClass:
     current: aks
   region: git
@@ -146,11 +146,11 @@ status:
       remedies:
       - action: Approve
         command: kubectl sluice approve git-v1-34-6 sign-off
-      since: "2027-01-01T06:41:36Z"
+      since: "2027-01-01T09:35:21Z"
     name: git-v1-34-6
     nextVersion: v1.34.6
     state: Pending
-    uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
+    uid: 9efc8c6c-a818-4e26-ad24-13d66036d5f9
     wave: v1.34.6
   stageName: prod
   state: Pending
@@ -182,21 +182,21 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:22Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:41:22Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T06:41:22Z","user":"admin","action":"Bump","subject":"git/git-dev,
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:13Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Bump","subject":"git/git-dev,
       git/git-prod to v1.34.6"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T06:41:22Z"
+  creationTimestamp: "2027-01-01T09:35:13Z"
   generation: 1
   labels:
     sluice.dev/automatic: bump
     sluice.dev/strategy: git
   name: git-v1-34-6
-  resourceVersion: "4503"
-  uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
+  resourceVersion: "4184"
+  uid: 9efc8c6c-a818-4e26-ad24-13d66036d5f9
 spec:
   attempt: 1
   priority: 0
@@ -209,14 +209,14 @@ status:
   changeTypes:
   - Patch
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:22Z"
+  - lastTransitionTime: "2027-01-01T09:35:13Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
       it: kubectl sluice approve git-v1-34-6 sign-off'
     observedGeneration: 1
     reason: WaitingForApproval
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:22Z"
+  - lastTransitionTime: "2027-01-01T09:35:13Z"
     message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
       it: kubectl sluice approve git-v1-34-6 sign-off'
     observedGeneration: 1
@@ -233,20 +233,20 @@ status:
   - event: Started
     message: 'Run "git-v1-34-6" has started: v1.34.6 across 2 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:25Z"
+    time: "2027-01-01T09:35:16Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:36Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
       it: kubectl sluice approve git-v1-34-6 sign-off'
     sequence: 3
     stageName: prod
-    time: "2027-01-01T06:41:36Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.34.6
   observedAttempt: 1
   observedGeneration: 1
@@ -267,13 +267,13 @@ status:
     command: kubectl sluice approve git-v1-34-6 sign-off
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:36Z"
+    completionTime: "2027-01-01T09:35:21Z"
     done: 1
-    members: UhWdQg==
+    members: Zcf2lw==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:41:25Z"
+    startTime: "2027-01-01T09:35:16Z"
   - clusters: 1
     gates:
     - message: 'Gate "sign-off" of stage "prod" needs approval for v1.34.6. To give
@@ -281,13 +281,13 @@ status:
       name: sign-off
       phase: Waiting
       reason: WaitingForApproval
-      startTime: "2027-01-01T06:41:36Z"
+      startTime: "2027-01-01T09:35:21Z"
     name: prod
     phase: BeforeGates
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:41:36Z"
+    startTime: "2027-01-01T09:35:21Z"
     waiting: 1
-  startTime: "2027-01-01T06:41:25Z"
+  startTime: "2027-01-01T09:35:16Z"
   waves:
   - v1.34.6
 ---
@@ -295,13 +295,13 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:20Z"}'
-    sluice.dev/bump-runs: '{"v1.34.6":{"run":"git-v1-34-6","strategyUID":"f6f5af06-fe79-494f-9a70-6dc1c01b3ab0"}}'
-  creationTimestamp: "2027-01-01T06:41:20Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:12Z"}'
+    sluice.dev/bump-runs: '{"v1.34.6":{"run":"git-v1-34-6","strategyUID":"8990db97-a21d-41ae-b1de-ce1c4d1b503a"}}'
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   name: git
-  resourceVersion: "4502"
-  uid: f6f5af06-fe79-494f-9a70-6dc1c01b3ab0
+  resourceVersion: "4183"
+  uid: 8990db97-a21d-41ae-b1de-ce1c4d1b503a
 spec:
   classEdits: Refuse
   clusterSelector:
@@ -325,7 +325,7 @@ spec:
 status:
   clusters: 2
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:20Z"
+  - lastTransitionTime: "2027-01-01T09:35:12Z"
     message: Governing 2 clusters
     observedGeneration: 1
     reason: Governing
@@ -335,13 +335,13 @@ status:
   proofs:
   - change: v1.34.6
     gatesHash: none
-    members: UhWdQg==
+    members: Zcf2lw==
     runRef:
       name: git-v1-34-6
-      uid: 4c1cb193-657c-4a40-a55f-302ab7e93798
+      uid: 9efc8c6c-a818-4e26-ad24-13d66036d5f9
     selectorHash: 775714a3f5
     stageName: dev
-    time: "2027-01-01T06:41:36Z"
+    time: "2027-01-01T09:35:21Z"
   stages:
   - clusters: 1
     name: dev
@@ -354,14 +354,14 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: VersionCatalog
 metadata:
-  creationTimestamp: "2027-01-01T06:40:25Z"
+  creationTimestamp: "2027-01-01T09:34:27Z"
   generation: 1
   name: git
-  resourceVersion: "2504"
-  uid: 3022fb52-1e93-4796-9385-5d158b0ea8d4
+  resourceVersion: "1483"
+  uid: 082ee9ee-f0eb-4ec1-b6c0-ba43c55ff715
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:40:26Z"
+  - lastTransitionTime: "2027-01-01T09:34:28Z"
     message: The versions are those that Azure offers in git
     observedGeneration: 1
     reason: ReadFromAzure
@@ -370,7 +370,7 @@ status:
   newest: v1.35.2
   observedGeneration: 1
   versions:
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
@@ -378,14 +378,14 @@ status:
     - v1.32.9
     - v1.32.11
     version: v1.31.11
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     longTermSupportOnly: true
     upgrades:
     - v1.32.9
     - v1.32.11
     version: v1.31.13
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.32.11
@@ -393,14 +393,14 @@ status:
     - v1.33.7
     - v1.33.8
     version: v1.32.9
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.33.6
     - v1.33.7
     - v1.33.8
     version: v1.32.11
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.33.7
@@ -409,7 +409,7 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.6
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.33.8
@@ -417,14 +417,14 @@ status:
     - v1.34.5
     - v1.34.6
     version: v1.33.7
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.34.4
     - v1.34.5
     - v1.34.6
     version: v1.33.8
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.34.5
@@ -432,25 +432,25 @@ status:
     - v1.35.1
     - v1.35.2
     version: v1.34.4
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.34.6
     - v1.35.1
     - v1.35.2
     version: v1.34.5
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.35.1
     - v1.35.2
     version: v1.34.6
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades:
     - v1.35.2
     version: v1.35.1
-  - firstSeen: "2027-01-01T06:40:26Z"
+  - firstSeen: "2027-01-01T09:34:28Z"
     longTermSupport: true
     upgrades: []
     version: v1.35.2
@@ -459,9 +459,9 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:21Z"}'
-    topology.internal.cluster.x-k8s.io/upgrade-step: ""
-  creationTimestamp: "2027-01-01T06:40:08Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:12Z"}'
+    topology.internal.cluster.x-k8s.io/upgrade-step: v1.34.6
+  creationTimestamp: "2027-01-01T09:34:20Z"
   finalizers:
   - cluster.cluster.x-k8s.io
   generation: 4
@@ -472,7 +472,7 @@ metadata:
     topology.cluster.x-k8s.io/owned: ""
   name: git-dev
   namespace: git
-  uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
+  uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
 spec:
   controlPlaneEndpoint:
     host: git-dev.hcp.git.aks.invalid
@@ -480,11 +480,11 @@ spec:
   controlPlaneRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedControlPlane
-    name: git-dev-kwxjw
+    name: git-dev-6g7wl
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedCluster
-    name: git-dev-mgfpx
+    name: git-dev-hktks
   topology:
     classRef:
       name: aks
@@ -511,10 +511,10 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:41:22Z"}'
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:13Z"}'
     sluice.dev/requested-version: v1.34.6
     topology.internal.cluster.x-k8s.io/upgrade-step: ""
-  creationTimestamp: "2027-01-01T06:40:08Z"
+  creationTimestamp: "2027-01-01T09:34:20Z"
   finalizers:
   - cluster.cluster.x-k8s.io
   generation: 3
@@ -525,7 +525,7 @@ metadata:
     topology.cluster.x-k8s.io/owned: ""
   name: git-prod
   namespace: git
-  uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
+  uid: ea7d6ad1-8579-4999-b826-833dae041274
 spec:
   controlPlaneEndpoint:
     host: git-prod.hcp.git.aks.invalid
@@ -533,11 +533,11 @@ spec:
   controlPlaneRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedControlPlane
-    name: git-prod-l2m5t
+    name: git-prod-5pwmg
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: AzureASOManagedCluster
-    name: git-prod-rz59j
+    name: git-prod-q62ch
   topology:
     classRef:
       name: aks

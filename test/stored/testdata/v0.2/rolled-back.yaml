@@ -1,11 +1,11 @@
 apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   name: shop
-  resourceVersion: "5214"
-  uid: 270a75cf-3cee-494d-82f8-40e651cc62c9
+  resourceVersion: "5199"
+  uid: 0fd395c3-79b1-44cb-b68d-74c60726744e
 spec:
   channel: TargetKubernetesVersion
   longTermSupport: true
@@ -16,8 +16,8 @@ spec:
   targetKubernetesVersion: "1.35"
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
-    message: The next run is for v1.35.2, at 2027-01-29T06:40:02Z, when the minimum
+  - lastTransitionTime: "2027-01-01T09:35:12Z"
+    message: The next run is for v1.35.2, at 2027-01-29T09:34:19Z, when the minimum
       age of 4w is reached
     observedGeneration: 1
     reason: WaitingForAge
@@ -26,7 +26,7 @@ status:
   next:
     clusters: 2
     kubernetesVersion: v1.35.2
-    notBefore: "2027-01-29T06:40:02Z"
+    notBefore: "2027-01-29T09:34:19Z"
     type: Full
   observedGeneration: 1
 ---
@@ -35,28 +35,28 @@ kind: ClusterUpdate
 metadata:
   annotations:
     sluice.dev/failure: '{"reason":"RolledBack","message":"admin rolled pool \"user\"
-      back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0: DNS fails","time":"2027-01-01T06:42:10Z"}'
-  creationTimestamp: "2027-01-01T06:42:10Z"
+      back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0: DNS fails","time":"2027-01-01T09:35:51Z"}'
+  creationTimestamp: "2027-01-01T09:35:51Z"
   generation: 1
   labels:
     sluice.dev/run: shop-patch
     sluice.dev/strategy: shop
-  name: shop-dev-rollback-235f4f
+  name: shop-dev-rollback-dc8c64
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "5297"
-  uid: caf8a4d6-3e10-4da8-b6f1-a08ee18df134
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "5247"
+  uid: bd02a457-83fd-4875-87ab-93b9ba67693c
 spec:
   attempt: 3
   clusterName: shop-dev
   fromVersion: v1.34.5
   intervention:
     action: Rollback
-    name: shop-dev-rollback-wt4xr
+    name: shop-dev-rollback-ktwbv
     pool:
       image: AKSUbuntu-2204gen2containerd-202601.13.0
       name: user
@@ -65,17 +65,17 @@ spec:
   requestedBy: admin
   runRef:
     name: shop-patch
-    uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+    uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
   sequence: 6
   stageName: dev
-  startBefore: "2027-01-01T06:42:10Z"
+  startBefore: "2027-01-01T09:35:51Z"
   upgrade:
     kubernetesVersion: v1.34.6
     type: Full
 status:
-  completionTime: "2027-01-01T06:42:10Z"
+  completionTime: "2027-01-01T09:35:51Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:10Z"
+  - lastTransitionTime: "2027-01-01T09:35:51Z"
     message: 'admin rolled pool "user" back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0:
       DNS fails. Strategy "shop" blocks v1.34.6: DNS fails. The cluster takes no other
       step before it has finished this one. To finish it all the same: kubectl sluice
@@ -84,7 +84,7 @@ status:
     reason: RolledBack
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:10Z"
+  - lastTransitionTime: "2027-01-01T09:35:51Z"
     message: 'admin rolled pool "user" back to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0:
       DNS fails. Strategy "shop" blocks v1.34.6: DNS fails. The cluster takes no other
       step before it has finished this one. To finish it all the same: kubectl sluice
@@ -106,20 +106,20 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T06:41:13Z"
+  creationTimestamp: "2027-01-01T09:35:19Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-dev-abort-
   generation: 1
-  name: shop-dev-abort-76n45
+  name: shop-dev-abort-gghcx
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "5209"
-  uid: c3757b01-c256-4dfa-ae93-ebd6d4d8c87d
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "5188"
+  uid: 1bd91f64-9099-42e6-b0f7-6d6a5977ec41
 spec:
   abort: {}
   clusterName: shop-dev
@@ -128,8 +128,8 @@ spec:
   sequence: 3
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:17Z"
-    message: ClusterUpdate "shop-dev-v1-34-6-85f1ee" has taken the step up again
+  - lastTransitionTime: "2027-01-01T09:35:23Z"
+    message: ClusterUpdate "shop-dev-v1-34-6-3f75fc" has taken the step up again
     observedGeneration: 1
     reason: Released
     status: "True"
@@ -154,25 +154,25 @@ status:
     version: v1.34.6
   observedGeneration: 1
   phase: Ended
-  startTime: "2027-01-01T06:41:14Z"
+  startTime: "2027-01-01T09:35:20Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: Intervention
 metadata:
-  creationTimestamp: "2027-01-01T06:42:09Z"
+  creationTimestamp: "2027-01-01T09:35:51Z"
   finalizers:
   - sluice.dev/intervention
   generateName: shop-dev-rollback-
   generation: 1
-  name: shop-dev-rollback-wt4xr
+  name: shop-dev-rollback-ktwbv
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "5290"
-  uid: 5f6a808c-bae1-41a9-b813-4daf0653f83c
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "5241"
+  uid: d645b578-438c-4623-84f7-753591855369
 spec:
   clusterName: shop-dev
   reason: DNS fails
@@ -182,7 +182,7 @@ spec:
   sequence: 6
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:19Z"
+  - lastTransitionTime: "2027-01-01T09:35:59Z"
     message: 'Pool "user" is back at v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0.
       ASO sends nothing for it, not even a change of size, until the step is taken
       up again. The cluster''s node OS channel is NodeImage, so AKS will give the
@@ -211,13 +211,13 @@ status:
   remedies:
   - action: Show
     command: kubectl sluice why default/shop-dev
-  requestTime: "2027-01-01T06:42:13Z"
-  startTime: "2027-01-01T06:42:10Z"
+  requestTime: "2027-01-01T09:35:54Z"
+  startTime: "2027-01-01T09:35:51Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -227,9 +227,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-dev
-    uid: 795d921c-d2e0-4fdf-a5e3-a6547685a97d
-  resourceVersion: "5303"
-  uid: 86c3fdfb-3a93-47fd-8575-8e9a8cf686ab
+    uid: c3d344e2-6946-41fd-bf84-4ef35cd625fe
+  resourceVersion: "5253"
+  uid: 80dab0f9-1e78-471b-92ed-81e7987e7021
 status:
   blocked:
   - reason: DNS fails
@@ -243,10 +243,10 @@ status:
     remedies:
     - action: BreakGlass
       command: kubectl sluice break-glass default/shop-dev --to v1.34.6 --reason ...
-    since: "2027-01-01T06:42:10Z"
+    since: "2027-01-01T09:35:51Z"
   clusterClass:
     current: aks
-  permitName: shop-dev-rollback-235f4f
+  permitName: shop-dev-rollback-dc8c64
   region: shop
   stageName: dev
   state: Failed
@@ -276,7 +276,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -286,9 +286,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-1
-    uid: 2e02bff1-7b54-4435-97af-eb99b8383c29
-  resourceVersion: "5299"
-  uid: bd6324bb-e8e2-4d7d-86d1-19635c56b306
+    uid: 8d023235-2804-4e24-b6c2-4fb7fa97884c
+  resourceVersion: "5249"
+  uid: ec868eef-631b-47cf-8516-be758eb589dd
 status:
   blocked:
   - reason: DNS fails
@@ -323,7 +323,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:04Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: shop
@@ -333,9 +333,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: shop-prod-2
-    uid: ec0584b7-a9b3-4991-94a3-8d8f67857ebd
-  resourceVersion: "5302"
-  uid: ac9f3cbe-684b-425b-95f5-03bf5a3e2048
+    uid: b482f137-0fad-457f-b0c5-b1bacb44625d
+  resourceVersion: "5250"
+  uid: 94853885-b7ff-41c1-ac23-42dd39a8b75e
 status:
   blocked:
   - reason: DNS fails
@@ -371,35 +371,35 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:05Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"check
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:13Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-1042"},{"sequence":3,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"shop\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"maxDeferral\":\"2w\"}","key":"rule/0e43f326a8"},{"sequence":4,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"check
       has-a-namespace","comment":"{\"name\":\"has-a-namespace\",\"at\":[\"BeforeCluster\",\"AfterControlPlane\",\"AfterCluster\",\"DuringSoak\"],\"interval\":\"1s\",\"resource\":{\"apiVersion\":\"v1\",\"kind\":\"Namespace\",\"name\":\"default\",\"pass\":\"object.status.phase
-      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:46405/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
+      == \\\"Active\\\"\"}}","key":"rule/068280a331"},{"sequence":5,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"beforeGates\":[{\"name\":\"ticket\",\"check\":{\"interval\":\"1s\",\"http\":{\"url\":\"http://127.0.0.1:32957/$(params.ticket)\",\"method\":\"POST\",\"headers\":[{\"name\":\"Accept\",\"value\":\"[hidden
       b234]\"}],\"body\":\"[hidden 85af]\",\"pending\":\"body.state == \\\"pending\\\"\",\"pass\":\"body.state
-      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/35e8fb321e"},{"sequence":6,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"gates
-      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T06:41:05Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T06:41:05Z","user":"admin","action":"Defer","subject":"cluster
-      default/shop-prod-1 until 2027-01-04T06:41:05Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-mmqqt/e9e7fe59fb"},{"sequence":10,"time":"2027-01-01T06:41:13Z","user":"admin","action":"Abort","subject":"cluster
-      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-b640b6"},{"sequence":11,"time":"2027-01-01T06:41:19Z","user":"admin","action":"Retry","subject":"attempt
-      2"},{"sequence":12,"time":"2027-01-01T06:41:34Z","user":"admin","action":"Reject","subject":"gate
-      board","comment":"wait for the ingress fix","key":"decision/25ff1b64-6faf-4fbe-97f8-41d702223df5"},{"sequence":13,"time":"2027-01-01T06:41:37Z","user":"admin","action":"Force","subject":"cluster
-      default/shop-prod-2 until 2027-01-01T08:41:35Z","comment":"the budget''s owner
-      agrees","key":"force/default/shop-prod-2-force-878tw/2027-01-01T08:41:35Z"},{"sequence":14,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Retry","subject":"attempt
-      3"},{"sequence":15,"time":"2027-01-01T06:41:42Z","user":"admin","action":"Skip","subject":"gate
-      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T06:41:43Z","user":"admin","action":"Approve","subject":"gate
-      board","key":"decision/0900e2a0-384e-46a7-9c86-ded8a173d8a7"},{"sequence":17,"time":"2027-01-01T06:41:53Z","user":"admin","action":"Skip","subject":"cluster
-      default/shop-prod-1","comment":"it goes by itself"},{"sequence":18,"time":"2027-01-01T06:42:10Z","user":"admin","action":"Rollback","subject":"pool
+      == \\\"approved\\\"\"}}}],\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/66ad8c003d"},{"sequence":6,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"gates
+      of stage live","comment":"{\"name\":\"live\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{\"expiresAfter\":\"1w\"}}],\"groups\":[{\"name\":\"prod\",\"afterGates\":[{\"name\":\"rest\",\"soak\":\"2s\"}]}]}","key":"rule/698f186da2"},{"sequence":7,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":8,"time":"2027-01-01T09:35:13Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage live","comment":"{\"name\":\"live\",\"clusterSelector\":{\"matchLabels\":{\"sluice.dev/group\":\"prod\"}},\"groups\":[{\"name\":\"prod\"}]}","key":"rule/f1a55c7014"},{"sequence":9,"time":"2027-01-01T09:35:13Z","user":"admin","action":"Defer","subject":"cluster
+      default/shop-prod-1 until 2027-01-04T09:35:12Z","comment":"launch week","key":"override/default/shop-prod-1/shop-prod-1-dfpjz/05f07669bf"},{"sequence":10,"time":"2027-01-01T09:35:19Z","user":"admin","action":"Abort","subject":"cluster
+      default/shop-dev on its way to v1.34.6","comment":"the drain hangs","key":"permit/default/shop-dev-abort-87112c"},{"sequence":11,"time":"2027-01-01T09:35:24Z","user":"admin","action":"Retry","subject":"attempt
+      2"},{"sequence":12,"time":"2027-01-01T09:35:32Z","user":"admin","action":"Reject","subject":"gate
+      board","comment":"wait for the ingress fix","key":"decision/238054bc-92de-4075-ac88-93ac8c58a41c"},{"sequence":13,"time":"2027-01-01T09:35:33Z","user":"admin","action":"Force","subject":"cluster
+      default/shop-prod-2 until 2027-01-01T11:35:33Z","comment":"the budget''s owner
+      agrees","key":"force/default/shop-prod-2-force-jj797/2027-01-01T11:35:33Z"},{"sequence":14,"time":"2027-01-01T09:35:36Z","user":"admin","action":"Retry","subject":"attempt
+      3"},{"sequence":15,"time":"2027-01-01T09:35:36Z","user":"admin","action":"Skip","subject":"gate
+      rest","comment":"urgent security patch"},{"sequence":16,"time":"2027-01-01T09:35:37Z","user":"admin","action":"Approve","subject":"gate
+      board","key":"decision/06eb12b3-2bb1-475f-a76d-801158e09d89"},{"sequence":17,"time":"2027-01-01T09:35:44Z","user":"admin","action":"Skip","subject":"cluster
+      default/shop-prod-1","comment":"it goes by itself"},{"sequence":18,"time":"2027-01-01T09:35:51Z","user":"admin","action":"Rollback","subject":"pool
       user of cluster default/shop-dev to v1.34.5 and AKSUbuntu-2204gen2containerd-202601.13.0","comment":"DNS
-      fails","key":"permit/default/shop-dev-rollback-235f4f"}]'
-    sluice.dev/notified: '{"chat":{"sequence":15,"time":1798785713,"action":18}}'
+      fails","key":"permit/default/shop-dev-rollback-dc8c64"}]'
+    sluice.dev/notified: '{"chat":{"sequence":15,"time":1798796144,"action":18}}'
     sluice.dev/state: Completed
-  creationTimestamp: "2027-01-01T06:41:05Z"
+  creationTimestamp: "2027-01-01T09:35:13Z"
   generation: 5
   name: shop-patch
-  resourceVersion: "5203"
-  uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+  resourceVersion: "5183"
+  uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
 spec:
   attempt: 3
   params:
@@ -421,9 +421,9 @@ spec:
 status:
   changeTypes:
   - Patch
-  completionTime: "2027-01-01T06:41:53Z"
+  completionTime: "2027-01-01T09:35:44Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:53Z"
+  - lastTransitionTime: "2027-01-01T09:35:44Z"
     message: 'The rollout of v1.34.6 is complete, except for: Skipped (default/shop-prod-1)'
     observedGeneration: 5
     reason: CompletedWithExceptions
@@ -442,94 +442,94 @@ status:
   - event: Started
     message: 'Run "shop-patch" has started: v1.34.6 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: GateOpened
     message: The check of gate "ticket" has passed (status 200)
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:05Z"
+    time: "2027-01-01T09:35:13Z"
     wave: v1.34.6
   - event: ClusterFailed
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   - event: Halted
     message: 'default/shop-dev: admin aborted the step: the drain hangs. When the
       upgrade may go on: kubectl sluice retry shop-patch'
     sequence: 4
     stageName: dev
-    time: "2027-01-01T06:41:13Z"
+    time: "2027-01-01T09:35:19Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 2 has begun
     sequence: 5
-    time: "2027-01-01T06:41:19Z"
+    time: "2027-01-01T09:35:24Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
       1 object'
     sequence: 6
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "dev" has proven v1.34.6
     sequence: 7
     stageName: dev
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 8
     stageName: live
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: Halted
     message: 'admin rejected gate "board" ("wait for the ingress fix"). To ask again:
       kubectl sluice retry shop-patch'
     sequence: 9
     stageName: live
-    time: "2027-01-01T06:41:34Z"
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
   - event: Retried
     message: Attempt 3 has begun
     sequence: 10
-    time: "2027-01-01T06:41:42Z"
+    time: "2027-01-01T09:35:36Z"
     wave: v1.34.6
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "live" needs approval for v1.34.6. To give it:
       kubectl sluice approve shop-patch board'
     sequence: 11
     stageName: live
-    time: "2027-01-01T06:41:42Z"
+    time: "2027-01-01T09:35:36Z"
     wave: v1.34.6
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 12
     stageName: live
-    time: "2027-01-01T06:41:43Z"
+    time: "2027-01-01T09:35:37Z"
     wave: v1.34.6
   - event: GateOpened
     message: 'Gate "rest" was skipped: urgent security patch'
     sequence: 13
     stageName: live
-    time: "2027-01-01T06:41:51Z"
+    time: "2027-01-01T09:35:43Z"
     wave: v1.34.6
   - event: StageCompleted
     message: Stage "live" has proven v1.34.6
     sequence: 14
     stageName: live
-    time: "2027-01-01T06:41:51Z"
+    time: "2027-01-01T09:35:43Z"
     wave: v1.34.6
   - event: Completed
     message: 'The rollout of v1.34.6 is complete, except for: Skipped (default/shop-prod-1)'
     sequence: 15
-    time: "2027-01-01T06:41:53Z"
+    time: "2027-01-01T09:35:44Z"
     wave: v1.34.6
   observedAttempt: 3
   observedGeneration: 5
@@ -548,7 +548,7 @@ status:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -567,54 +567,54 @@ status:
     gateName: board
     runRef:
       name: shop-patch
-      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
-    time: "2027-01-01T06:41:34Z"
+      uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
+    time: "2027-01-01T09:35:32Z"
     wave: v1.34.6
-  retryTime: "2027-01-01T06:41:42Z"
+  retryTime: "2027-01-01T09:35:36Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:34Z"
+    completionTime: "2027-01-01T09:35:32Z"
     done: 1
     gates:
     - message: The check of gate "ticket" has passed (status 200)
       name: ticket
-      openTime: "2027-01-01T06:41:05Z"
+      openTime: "2027-01-01T09:35:13Z"
       paramHashes: ticket=796bd9f07b
       phase: Open
-      startTime: "2027-01-01T06:41:05Z"
+      startTime: "2027-01-01T09:35:13Z"
     - message: 'Gate "bake" has soaked for 2s. Last check "has-a-namespace" on default/shop-dev:
         1 object'
       name: bake
-      openTime: "2027-01-01T06:41:34Z"
+      openTime: "2027-01-01T09:35:32Z"
       phase: Open
-      startTime: "2027-01-01T06:41:30Z"
-    members: M9rCHw==
+      startTime: "2027-01-01T09:35:29Z"
+    members: wsfX3w==
     name: dev
     phase: Completed
     selectorHash: 133221e6a7
-    startTime: "2027-01-01T06:41:05Z"
+    startTime: "2027-01-01T09:35:13Z"
   - clusters: 2
-    completionTime: "2027-01-01T06:41:51Z"
+    completionTime: "2027-01-01T09:35:43Z"
     done: 1
     excused: 1
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T06:41:43Z"
+      openTime: "2027-01-01T09:35:37Z"
       phase: Open
-      startTime: "2027-01-01T06:41:42Z"
+      startTime: "2027-01-01T09:35:36Z"
     - message: 'Gate "rest" was skipped: urgent security patch'
       name: rest
-      openTime: "2027-01-01T06:41:51Z"
+      openTime: "2027-01-01T09:35:43Z"
       phase: Skipped
-      startTime: "2027-01-01T06:41:51Z"
-    lateMembers: oExWCw==
-    members: 3YV8mQ==
+      startTime: "2027-01-01T09:35:43Z"
+    lateMembers: kDLJbQ==
+    members: jyhH0A==
     name: live
     phase: Completed
     selectorHash: 1e961c41d8
-    startTime: "2027-01-01T06:41:34Z"
-  startTime: "2027-01-01T06:41:05Z"
+    startTime: "2027-01-01T09:35:32Z"
+  startTime: "2027-01-01T09:35:13Z"
   waves:
   - v1.34.6
 ---
@@ -622,12 +622,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateStrategy
 metadata:
   annotations:
-    sluice.dev/author: '{"user":"admin","time":"2027-01-01T06:42:19Z"}'
-  creationTimestamp: "2027-01-01T06:41:04Z"
+    sluice.dev/author: '{"user":"admin","time":"2027-01-01T09:35:59Z"}'
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 2
   name: shop
-  resourceVersion: "5295"
-  uid: 029a90b5-b8a3-4122-bce1-97b090ae7a3c
+  resourceVersion: "5248"
+  uid: 393fb901-2cea-43e7-89c4-ad18a0afd5c2
 spec:
   blockedVersions:
   - reason: DNS fails
@@ -675,7 +675,7 @@ spec:
           method: POST
           pass: body.state == "approved"
           pending: body.state == "pending"
-          url: http://127.0.0.1:46405/$(params.ticket)
+          url: http://127.0.0.1:32957/$(params.ticket)
         interval: 1s
       name: ticket
     name: dev
@@ -696,7 +696,7 @@ spec:
 status:
   clusters: 3
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:04Z"
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
     message: 'Governing 3 clusters. A pool is rolled back in: default/shop-dev'
     observedGeneration: 2
     reason: Governing
@@ -708,15 +708,15 @@ status:
     gates:
     - rest
     gatesHash: 928527f892
-    members: 3YV8mQ==
+    members: jyhH0A==
     runRef:
       name: shop-patch
-      uid: d6d9cba8-3191-4f35-bb0f-5cc042fdaa6d
+      uid: 940cb6fb-b608-4900-8cc0-062ae55389ca
     selectorHash: 1e961c41d8
     skippedGates:
     - rest
     stageName: live
-    time: "2027-01-01T06:41:51Z"
+    time: "2027-01-01T09:35:43Z"
   stages:
   - clusters: 1
     name: dev
@@ -733,15 +733,15 @@ metadata:
     serviceoperator.azure.com/latest-reconciled-generation: "2"
     serviceoperator.azure.com/operator-namespace: held.sluice.dev
     serviceoperator.azure.com/resource-id: /subscriptions/00000000-0000-0000-0000-00000000a115/resourceGroups/shop-dev/providers/Microsoft.ContainerService/managedClusters/shop-dev/agentPools/user
-    sluice.dev/hold: '{"permit":"shop-dev-rollback-235f4f","sequence":6,"version":"v1.34.5","image":"AKSUbuntu-2204gen2containerd-202601.13.0"}'
-  creationTimestamp: "2027-01-01T06:40:06Z"
+    sluice.dev/hold: '{"permit":"shop-dev-rollback-dc8c64","sequence":6,"version":"v1.34.5","image":"AKSUbuntu-2204gen2containerd-202601.13.0"}'
+  creationTimestamp: "2027-01-01T09:34:21Z"
   finalizers:
   - serviceoperator.azure.com/finalizer
   generation: 2
   labels:
     serviceoperator.azure.com/owner-group-kind: ManagedCluster.containerservice.azure.com
     serviceoperator.azure.com/owner-name: shop-dev
-    serviceoperator.azure.com/owner-uid: 74a9630b-0cce-47e3-9607-1986436257d1
+    serviceoperator.azure.com/owner-uid: 43129559-f3a0-4b83-ae2a-1382fe0b3f7d
     sluice.dev/held-for: shop-dev
   name: shop-dev-user
   namespace: default
@@ -750,10 +750,10 @@ metadata:
     blockOwnerDeletion: true
     controller: true
     kind: AzureASOManagedMachinePool
-    name: shop-dev-user-mcw67
-    uid: 49e830e1-fc59-4edc-98cc-edf44be7717a
+    name: shop-dev-user-mm828
+    uid: 25254a7d-f68a-481e-942e-674bc449d11d
   - apiVersion: containerservice.azure.com/v1api20250801storage
     kind: ManagedCluster
     name: shop-dev
-    uid: 74a9630b-0cce-47e3-9607-1986436257d1
-  uid: 1ea82418-6026-4fcc-a0e0-a9f96ba3b9d3
+    uid: 43129559-f3a0-4b83-ae2a-1382fe0b3f7d
+  uid: e13e093a-07e3-4d56-bbc5-9b9bf105f10f

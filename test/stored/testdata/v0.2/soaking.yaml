@@ -1,20 +1,20 @@
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:21Z"
   generation: 1
   labels:
     sluice.dev/run: fleet-up
     sluice.dev/strategy: fleet
-  name: fleet-prod-2-v1-35-2-741daa
+  name: fleet-prod-2-v1-35-2-36aba3
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-2
-    uid: f312641a-bb6c-44bc-8877-e00d13e78340
-  resourceVersion: "4462"
-  uid: 562ed5ec-3bf3-4b31-ad95-dedd16646dd9
+    uid: e814af3f-ccdc-47df-adb2-1154657efd01
+  resourceVersion: "4493"
+  uid: d88c5d70-9521-4419-a978-82da4a741573
 spec:
   attempt: 1
   clusterName: fleet-prod-2
@@ -24,29 +24,29 @@ spec:
     value: CHG-7
   runRef:
     name: fleet-up
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
   sequence: 1
   stageName: prod
-  startBefore: "2027-01-01T06:46:21Z"
+  startBefore: "2027-01-01T09:40:21Z"
   upgrade:
     kubernetesVersion: v1.35.2
     type: Full
 status:
-  completionTime: "2027-01-01T06:41:34Z"
+  completionTime: "2027-01-01T09:35:29Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:34Z"
+  - lastTransitionTime: "2027-01-01T09:35:29Z"
     message: The cluster is at v1.35.2
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:24Z"
+  - lastTransitionTime: "2027-01-01T09:35:23Z"
     message: Azure confirms the control plane at v1.35.2
     observedGeneration: 1
     reason: Confirmed
     status: "True"
     type: ControlPlaneUpgraded
-  - lastTransitionTime: "2027-01-01T06:41:34Z"
+  - lastTransitionTime: "2027-01-01T09:35:29Z"
     message: Azure confirms every pool at v1.35.2, and the nodes are Ready
     observedGeneration: 1
     reason: Confirmed
@@ -54,27 +54,27 @@ status:
     type: WorkersUpgraded
   observedGeneration: 1
   phase: Succeeded
-  startTime: "2027-01-01T06:41:22Z"
+  startTime: "2027-01-01T09:35:21Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: NodePoolMigration
 metadata:
   annotations:
-    sluice.dev/migration-record: '{"uid":"5d2be5d9-0809-474a-81c5-981221445705"}'
-    sluice.dev/start-time: "2027-01-01T06:41:12Z"
+    sluice.dev/migration-record: '{"uid":"dc003dae-829e-4fa4-bccf-d4a8a0b9c2f7"}'
+    sluice.dev/start-time: "2027-01-01T09:35:11Z"
     sluice.dev/state: Completed
-  creationTimestamp: "2027-01-01T06:41:11Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generateName: fleet-tools-user-
   generation: 2
-  name: fleet-tools-user-ncgzt
+  name: fleet-tools-user-xq82m
   namespace: default
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-tools
-    uid: dfb8547a-8444-411f-8f2b-b83c3739825c
-  resourceVersion: "4593"
-  uid: 5d2be5d9-0809-474a-81c5-981221445705
+    uid: 3ef40a6c-bdc0-49fe-a9df-35f104e037dd
+  resourceVersion: "4663"
+  uid: dc003dae-829e-4fa4-bccf-d4a8a0b9c2f7
 spec:
   attempt: 1
   clusterName: fleet-tools
@@ -90,29 +90,29 @@ spec:
   topologyEdits: Automatic
 status:
   attempt: 1
-  attemptTime: "2027-01-01T06:41:11Z"
-  completionTime: "2027-01-01T06:41:40Z"
+  attemptTime: "2027-01-01T09:35:11Z"
+  completionTime: "2027-01-01T09:35:33Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:40Z"
+  - lastTransitionTime: "2027-01-01T09:35:33Z"
     message: Pool "big" has replaced pool "user"
     observedGeneration: 2
     reason: Completed
     status: "True"
     type: Ready
   drain:
-    completionTime: "2027-01-01T06:41:20Z"
+    completionTime: "2027-01-01T09:35:17Z"
     drainedNodes: 1
     nodes: 1
     oldPool: user
-    startTime: "2027-01-01T06:41:19Z"
+    startTime: "2027-01-01T09:35:17Z"
   observedGeneration: 2
   phase: Completed
-  startTime: "2027-01-01T06:41:12Z"
+  startTime: "2027-01-01T09:35:11Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:10Z"
+  creationTimestamp: "2027-01-01T09:35:10Z"
   generation: 1
   labels:
     sluice.dev/strategy: fleet
@@ -122,9 +122,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: fleet-prod-2
-    uid: f312641a-bb6c-44bc-8877-e00d13e78340
-  resourceVersion: "4469"
-  uid: b1e325bb-e75d-406d-b6b6-ee1270c9d0a6
+    uid: e814af3f-ccdc-47df-adb2-1154657efd01
+  resourceVersion: "4499"
+  uid: dd0cdf9f-bb7b-4b8d-890d-317db0bb9572
 status:
   clusterClass:
     current: aks
@@ -132,7 +132,7 @@ status:
   runs:
   - name: fleet-up
     state: Done
-    uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+    uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
     wave: v1.35.2
   stageName: prod
   state: Done
@@ -158,20 +158,20 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:41:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T06:41:11Z","user":"admin","action":"SetParam","subject":"param
-      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
-      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T06:41:11Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T06:41:20Z","user":"admin","action":"Approve","subject":"gate
-      board for v1.35.2","comment":"CHG-7","key":"decision/01387d7d-54fb-4b28-8990-f19c734032b8"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:11Z","user":"admin","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:11Z","user":"admin","action":"SetParam","subject":"param
+      ticket","comment":"CHG-7"},{"sequence":3,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"UpdateRun\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"fleet\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\"}","key":"rule/a954745893"},{"sequence":4,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"gates
+      of stage dev","comment":"{\"name\":\"dev\",\"afterGates\":[{\"name\":\"bake\",\"soak\":\"2s\"}]}","key":"rule/686b5e906b"},{"sequence":5,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"board\",\"approval\":{}}],\"afterGates\":[{\"name\":\"settle\",\"soak\":\"1h\"}]}","key":"rule/94dfa30697"},{"sequence":6,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":7,"time":"2027-01-01T09:35:11Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\",\"maxConcurrency\":2}","key":"rule/2356e9bbe8"},{"sequence":8,"time":"2027-01-01T09:35:21Z","user":"admin","action":"Approve","subject":"gate
+      board for v1.35.2","comment":"CHG-7","key":"decision/930f8dcd-91f4-46ed-9cbe-df4f58b463a7"}]'
     sluice.dev/notified: '{}'
     sluice.dev/state: Started
-  creationTimestamp: "2027-01-01T06:41:11Z"
+  creationTimestamp: "2027-01-01T09:35:11Z"
   generation: 1
   name: fleet-up
-  resourceVersion: "4470"
-  uid: d7fb72c0-2d32-4a2d-aae5-017ce5edf122
+  resourceVersion: "4501"
+  uid: 2f4fb2ed-bd93-492c-9189-39966c227c59
 spec:
   attempt: 1
   params:
@@ -187,15 +187,15 @@ status:
   changeTypes:
   - Minor
   conditions:
-  - lastTransitionTime: "2027-01-01T06:41:11Z"
-    message: Gate "settle" of stage "prod" soaks v1.35.2 until Fri 2027-01-01 07:41
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
+    message: Gate "settle" of stage "prod" soaks v1.35.2 until Fri 2027-01-01 10:35
       UTC
     observedGeneration: 1
     reason: Soaking
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:41:11Z"
-    message: Gate "settle" of stage "prod" soaks v1.35.2 until Fri 2027-01-01 07:41
+  - lastTransitionTime: "2027-01-01T09:35:11Z"
+    message: Gate "settle" of stage "prod" soaks v1.35.2 until Fri 2027-01-01 10:35
       UTC
     observedGeneration: 1
     reason: Soaking
@@ -211,32 +211,32 @@ status:
   - event: Started
     message: 'Run "fleet-up" has started: v1.35.2 across 3 clusters'
     sequence: 1
-    time: "2027-01-01T06:41:11Z"
+    time: "2027-01-01T09:35:11Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "bake" has soaked for 2s
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: StageCompleted
     message: Stage "dev" has proven v1.35.2
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: ApprovalNeeded
     message: 'Gate "board" of stage "prod" needs approval for v1.35.2. To give it:
       kubectl sluice approve fleet-up board'
     sequence: 4
     stageName: prod
-    time: "2027-01-01T06:41:20Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   - event: GateOpened
     message: Gate "board" was approved by admin
     sequence: 5
     stageName: prod
-    time: "2027-01-01T06:41:21Z"
+    time: "2027-01-01T09:35:21Z"
     wave: v1.35.2
   observedAttempt: 1
   observedGeneration: 1
@@ -255,40 +255,40 @@ status:
     name: prod
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:41:20Z"
+    completionTime: "2027-01-01T09:35:21Z"
     done: 1
     gates:
     - message: Gate "bake" has soaked for 2s
       name: bake
-      openTime: "2027-01-01T06:41:20Z"
+      openTime: "2027-01-01T09:35:21Z"
       phase: Open
-      startTime: "2027-01-01T06:41:17Z"
-    members: icUgWA==
+      startTime: "2027-01-01T09:35:18Z"
+    members: LTgZ4g==
     name: dev
     phase: Completed
     selectorHash: bea4e27277
-    startTime: "2027-01-01T06:41:11Z"
+    startTime: "2027-01-01T09:35:11Z"
   - clusters: 2
     done: 2
     gates:
     - message: Gate "board" was approved by admin
       name: board
-      openTime: "2027-01-01T06:41:21Z"
+      openTime: "2027-01-01T09:35:21Z"
       phase: Open
-      startTime: "2027-01-01T06:41:20Z"
-    - message: Gate "settle" of stage "prod" soaks v1.35.2 until Fri 2027-01-01 07:41
+      startTime: "2027-01-01T09:35:21Z"
+    - message: Gate "settle" of stage "prod" soaks v1.35.2 until Fri 2027-01-01 10:35
         UTC
       name: settle
-      openTime: "2027-01-01T07:41:35Z"
+      openTime: "2027-01-01T10:35:30Z"
       phase: Waiting
       reason: Soaking
-      soakingSince: "2027-01-01T06:41:35Z"
-      startTime: "2027-01-01T06:41:34Z"
-    members: SZBHYL5+ZjQ=
+      soakingSince: "2027-01-01T09:35:30Z"
+      startTime: "2027-01-01T09:35:29Z"
+    members: azHH0vRffqI=
     name: prod
     phase: AfterGates
     selectorHash: bea4e27277
-    startTime: "2027-01-01T06:41:20Z"
-  startTime: "2027-01-01T06:41:11Z"
+    startTime: "2027-01-01T09:35:21Z"
+  startTime: "2027-01-01T09:35:11Z"
   waves:
   - v1.35.2

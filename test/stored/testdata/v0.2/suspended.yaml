@@ -2,12 +2,12 @@ apiVersion: sluice.dev/v1alpha1
 kind: AutoUpgradeProfile
 metadata:
   annotations:
-    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101-r2","attempt":"5f9f92871b/1be6764383"}}'
-  creationTimestamp: "2027-01-01T06:42:07Z"
+    sluice.dev/profile-record: '{"awaited":{"name":"git-20270101-r2","attempt":"5f9f92871b/de3923b796"}}'
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 1
   name: git
-  resourceVersion: "5375"
-  uid: 8c98fb8f-0da4-46cd-9c6b-03d288eb81e4
+  resourceVersion: "5285"
+  uid: f0537a19-0f47-4d6f-ae78-d6c337fd13c4
 spec:
   channel: NodeImage
   nodeImageSelection: Consistent
@@ -16,7 +16,7 @@ spec:
 status:
   activeRun: git-20270101-r2
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:28Z"
+  - lastTransitionTime: "2027-01-01T09:36:01Z"
     message: 'An earlier run, "git-20270101-r2", was deleted before it completed.
       Run "git-20270101-r2" is suspended, and no other follows until it has completed.
       To go on: kubectl sluice resume git-20270101-r2'
@@ -25,7 +25,7 @@ status:
     status: "True"
     type: Ready
   nodeImages:
-  - firstSeen: "2027-01-01T06:42:28Z"
+  - firstSeen: "2027-01-01T09:36:01Z"
     image: AKSUbuntu-2204gen2containerd-202602.13.0
   observedGeneration: 1
   remedies:
@@ -34,48 +34,48 @@ status:
   runs:
   - name: git-20270101-r2
     release: 5f9f92871b
-    work: 1be6764383
+    work: de3923b796
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:42:28Z"
+  creationTimestamp: "2027-01-01T09:36:01Z"
   generation: 1
   labels:
     sluice.dev/run: git-20270101-r2
     sluice.dev/strategy: git
-  name: git-dev-image-bcec43
+  name: git-dev-image-9df061
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "5364"
-  uid: 3f4cb029-8724-4cc4-a1ae-2e5a83ecbce6
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "5275"
+  uid: 94a89989-5506-4105-9429-4525aa120a2d
 spec:
   attempt: 1
   clusterName: git-dev
   fromVersion: v1.34.6
   runRef:
     name: git-20270101-r2
-    uid: 349c2f10-8768-41a2-a663-bcc4b5eec906
+    uid: 8dd9e41d-faa2-4349-817f-b41f243e2db9
   sequence: 5
   stageName: dev
-  startBefore: "2027-01-01T06:47:28Z"
+  startBefore: "2027-01-01T09:41:01Z"
   upgrade:
     nodeImages:
     - AKSUbuntu-2204gen2containerd-202602.13.0
     type: NodeImageOnly
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:28Z"
+  - lastTransitionTime: "2027-01-01T09:36:01Z"
     message: Azure is upgrading pool "system" to AKSUbuntu-2204gen2containerd-202602.13.0
     observedGeneration: 1
     reason: UpgradingPools
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:28Z"
+  - lastTransitionTime: "2027-01-01T09:36:01Z"
     message: Azure is upgrading pool "system" to AKSUbuntu-2204gen2containerd-202602.13.0
     observedGeneration: 1
     reason: UpgradingPools
@@ -84,58 +84,58 @@ status:
   observedGeneration: 1
   phase: Updating
   pools:
-  - acceptTime: "2027-01-01T06:42:29Z"
+  - acceptTime: "2027-01-01T09:36:02Z"
     from: AKSUbuntu-2204gen2containerd-202602.06.0
     name: system
-    operation: 5aa2d109-640c-4416-9455-f968c4e8c692
-    requestTime: "2027-01-01T06:42:28Z"
+    operation: 509f98d7-712a-4b6d-9090-6eee3917b029
+    requestTime: "2027-01-01T09:36:01Z"
     to: AKSUbuntu-2204gen2containerd-202602.13.0
   - from: AKSUbuntu-2204gen2containerd-202602.06.0
     name: user
     to: AKSUbuntu-2204gen2containerd-202602.13.0
-  startTime: "2027-01-01T06:42:28Z"
+  startTime: "2027-01-01T09:36:01Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: ClusterUpdate
 metadata:
-  creationTimestamp: "2027-01-01T06:42:18Z"
+  creationTimestamp: "2027-01-01T09:35:46Z"
   generation: 1
   labels:
     sluice.dev/run: git-20270101
     sluice.dev/strategy: git
-  name: git-prod-image-26e9a7
+  name: git-prod-image-94384e
   namespace: git
   ownerReferences:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
-  resourceVersion: "5316"
-  uid: c7f96d65-0ab4-478a-a03a-2be70fad122c
+    uid: ea7d6ad1-8579-4999-b826-833dae041274
+  resourceVersion: "5139"
+  uid: 2190697b-d716-4b4f-8a64-02c443b849b5
 spec:
   attempt: 2
   clusterName: git-prod
   fromVersion: v1.34.6
   runRef:
     name: git-20270101
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
   sequence: 3
   stageName: prod
-  startBefore: "2027-01-01T06:47:18Z"
+  startBefore: "2027-01-01T09:40:46Z"
   upgrade:
     nodeImages:
     - AKSUbuntu-2204gen2containerd-202602.06.0
     type: NodeImageOnly
 status:
-  completionTime: "2027-01-01T06:42:22Z"
+  completionTime: "2027-01-01T09:35:50Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:22Z"
+  - lastTransitionTime: "2027-01-01T09:35:50Z"
     message: Every pool has its new node image
     observedGeneration: 1
     reason: Succeeded
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:22Z"
+  - lastTransitionTime: "2027-01-01T09:35:50Z"
     message: Azure confirms every pool, and the nodes are Ready with their new image
     observedGeneration: 1
     reason: Confirmed
@@ -144,33 +144,33 @@ status:
   observedGeneration: 1
   phase: Succeeded
   pools:
-  - acceptTime: "2027-01-01T06:42:19Z"
-    completionTime: "2027-01-01T06:42:20Z"
+  - acceptTime: "2027-01-01T09:35:47Z"
+    completionTime: "2027-01-01T09:35:48Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: system
-    operation: 0a870057-b84f-4271-bf75-68a632603413
-    requestTime: "2027-01-01T06:42:18Z"
+    operation: 027587c6-0463-4df4-b66f-24444019baf7
+    requestTime: "2027-01-01T09:35:46Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  - acceptTime: "2027-01-01T06:42:21Z"
-    completionTime: "2027-01-01T06:42:22Z"
+  - acceptTime: "2027-01-01T09:35:49Z"
+    completionTime: "2027-01-01T09:35:50Z"
     from: AKSUbuntu-2204gen2containerd-202601.13.0
     name: user
-    operation: 47e00a6e-bcef-4954-b3bf-a18b43b5b80a
-    requestTime: "2027-01-01T06:42:20Z"
+    operation: 5715ead0-4bf5-49d3-b746-98bb59772644
+    requestTime: "2027-01-01T09:35:48Z"
     to: AKSUbuntu-2204gen2containerd-202602.06.0
-  startTime: "2027-01-01T06:42:18Z"
+  startTime: "2027-01-01T09:35:46Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateApproval
 metadata:
-  creationTimestamp: "2027-01-01T06:42:18Z"
+  creationTimestamp: "2027-01-01T09:35:46Z"
   generateName: git-20270101-
   generation: 1
   labels:
     sluice.dev/run: git-20270101
-  name: git-20270101-778vg
-  resourceVersion: "5275"
-  uid: 55347851-dba2-417e-b364-9f792272d892
+  name: git-20270101-6z5kd
+  resourceVersion: "5055"
+  uid: a4be9e20-17cc-4a7a-a1ee-64571a9398a9
 spec:
   approver:
     username: admin
@@ -179,12 +179,12 @@ spec:
   gateName: sign-off
   runRef:
     name: git-20270101
-    uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+    uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -194,26 +194,26 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-dev
-    uid: ec6a3436-6e6b-4aaa-bf27-fd61edfcd214
-  resourceVersion: "5377"
-  uid: bcd63cfe-86aa-4e46-be4a-8fb42a26000e
+    uid: 97e17f08-055b-4f10-9ca2-04ea01f4362c
+  resourceVersion: "5289"
+  uid: fe78bfd7-8b51-4bfb-8305-a71306102b69
 status:
   cause:
     message: The cluster is taking its step
     reason: Updating
-    since: "2027-01-01T06:42:28Z"
+    since: "2027-01-01T09:36:01Z"
   clusterClass:
     current: aks-v2
-  permitName: git-dev-image-bcec43
+  permitName: git-dev-image-9df061
   region: git
   runs:
   - cause:
       message: The cluster is taking its step
       reason: Updating
-      since: "2027-01-01T06:42:28Z"
+      since: "2027-01-01T09:36:01Z"
     name: git-20270101-r2
     state: Updating
-    uid: 58f7b181-50d6-4e53-8506-002196098b64
+    uid: 6c03ab44-8934-4788-bf7c-93ad92d34c7f
   stageName: dev
   state: Updating
   strategies:
@@ -240,7 +240,7 @@ status:
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateMember
 metadata:
-  creationTimestamp: "2027-01-01T06:41:21Z"
+  creationTimestamp: "2027-01-01T09:35:12Z"
   generation: 1
   labels:
     sluice.dev/strategy: git
@@ -250,9 +250,9 @@ metadata:
   - apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster
     name: git-prod
-    uid: e9183eb8-71fd-4f9a-b766-b38b2f50a6b6
-  resourceVersion: "5378"
-  uid: edb70fc1-9fe5-44f0-9032-e27c6adff754
+    uid: ea7d6ad1-8579-4999-b826-833dae041274
+  resourceVersion: "5288"
+  uid: 2c284f76-9da7-4779-b085-8bb5534cf6dd
 status:
   cause:
     message: 'Run "git-20270101-r2" was deleted or cancelled while clusters were bumped
@@ -262,7 +262,7 @@ status:
     remedies:
     - action: Resume
       command: kubectl sluice resume git-20270101-r2
-    since: "2027-01-01T06:42:28Z"
+    since: "2027-01-01T09:36:01Z"
   clusterClass:
     current: aks-v2
   region: git
@@ -275,10 +275,10 @@ status:
       remedies:
       - action: Resume
         command: kubectl sluice resume git-20270101-r2
-      since: "2027-01-01T06:42:28Z"
+      since: "2027-01-01T09:36:01Z"
     name: git-20270101-r2
     state: Pending
-    uid: 58f7b181-50d6-4e53-8506-002196098b64
+    uid: 6c03ab44-8934-4788-bf7c-93ad92d34c7f
   stageName: prod
   state: Pending
   strategies:
@@ -306,24 +306,24 @@ apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:42:08Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T06:42:08Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T06:42:14Z","user":"admin","action":"Retry","subject":"attempt
-      2"},{"sequence":7,"time":"2027-01-01T06:42:18Z","user":"admin","action":"Approve","subject":"gate
-      sign-off","key":"decision/55347851-dba2-417e-b364-9f792272d892"}]'
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:35:37Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":3,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":4,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":5,"time":"2027-01-01T09:35:37Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"},{"sequence":6,"time":"2027-01-01T09:35:42Z","user":"admin","action":"Retry","subject":"attempt
+      2"},{"sequence":7,"time":"2027-01-01T09:35:46Z","user":"admin","action":"Approve","subject":"gate
+      sign-off","key":"decision/a4be9e20-17cc-4a7a-a1ee-64571a9398a9"}]'
     sluice.dev/notified: '{}'
-    sluice.dev/profile-attempt: e3ada7c98f/97db32691b
+    sluice.dev/profile-attempt: e3ada7c98f/bb4825fe7a
     sluice.dev/state: Completed
-  creationTimestamp: "2027-01-01T06:42:08Z"
+  creationTimestamp: "2027-01-01T09:35:37Z"
   generation: 2
   labels:
     sluice.dev/automatic: profile
     sluice.dev/profile: git
     sluice.dev/strategy: git
   name: git-20270101
-  resourceVersion: "5324"
-  uid: 8dae26d0-a516-4371-931f-5cd63c37152d
+  resourceVersion: "5146"
+  uid: d73c32a5-7615-4eff-b600-02b0b1acb70b
 spec:
   attempt: 2
   priority: 0
@@ -332,9 +332,9 @@ spec:
     nodeImageSelection: Consistent
     type: NodeImageOnly
 status:
-  completionTime: "2027-01-01T06:42:22Z"
+  completionTime: "2027-01-01T09:35:50Z"
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:22Z"
+  - lastTransitionTime: "2027-01-01T09:35:50Z"
     message: The rollout of the new node images is complete
     observedGeneration: 2
     reason: Completed
@@ -345,7 +345,7 @@ status:
   - event: Started
     message: 'Run "git-20270101" has started: the new node images across 2 clusters'
     sequence: 1
-    time: "2027-01-01T06:42:08Z"
+    time: "2027-01-01T09:35:37Z"
   - event: ClusterFailed
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -353,7 +353,7 @@ status:
       retry git-20270101'
     sequence: 2
     stageName: dev
-    time: "2027-01-01T06:42:13Z"
+    time: "2027-01-01T09:35:42Z"
   - event: Halted
     message: 'git/git-dev: Pool "user" failed in Azure (UpgradeFailed): Draining a
       node of pool user failed: an eviction was answered with Too Many Requests, because
@@ -361,36 +361,36 @@ status:
       retry git-20270101'
     sequence: 3
     stageName: dev
-    time: "2027-01-01T06:42:13Z"
+    time: "2027-01-01T09:35:42Z"
   - event: Retried
     message: Attempt 2 has begun
     sequence: 4
-    time: "2027-01-01T06:42:14Z"
+    time: "2027-01-01T09:35:43Z"
   - event: StageCompleted
     message: Stage "dev" has proven the new node images
     sequence: 5
     stageName: dev
-    time: "2027-01-01T06:42:17Z"
+    time: "2027-01-01T09:35:45Z"
   - event: ApprovalNeeded
     message: 'Gate "sign-off" of stage "prod" needs approval for the new node images.
       To give it: kubectl sluice approve git-20270101 sign-off'
     sequence: 6
     stageName: prod
-    time: "2027-01-01T06:42:17Z"
+    time: "2027-01-01T09:35:45Z"
   - event: GateOpened
     message: Gate "sign-off" was approved by admin
     sequence: 7
     stageName: prod
-    time: "2027-01-01T06:42:18Z"
+    time: "2027-01-01T09:35:46Z"
   - event: StageCompleted
     message: Stage "prod" has proven the new node images
     sequence: 8
     stageName: prod
-    time: "2027-01-01T06:42:22Z"
+    time: "2027-01-01T09:35:50Z"
   - event: Completed
     message: The rollout of the new node images is complete
     sequence: 9
-    time: "2027-01-01T06:42:22Z"
+    time: "2027-01-01T09:35:50Z"
   nodeImages:
   - AKSUbuntu-2204gen2containerd-202602.06.0
   observedAttempt: 2
@@ -407,52 +407,52 @@ status:
       approval: {}
       name: sign-off
     name: prod
-  retryTime: "2027-01-01T06:42:14Z"
+  retryTime: "2027-01-01T09:35:43Z"
   stages:
   - clusters: 1
-    completionTime: "2027-01-01T06:42:17Z"
+    completionTime: "2027-01-01T09:35:45Z"
     done: 1
-    members: UhWdQg==
+    members: Zcf2lw==
     name: dev
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:42:08Z"
+    startTime: "2027-01-01T09:35:37Z"
   - clusters: 1
-    completionTime: "2027-01-01T06:42:22Z"
+    completionTime: "2027-01-01T09:35:50Z"
     done: 1
     gates:
     - message: Gate "sign-off" was approved by admin
       name: sign-off
-      openTime: "2027-01-01T06:42:18Z"
+      openTime: "2027-01-01T09:35:46Z"
       phase: Open
-      startTime: "2027-01-01T06:42:17Z"
-    members: Akv0mA==
+      startTime: "2027-01-01T09:35:45Z"
+    members: sOc/wA==
     name: prod
     phase: Completed
     selectorHash: 775714a3f5
-    startTime: "2027-01-01T06:42:17Z"
-  startTime: "2027-01-01T06:42:08Z"
+    startTime: "2027-01-01T09:35:45Z"
+  startTime: "2027-01-01T09:35:37Z"
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: UpdateRun
 metadata:
   annotations:
-    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T06:42:28Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T06:42:28Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Suspend"},{"sequence":3,"time":"2027-01-01T06:42:28Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":4,"time":"2027-01-01T06:42:28Z","user":"","action":"Rule","subject":"gates
-      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":5,"time":"2027-01-01T06:42:28Z","user":"","action":"Rule","subject":"selectors
-      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":6,"time":"2027-01-01T06:42:28Z","user":"","action":"Rule","subject":"selectors
+    sluice.dev/audit: '[{"sequence":1,"time":"2027-01-01T09:36:01Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Create"},{"sequence":2,"time":"2027-01-01T09:36:01Z","user":"system:serviceaccount:sluice-system:sluice-manager","action":"Suspend"},{"sequence":3,"time":"2027-01-01T09:36:01Z","user":"","action":"Rule","subject":"settings","comment":"{\"versionSource\":\"Git\",\"clusterSelector\":{\"matchLabels\":{\"fleet\":\"git\"}},\"enforcement\":\"Enforce\",\"clusterTimeout\":\"6h\",\"classEdits\":\"Refuse\"}","key":"rule/881fed5485"},{"sequence":4,"time":"2027-01-01T09:36:01Z","user":"","action":"Rule","subject":"gates
+      of stage prod","comment":"{\"name\":\"prod\",\"beforeGates\":[{\"name\":\"sign-off\",\"appliesTo\":[\"Minor\",\"Patch\",\"NodeImage\",\"ClusterClass\"],\"approval\":{}}]}","key":"rule/760a9eeb5a"},{"sequence":5,"time":"2027-01-01T09:36:01Z","user":"","action":"Rule","subject":"selectors
+      and limits of stage dev","comment":"{\"name\":\"dev\"}","key":"rule/121b72f437"},{"sequence":6,"time":"2027-01-01T09:36:01Z","user":"","action":"Rule","subject":"selectors
       and limits of stage prod","comment":"{\"name\":\"prod\"}","key":"rule/e4af9038af"}]'
     sluice.dev/notified: '{}'
-    sluice.dev/profile-attempt: 5f9f92871b/1be6764383
+    sluice.dev/profile-attempt: 5f9f92871b/de3923b796
     sluice.dev/replaces: git-20270101-r2
-  creationTimestamp: "2027-01-01T06:42:28Z"
+  creationTimestamp: "2027-01-01T09:36:01Z"
   generation: 1
   labels:
     sluice.dev/automatic: profile
     sluice.dev/profile: git
     sluice.dev/strategy: git
   name: git-20270101-r2
-  resourceVersion: "5379"
-  uid: 58f7b181-50d6-4e53-8506-002196098b64
+  resourceVersion: "5287"
+  uid: 6c03ab44-8934-4788-bf7c-93ad92d34c7f
 spec:
   attempt: 1
   priority: 0
@@ -463,7 +463,7 @@ spec:
     type: NodeImageOnly
 status:
   conditions:
-  - lastTransitionTime: "2027-01-01T06:42:28Z"
+  - lastTransitionTime: "2027-01-01T09:36:01Z"
     message: 'Run "git-20270101-r2" was deleted or cancelled while clusters were bumped
       to new node images. This one takes its place, suspended. To give up, take the
       bumps back. To go on: kubectl sluice resume git-20270101-r2'
@@ -471,7 +471,7 @@ status:
     reason: Suspended
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-01T06:42:28Z"
+  - lastTransitionTime: "2027-01-01T09:36:01Z"
     message: 'Run "git-20270101-r2" was deleted or cancelled while clusters were bumped
       to new node images. This one takes its place, suspended. To give up, take the
       bumps back. To go on: kubectl sluice resume git-20270101-r2'
