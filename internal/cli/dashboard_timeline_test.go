@@ -151,3 +151,21 @@ func TestDashboardPageTellsOfEachFailureOnce(t *testing.T) {
 	b.open(rejected.dashboard(b.WithT), "")
 	tellsOnce("Halted", "not this week")
 }
+
+func TestDashboardPageFollowsTheStepsOfACancelledRun(t *testing.T) {
+	b := newTab(t)
+	_, w := oneCluster(t, aks{name: "dev-2", version: "v1.34.6"}, aks{name: "dev-3", version: "v1.34.6"})
+	w.after(10*time.Minute, "dev-3")
+	w.do("cancel " + run + " --reason enough")
+	w.reconcile()
+	b.open(w.dashboard(b.WithT), "")
+	stage := func() string {
+		return evaluate[string](b, `document.querySelector(".lane .name .dot").title + " " + document.querySelector(".lane .figure").innerText`)
+	}
+	b.Expect(stage()).To(Equal("updating 1/3"))
+	w.after(10*time.Minute, "dev-2")
+	b.Eventually(stage).Should(Equal("updating 2/3"))
+	w.fail("dev-1", run, drainErr)
+	b.Eventually(stage).Should(Equal("failed 2/3"))
+	b.Expect(w.do("get " + run)).To(And(MatchRegexp(`wave v1.35.2 .* 2/3 .* 1 failed`), ContainSubstring("✗ shop/dev-1")))
+}

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/capz-sluice/sluice/exp/api/v1alpha1"
+	"github.com/capz-sluice/sluice/internal/model/remedy"
 )
 
 const markup = `<img src=x onerror="document.title='ran'"></script>" onmouseover="x`
@@ -96,6 +97,17 @@ func TestDashboardPageGoesOnUnderASelection(t *testing.T) {
 	b.audit("copied")
 	b.awaitRefresh()
 	b.Expect(b.focused()).To(Equal("Copy"))
+}
+
+func TestDashboardPageHasAButtonForEachCommandOfAHalt(t *testing.T) {
+	b := newTab(t)
+	_, w := oneCluster(t)
+	retry, force := remedy.Retry(run), remedy.Force(client.ObjectKey{Namespace: "shop", Name: "dev-1"})
+	w.setStep("dev-1", api.PermitFailed, api.Causef(api.ReasonAzureError, "A drain failed").Advise("Fix it, then", retry).Advise("Or first", force), drainErr)
+	w.reconcile()
+	b.open(w.dashboard(b.WithT), "")
+	b.Expect(b.texts(".status")).To(ConsistOf(ContainSubstring(force.Command)))
+	b.Expect(b.texts(".status .command:has(button) code")).To(Equal([]string{retry.Command, force.Command}))
 }
 
 func TestDashboardPageStaysWithItsStrategy(t *testing.T) {

@@ -57,6 +57,12 @@ func newRunCard(run *view.Run, timeline *view.Timeline, now time.Time) *runCard 
 		c.Elapsed = text.Length(length)
 	}
 	c.voice.learn(run.Remedies())
+	// A halt quotes the cluster's failure, with remedies that are not the run's.
+	for cluster := range run.Clusters() {
+		if cluster.ClusterReference == run.Facts().ClusterRef {
+			c.voice.learn(cluster.Remedies())
+		}
+	}
 	c.Status = c.voice.say(run.Message)
 	for _, remedy := range run.Remedies() {
 		c.Commands = append(c.Commands, remedy.Command)

@@ -106,7 +106,7 @@ func withExceptions(run *api.UpdateRun, taken map[api.ClusterReference]*step) ma
 		}
 	}
 	maps.DeleteFunc(taken, func(_ api.ClusterReference, own *step) bool {
-		return own.Progress == Failed && progressOf(&run.Status, own.stage).Failed == 0
+		return own.Progress == Failed && progressOf(&run.Status, own.stage).Failed == 0 && !outlasted(&run.Status, own.stage, &own.Cluster)
 	})
 	return taken
 }

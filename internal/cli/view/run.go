@@ -167,12 +167,12 @@ func pastWave(status *api.UpdateRunStatus, name api.Version, steps placed) Wave 
 }
 
 func (r *Run) currentWave(status *api.UpdateRunStatus, clusters placed) Wave {
-	wave := Wave{Version: status.CurrentWave, Progress: r.Progress(), Counts: r.Counts}
+	wave := Wave{Version: status.CurrentWave, Progress: r.Progress()}
 	for i := range status.Plan {
-		stage := newStage(&status.Plan[i], progressOf(status, status.Plan[i].Name), clusters)
-		wave.Stages = append(wave.Stages, stage)
+		stage := newStage(&status.Plan[i], caughtUp(status, status.Plan[i].Name, clusters), clusters)
+		wave.Stages, wave.Counts = append(wave.Stages, stage), Sum(wave.Counts, stage.Counts)
 		wave.cover(stage.Span)
 	}
-	wave.CompletionTime = r.CompletionTime
+	wave.CompletionTime, r.Counts = r.CompletionTime, wave.Counts
 	return wave
 }
